@@ -1,0 +1,82 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Formats through a copy, so that an argument may be the field itself. */
+static void fill(char *field, size_t size, const char *format, va_list args) PRINTF_LIKE(3, 0);
+static void fill(char *field, size_t size, const char *format, va_list args)
+{
+    char copy[sizeof(Error)];
+    vsnprintf(copy, size, format, args);
+    size_t length = strlen(copy);
+    if (length == size - 1) { /* cut short: leave no half of a UTF-8 character */
+        while (length > 0 && ((unsigned char)copy[length - 1] & 0xC0) == 0x80)
+            length--;
+        if (length > 0 && (unsigned char)copy[length - 1] >= 0xC0)
+            length--;
+    }
+    while (length > 0 && copy[length - 1] == '\n')
+        length--;
+    memcpy(field, copy, length);
+    field[length] = '\0';
+}
+
+static void join(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+static void join(Error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->message, sizeof err->message, format, args);
+    va_end(args);
+}
+
+void error_set(Error *err, ErrorKind kind, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->message, sizeof err->message, format, args);
+    va_end(args);
+    err->kind = kind;
+    err->detail[0] = err->hint[0] = '\0';
+}
+
+void error_set_errno(Error *err, const char *format, ...)
+{
+    const int code = errno;
+    va_list args;
+    va_start(args, format);
+    fill(err->message, sizeof err->message, format, args);
+    va_end(args);
+    error_set(err, ERROR_SYSTEM, "%s: %s", err->message, strerror(code));
+    if (code == ENOSPC || code == EDQUOT)
+        error_hint(err, "Free some disk space. `partbench cache clear` may help.");
+}
+
+void error_detail(Error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->detail, sizeof err->detail, format, args);
+    va_end(args);
+}
+
+void error_hint(Error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err->hint, sizeof err->hint, format, args);
+    va_end(args);
+}
+
+void error_context(Error *err, const char *format, ...)
+{
+    char context[sizeof err->message];
+    va_list args;
+    va_start(args, format);
+    fill(context, sizeof context, format, args);
+    va_end(args);
+    join(err, "%s: %s", context, err->message);
+}

@@ -1,0 +1,44 @@
+/* Single files and paths. Every `char *` that is returned is the caller's. */
+#ifndef PARTBENCH_BASE_FILE_H
+#define PARTBENCH_BASE_FILE_H
+
+#include <stdint.h>
+
+#include "base/list.h"
+#include "base/text.h"
+
+/* Adds a file's bytes to `content`. A file over `limit` bytes is an ERROR_INPUT. */
+MUST_CHECK bool file_read(const char *path, int64_t limit, Text *content, Error *err);
+/*
+ * Reads text as people save it, and gives it clean: UTF-16 becomes UTF-8, a byte-order mark goes,
+ * and CRLF or lone-CR line ends become LF. A NUL byte is an ERROR_INPUT.
+ */
+MUST_CHECK char *file_read_text(const char *path, int64_t limit, Error *err);
+/* The cleaning of file_read_text(), for bytes in memory. `name` is for messages. */
+MUST_CHECK char *file_clean_text(const char *name, const char *bytes, size_t length, Error *err);
+/* The last `lines` lines, or "" when the file cannot be read. */
+char *file_tail(const char *path, int32_t lines);
+/* Replaces a file in one step: a failure leaves the old one whole. */
+MUST_CHECK bool file_write(const char *path, const char *bytes, size_t length, Error *err);
+MUST_CHECK bool file_write_string(const char *path, const char *string, Error *err);
+/* Writes all of the bytes to a descriptor. On failure errno says why. */
+MUST_CHECK bool file_write_all(int fd, const char *bytes, size_t length);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+bool file_is_program(const char *path);
+/* Like mkdir -p. */
+MUST_CHECK bool file_make_folders(const char *path, Error *err);
+/* Adds the sorted names in a folder, without "." and "..". */
+MUST_CHECK bool file_list(const char *folder, List *names, Error *err);
+
+char *path_join(const char *folder, const char *name);
+char *path_folder(const char *path);
+/* Points into `path`. */
+const char *path_name(const char *path);
+/* Expands a leading "~/" and makes the path absolute. It need not exist. */
+char *path_absolute(const char *path);
+/* Searches PATH. NULL when the program is not there. */
+char *path_find_program(const char *name);
+
+#endif

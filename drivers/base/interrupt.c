@@ -1,0 +1,39 @@
+#include "base/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+static atomic_bool pending;
+
+static void note_signal(int number)
+{
+    (void)number;
+    pending = true;
+}
+
+void interrupt_install(void)
+{
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    struct sigaction hangup; /* nohup asks us to outlive the terminal */
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+
+    action.sa_handler = SIG_IGN;
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+bool interrupt_pending(void)
+{
+    return pending;
+}
+
+bool interrupt_check(Error *err)
+{
+    return !pending || FAIL(err, ERROR_INTERRUPTED, "interrupted");
+}

@@ -1,0 +1,36 @@
+#include "base/mem.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+    if (memory == NULL) {
+        fputs("partbench: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *mem_alloc(size_t count, size_t size)
+{
+    return checked(calloc(count > 0 ? count : 1, size > 0 ? size : 1));
+}
+
+void *mem_resize(void *old, size_t count, size_t size)
+{
+    if (size > 0 && count > SIZE_MAX / size)
+        return checked(NULL);
+    const size_t bytes = count * size;
+    return checked(realloc(old, bytes > 0 ? bytes : 1));
+}
+
+void *mem_grow(void *items, size_t count, size_t size)
+{
+    /* The capacity is the next power of two, so it need not be stored. */
+    if ((count & (count - 1)) == 0)
+        items = mem_resize(items, count > 0 ? 2 * count : 1, size);
+    memset((char *)items + count * size, 0, size);
+    return items;
+}

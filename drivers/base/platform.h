@@ -1,0 +1,15 @@
+/* Chooses between the Linux fast paths and the POSIX ones. Only base/ includes this. */
+#ifndef PARTBENCH_BASE_PLATFORM_H
+#define PARTBENCH_BASE_PLATFORM_H
+
+#if defined(__linux__) && !defined(PARTBENCH_POSIX)
+#define PLATFORM_LINUX 1
+#endif
+
+#ifdef __APPLE__
+#define PLATFORM_MTIME(status) ((status).st_mtimespec)
+#else
+#define PLATFORM_MTIME(status) ((status).st_mtim)
+#endif
+
+#endif

@@ -1,0 +1,256 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/platform.h"
+
+#ifdef PLATFORM_LINUX
+#include <sys/prctl.h>
+#endif
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
+
+/* Held from pipe() to fork(), so that no other thread's child inherits a pipe's open end. */
+static pthread_mutex_t fork_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool make_pipe(int ends[2], Error *err)
+{
+    pthread_mutex_lock(&fork_lock);
+    const bool ok = pipe(ends) == 0 || FAIL_ERRNO(err, "could not create a pipe");
+    for (size_t i = 0; ok && i < 2; i++)
+        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+    pthread_mutex_unlock(&fork_lock);
+    return ok;
+}
+
+static List child_environment(const Command *command)
+{
+    Pairs variables = {0};
+    for (char **entry = environ; *entry != NULL; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (equals == NULL || (command->without_pg_env && str_starts_with(*entry, "PG")))
+            continue;
+        char *name = str_copy_bytes(*entry, (size_t)(equals - *entry));
+        pairs_set(&variables, name, equals + 1);
+        free(name);
+    }
+    if (command->env != NULL)
+        pairs_set_all(&variables, command->env);
+    List lines = {0};
+    for (size_t i = 0; i < variables.count; i++) {
+        const Pair *variable = &variables.items[i];
+        if (variable->value != NULL)
+            list_add_owned(&lines, str_format("%s=%s", variable->name, variable->value));
+    }
+    if (lines.count == 0)
+        list_add(&lines, "LC_ALL=C");
+    pairs_free(&variables);
+    return lines;
+}
+
+typedef struct {
+    const Command *command;
+    const char *program;
+    char **env;
+    int input;
+    int output;
+    pid_t parent;
+} Launch;
+
+/* Runs between fork and exec, so it makes only async-signal-safe calls. Returns on failure. */
+static void become(const Launch *launch)
+{
+    const Command *command = launch->command;
+    const Account *account = command->account;
+    setpgid(0, 0);
+    signal(SIGPIPE, SIG_DFL);
+    if (dup2(launch->input, STDIN_FILENO) < 0 || dup2(launch->output, STDOUT_FILENO) < 0 ||
+        dup2(launch->output, STDERR_FILENO) < 0)
+        return;
+    if (account != NULL && (setgroups(1, &account->gid) != 0 || setgid(account->gid) != 0 ||
+                            setuid(account->uid) != 0))
+        return;
+    if (command->folder != NULL && chdir(command->folder) != 0)
+        return;
+#ifdef PLATFORM_LINUX
+    /* After setuid(), which would clear it. */
+    prctl(PR_SET_PDEATHSIG, command->orphan_signal != 0 ? command->orphan_signal : SIGTERM);
+    if (getppid() != launch->parent)
+        return;
+#endif
+    execve(launch->program, command->argv->items, launch->env);
+}
+
+static pid_t fork_and_exec(const Launch *launch, Error *err)
+{
+    int report[2]; /* closed by a successful exec; carries errno otherwise */
+    if (!make_pipe(report, err))
+        return -1;
+    pthread_mutex_lock(&fork_lock);
+    pid_t pid = fork();
+    int code = errno;
+    if (pid == 0) {
+        become(launch);
+        code = errno;
+        _exit(write(report[1], &code, sizeof code) < 0 ? 126 : 127);
+    }
+    close(report[1]);
+    pthread_mutex_unlock(&fork_lock);
+    if (pid > 0 && read(report[0], &code, sizeof code) == (ssize_t)sizeof code) {
+        waitpid(pid, NULL, 0);
+        pid = -1;
+    }
+    close(report[0]);
+    if (pid < 0)
+        error_set(err, ERROR_SYSTEM, "could not run \"%s\": %s", launch->program, strerror(code));
+    return pid;
+}
+
+/* `input` and `output` are descriptors to use, or -1 to follow the command. */
+static pid_t start(const Command *command, int input, int output, Error *err)
+{
+    const char *name = command->argv->items[0];
+    char *program = strchr(name, '/') != NULL ? path_absolute(name) : path_find_program(name);
+    if (program == NULL) {
+        error_set(err, ERROR_SYSTEM, "could not find the program \"%s\" on PATH", name);
+        return -1;
+    }
+    const char *from = command->input != NULL ? command->input : "/dev/null";
+    const char *to = command->log != NULL ? command->log : "/dev/null";
+    List env = child_environment(command);
+    const Launch launch = {
+        .command = command,
+        .program = program,
+        .env = env.items,
+        .input = input >= 0 ? input : open(from, O_RDONLY | O_CLOEXEC),
+        .output = output >= 0 ? output : open(to, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+        .parent = getpid(),
+    };
+    pid_t pid = -1;
+    if (launch.input < 0 || launch.output < 0)
+        error_set_errno(err, "could not open \"%s\"", launch.input < 0 ? from : to);
+    else
+        pid = fork_and_exec(&launch, err);
+    if (input < 0 && launch.input >= 0)
+        close(launch.input);
+    if (output < 0 && launch.output >= 0)
+        close(launch.output);
+    list_free(&env);
+    free(program);
+    return pid;
+}
+
+pid_t process_start(const Command *command, Error *err)
+{
+    return start(command, -1, -1, err);
+}
+
+pid_t process_start_fed(const Command *command, int *pipe_fd, Error *err)
+{
+    int ends[2];
+    if (!make_pipe(ends, err))
+        return -1;
+    const pid_t pid = start(command, ends[0], -1, err);
+    close(ends[0]);
+    if (pid < 0)
+        close(ends[1]);
+    *pipe_fd = pid < 0 ? -1 : ends[1];
+    return pid;
+}
+
+bool process_wait(pid_t pid, int64_t patience, int32_t *status)
+{
+    const int64_t began = clock_now();
+    for (;;) {
+        int raw = 0;
+        const pid_t ended = waitpid(pid, &raw, WNOHANG);
+        if (ended == pid || (ended < 0 && errno == ECHILD)) {
+            *status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
+            return true;
+        }
+        const int64_t waited = clock_now() - began;
+        if (waited >= patience)
+            return false;
+        clock_sleep(number_min(500 * NS_PER_US + waited / 16, 20 * NS_PER_MS));
+    }
+}
+
+void process_end(pid_t pid)
+{
+    int32_t status = 0;
+    kill(-pid, SIGTERM);
+    kill(-pid, SIGCONT);
+    if (process_wait(pid, NS_PER_S, &status))
+        return;
+    kill(-pid, SIGKILL);
+    process_wait(pid, 5 * NS_PER_S, &status);
+}
+
+/* Reads until the pipe closes or we are interrupted. */
+static void collect_output(int fd, Text *output)
+{
+    struct pollfd watched = {.fd = fd, .events = POLLIN};
+    while (!interrupt_pending()) {
+        if (poll(&watched, 1, 100) <= 0)
+            continue;
+        char block[16384];
+        const ssize_t length = read(fd, block, sizeof block);
+        if (length <= 0)
+            return;
+        text_add_bytes(output, block, (size_t)length);
+    }
+}
+
+bool process_run(const Command *command, Text *output, int32_t *status, Error *err)
+{
+    const bool capture = output != NULL && command->log == NULL;
+    int ends[2] = {-1, -1};
+    if (!interrupt_check(err) || (capture && !make_pipe(ends, err)))
+        return false;
+    const pid_t pid = start(command, -1, ends[1], err);
+    if (capture) {
+        close(ends[1]);
+        collect_output(ends[0], output);
+        close(ends[0]);
+    }
+    if (pid < 0)
+        return false;
+    while (interrupt_check(err)) {
+        if (process_wait(pid, 200 * NS_PER_MS, status))
+            return interrupt_check(err);
+    }
+    process_end(pid);
+    return false;
+}
+
+bool process_check(const Command *command, Text *output, Error *err)
+{
+    Text own = {0};
+    Text *kept = output != NULL ? output : &own;
+    int32_t status = 0;
+    bool ok = process_run(command, kept, &status, err);
+    if (ok && status != 0) {
+        ok = FAIL(err, ERROR_SYSTEM, "%s failed with exit status %d",
+                  path_name(command->argv->items[0]), status);
+        const size_t skipped = kept->length > 2000 ? kept->length - 2000 : 0;
+        char *tail = command->log != NULL ? file_tail(command->log, 15)
+                                          : str_trimmed(text_string(kept) + skipped);
+        error_detail(err, "%s", tail);
+        free(tail);
+    }
+    text_free(&own);
+    return ok;
+}

@@ -1,0 +1,51 @@
+# Compiles the program and the unit tests into $(BUILD).
+
+PG_CONFIG ?= pg_config
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+
+# Asked when a recipe needs them, because `make deps bench` installs pg_config on the way.
+PQ_INCLUDE = $(shell $(PG_CONFIG) --includedir)
+PQ_LIBDIR = $(shell $(PG_CONFIG) --libdir)
+
+# POSIX=1 leaves out every Linux fast path. SANITIZE takes a -fsanitize list.
+BASE_FLAGS = -std=c11 -pthread -Idrivers -isystem $(PQ_INCLUDE) -D_GNU_SOURCE -D_DARWIN_C_SOURCE \
+	-DPARTBENCH_VERSION='"$(VERSION)"' $(if $(POSIX),-DPARTBENCH_POSIX) \
+	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+LIBS = -L$(PQ_LIBDIR) -Wl,-rpath,$(PQ_LIBDIR) -lpq -lm
+
+# What each folder may use. A unit test links only these, so a wrong-way call fails to link.
+USES_base := base
+USES_lang := lang base
+USES_stats := stats base
+USES_plan := plan base
+USES_pg := pg base
+USES_load := load lang stats pg base
+USES_store := store plan stats base
+USES_run := run load lang stats plan pg store base
+USES_report := report store stats plan base
+
+SOURCES := $(wildcard drivers/*/*.c)
+OBJECTS := $(SOURCES:drivers/%.c=$(BUILD)/obj/%.o)
+objects_of = $(filter $(foreach folder,$(1),$(BUILD)/obj/$(folder)/%),$(OBJECTS))
+
+UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
+UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
+
+$(BUILD)/partbench: $(OBJECTS)
+	$(CC) $(BASE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/obj/%.o: drivers/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# tests/unit/FOLDER/test_NAME.c, with the other .c files of its folder as shared helpers.
+define unit_rule
+$(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c $(call objects_of,$(USES_$(1))) \
+		$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/$(1)/*.[ch]))
+	@mkdir -p $$(@D)
+	$$(CC) $$(BASE_FLAGS) -Wall $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) $$(LIBS) -lcmocka
+endef
+$(foreach folder,base lang stats plan pg load store run report,$(eval $(call unit_rule,$(folder))))
+
+-include $(OBJECTS:.o=.d)
