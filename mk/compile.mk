@@ -48,4 +48,11 @@ $(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c $(call objects_of,$(USES_$(1))) \
 endef
 $(foreach folder,base lang stats plan pg load store run report,$(eval $(call unit_rule,$(folder))))
 
+# Programs that the command-line tests use.
+TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
+
+$(BUILD)/tools/%: tests/tools/%.c $(filter-out $(BUILD)/obj/cli/%,$(OBJECTS))
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -Wall $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
 -include $(OBJECTS:.o=.d)

@@ -28,6 +28,8 @@ MUST_CHECK CacheEntry *cache_acquire(const char *kind, const char *key, Error *e
 bool cache_is_ready(const CacheEntry *entry);
 /* The same path before and after publishing. */
 const char *cache_folder(const CacheEntry *entry);
+/* A place for the log of filling the entry. It starts absent, and outlives a failed entry. */
+const char *cache_log(const CacheEntry *entry);
 /* Puts the folder on disk for good and marks it ready. `facts` may be NULL. */
 MUST_CHECK bool cache_publish(CacheEntry *entry, const char *description, const Pairs *facts,
                               Error *err);
@@ -38,6 +40,8 @@ void cache_release(CacheEntry *entry);
 /* A cheap look, without a lock or a check, for estimates. */
 bool cache_seems_ready(const char *kind, const char *key);
 
+/* The size cap: $PARTBENCH_CACHE_SIZE, else 10 GB. A malformed one is an ERROR_INPUT. */
+MUST_CHECK bool cache_size_cap(int64_t *bytes, Error *err);
 /* Evicts the least recently used entries that nobody holds, down to $PARTBENCH_CACHE_SIZE. */
 MUST_CHECK bool cache_trim(Error *err);
 /* Both add lines for the user to `output`. Clearing leaves held entries, and what is not ours. */
