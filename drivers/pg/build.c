@@ -7,8 +7,10 @@
 #include "base/mem.h"
 #include "pg/build_install.h"
 #include "pg/release.h"
+#include "pg/source.h"
 
 #define RELEASE_PREFIX "release:"
+#define SOURCE_PREFIX "git:"
 
 static const char *after(const char *spec, const char *prefix)
 {
@@ -49,6 +51,8 @@ bool build_check_spec(const char *spec, Error *err)
 {
     if (after(spec, RELEASE_PREFIX) != NULL)
         return release_check(after(spec, RELEASE_PREFIX), err);
+    if (after(spec, SOURCE_PREFIX) != NULL)
+        return source_check(after(spec, SOURCE_PREFIX), err);
     char *bindir = installed_bindir(spec, err);
     const bool ok = bindir != NULL && install_check(bindir, err);
     free(bindir);
@@ -57,13 +61,15 @@ bool build_check_spec(const char *spec, Error *err)
 
 bool build_needs_work(const char *spec, const SourceOptions *options)
 {
-    (void)options;
+    if (after(spec, SOURCE_PREFIX) != NULL)
+        return source_needs_work(after(spec, SOURCE_PREFIX), options);
     return after(spec, RELEASE_PREFIX) != NULL && release_needs_work(after(spec, RELEASE_PREFIX));
 }
 
 static Build *resolve(const char *spec, const SourceOptions *options, Error *err)
 {
-    (void)options;
+    if (after(spec, SOURCE_PREFIX) != NULL)
+        return source_resolve(after(spec, SOURCE_PREFIX), options, err);
     if (after(spec, RELEASE_PREFIX) != NULL)
         return release_resolve(after(spec, RELEASE_PREFIX), err);
     char *bindir = installed_bindir(spec, err);
@@ -86,6 +92,12 @@ char *build_absolute_spec(const char *spec)
 {
     if (spec == NULL)
         return NULL;
+    if (after(spec, SOURCE_PREFIX) != NULL) {
+        char *text = source_absolute(after(spec, SOURCE_PREFIX));
+        char *absolute = str_format(SOURCE_PREFIX "%s", text);
+        free(text);
+        return absolute;
+    }
     if (after(spec, RELEASE_PREFIX) != NULL || strstr(spec, "://") != NULL || spec[0] == '\0')
         return str_copy(spec);
     return path_absolute(spec);
