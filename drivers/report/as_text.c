@@ -1,0 +1,183 @@
+/* Lays a document out in fixed-width text. */
+#include "report/document.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "report/glyphs.h"
+
+#define MAIL_WIDTH 72
+#define GAP 2
+
+static void add_repeated(Text *out, char character, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        text_add_char(out, character);
+}
+
+static void end_line(Text *out)
+{
+    while (out->length > 0 && out->data[out->length - 1] == ' ')
+        out->length--;
+    text_add_char(out, '\n');
+}
+
+/* Later lines hang under the end of `lead`. Gives the widest line's width. */
+static size_t add_wrapped(Text *out, const char *lead, const char *text)
+{
+    const size_t indent = glyphs_width(lead);
+    List words = {0};
+    list_add_split(&words, text, " ");
+    text_add(out, lead);
+    size_t used = indent;
+    size_t widest = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        const size_t width = glyphs_width(words.items[i]);
+        if (i > 0 && used + 1 + width > MAIL_WIDTH) {
+            end_line(out);
+            add_repeated(out, ' ', indent);
+            used = indent;
+        } else if (i > 0) {
+            text_add_char(out, ' ');
+            used++;
+        }
+        text_add(out, words.items[i]);
+        used += width;
+        widest = used > widest ? used : widest;
+    }
+    end_line(out);
+    list_free(&words);
+    return widest;
+}
+
+static void add_underlined(Text *out, const char *text, char rule)
+{
+    add_repeated(out, rule, add_wrapped(out, "", text));
+    end_line(out);
+}
+
+static void add_padded(Text *out, const char *text, size_t width, bool left)
+{
+    const size_t padding = width - glyphs_width(text);
+    add_repeated(out, ' ', left ? 0 : padding);
+    text_add(out, text);
+    add_repeated(out, ' ', left ? padding : 0);
+}
+
+/* The rows' names, and the columns from `first` up to `end`. */
+static void add_columns(Text *out, const Table *table, const size_t *widths, size_t first,
+                        size_t end)
+{
+    for (size_t row = 0; row < table->row_count; row++) {
+        add_padded(out, table_entry(table, row, 0)->text, widths[0], true);
+        for (size_t column = first; column < end; column++) {
+            add_repeated(out, ' ', GAP);
+            add_padded(out, table_entry(table, row, column)->text, widths[column], table->wordy);
+        }
+        end_line(out);
+        if (row > 0)
+            continue;
+        add_repeated(out, '-', widths[0]);
+        for (size_t column = first; column < end; column++) {
+            add_repeated(out, ' ', GAP);
+            add_repeated(out, '-', widths[column]);
+        }
+        end_line(out);
+    }
+}
+
+/* Words that are too long to stand side by side go under one another. */
+static void add_stacked(Text *out, const Table *table)
+{
+    for (size_t row = 1; row < table->row_count; row++) {
+        add_wrapped(out, "", table_entry(table, row, 0)->text);
+        for (size_t column = 1; column < table->column_count; column++) {
+            char *lead = str_format("  %s: ", table_entry(table, 0, column)->text);
+            add_wrapped(out, lead, table_entry(table, row, column)->text);
+            free(lead);
+        }
+    }
+}
+
+static size_t columns_that_fit(const Table *table, const size_t *widths, size_t first)
+{
+    size_t end = first;
+    for (size_t used = widths[0]; end < table->column_count; end++) {
+        used += GAP + widths[end];
+        if (used > MAIL_WIDTH && end > first)
+            break;
+    }
+    return end;
+}
+
+/* A mailer would fold a wide table into nonsense, so it goes on in further blocks. */
+static void add_table(Text *out, const Table *table)
+{
+    size_t *widths = mem_alloc(table->column_count, sizeof *widths);
+    size_t total = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        widths[column] = table_column_width(table, column);
+        total += widths[column] + (column > 0 ? GAP : 0);
+    }
+    if (table->wordy && total > MAIL_WIDTH) {
+        add_stacked(out, table);
+    } else {
+        for (size_t first = 1; first < table->column_count;) {
+            const size_t end = columns_that_fit(table, widths, first);
+            text_add(out, first > 1 ? "\n" : "");
+            add_columns(out, table, widths, first, end);
+            first = end;
+        }
+    }
+    free(widths);
+}
+
+static void add_code(Text *out, const char *code)
+{
+    while (*code != '\0') {
+        const size_t length = strcspn(code, "\n");
+        text_add(out, "  ");
+        text_add_bytes(out, code, length);
+        end_line(out);
+        code += length + (code[length] == '\n');
+    }
+}
+
+void document_as_text(const Document *document, Text *out)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        const Block *block = &document->blocks[i];
+        const bool listed = block->kind == BLOCK_ITEM || block->kind == BLOCK_WARNING;
+        if (i > 0 && !(listed && document->blocks[i - 1].kind == block->kind))
+            text_add_char(out, '\n');
+        switch (block->kind) {
+        case BLOCK_TITLE:
+        case BLOCK_HEADING:
+            add_underlined(out, block->text, '=');
+            break;
+        case BLOCK_CAPTION:
+            add_wrapped(out, "* ", block->text);
+            break;
+        case BLOCK_PARAGRAPH:
+        case BLOCK_NOTE:
+            add_wrapped(out, "", block->text);
+            break;
+        case BLOCK_ITEM:
+            add_wrapped(out, "- ", block->text);
+            break;
+        case BLOCK_WARNING:
+            add_wrapped(out, "Warning: ", block->text);
+            break;
+        case BLOCK_CODE:
+            add_code(out, block->text);
+            break;
+        case BLOCK_TABLE:
+            add_table(out, &block->table);
+            break;
+        case BLOCK_IMAGE:
+        case BLOCK_FOLD:
+        case BLOCK_FOLD_END:
+            break;
+        }
+    }
+}

@@ -1,0 +1,186 @@
+/* Sets two runs side by side. */
+#include "report/report.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "base/progress.h"
+#include "report/contrast.h"
+#include "report/document.h"
+#include "report/groups.h"
+#include "report/labels.h"
+#include "report/moves.h"
+#include "store/csv.h"
+
+static char *match_name(const Diff *diff, Match match)
+{
+    const char *before = diff->before->builds->items[match.before];
+    const char *after = diff->after->builds->items[match.after];
+    return str_equal(before, after) ? str_copy(before) : str_format("%s -> %s", before, after);
+}
+
+static void add_contrast(Document *document, const char *what, Table *table)
+{
+    document_add_owned(document, table->row_count > 1 ? BLOCK_CAPTION : BLOCK_PARAGRAPH,
+                       str_format("%s%s", what, table->row_count > 1 ? "" : ": no difference."));
+    document_add_table(document, table);
+}
+
+static void add_setups(Document *document, const Diff *diff)
+{
+    static const char *const host[] = {"cpu", "cores", "memory", "kernel"};
+    static const char *const run[] = {
+        "partbench_version", "experiment", "inputs",  "driver",    "pgbench_version", "time",
+        "precision",         "slice_ms",   "threads", "placement", "memory_limit",    "timeout",
+    };
+    Column columns[] = {{"before", diff->before->manifest, ""},
+                        {"after", diff->after->manifest, ""}};
+    Table table = contrast_start(columns, COUNT_OF(columns));
+    for (size_t i = 0; i < COUNT_OF(host); i++)
+        contrast_add_fact(&table, columns, COUNT_OF(columns), "host", host[i]);
+    add_contrast(document, "Host", &table);
+    table = contrast_start(columns, COUNT_OF(columns));
+    for (size_t i = 0; i < COUNT_OF(run); i++)
+        contrast_add_fact(&table, columns, COUNT_OF(columns), "run", run[i]);
+    add_contrast(document, "Options and scripts", &table);
+    for (size_t i = 0; i < diff->match_count; i++) {
+        columns[0].item = diff->before->builds->items[diff->matches[i].before];
+        columns[1].item = diff->after->builds->items[diff->matches[i].after];
+        table = contrast_start(columns, COUNT_OF(columns));
+        contrast_add_fact(&table, columns, COUNT_OF(columns), "build", "version");
+        contrast_add_build(&table, columns, COUNT_OF(columns));
+        char *name = match_name(diff, diff->matches[i]);
+        char *what = str_format("Build %s", name);
+        add_contrast(document, what, &table);
+        free(what);
+        free(name);
+    }
+    if (diff->match_count < diff->before->builds->count ||
+        diff->match_count < diff->after->builds->count) {
+        char *before = list_join(diff->before->builds, ", ");
+        char *after = list_join(diff->after->builds, ", ");
+        document_add_owned(
+            document, BLOCK_PARAGRAPH,
+            str_format("Not every build is in both runs. Before: %s. After: %s.", before, after));
+        free(before);
+        free(after);
+    }
+}
+
+static bool is_decided(const Comparison *comparison)
+{
+    return comparison->verdict == VERDICT_FASTER || comparison->verdict == VERDICT_SLOWER;
+}
+
+static void add_row(Table *table, const char *name, Label before, Label after,
+                    const Comparison *change)
+{
+    table_row(table, "%s", name);
+    table_add(table, TONE_PLAIN, before.text);
+    table_add(table, TONE_PLAIN, after.text);
+    table_add(table, TONE_PLAIN, label_ratio(change->estimate.value).text);
+    table_add(table, TONE_MUTED, label_interval(change).text);
+    table_add(table, verdict_tone(change->verdict),
+              isnan(change->estimate.value) ? "-" : verdict_name(change->verdict));
+}
+
+/* `moves` are one cell's. Gives whether it moved, and so was shown. */
+static bool add_cell(Document *document, const Diff *diff, const Move *moves)
+{
+    static const char *const headings[] = {"before", "after", "change", "95% interval", "verdict"};
+    Table table = {0};
+    table_row(&table, "%s", "");
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        table_add(&table, TONE_PLAIN, headings[i]);
+    bool moved = false;
+    for (const Move *move = moves; move < moves + diff->match_count; move++) {
+        moved = moved || is_decided(&move->change) || is_decided(&move->gain) ||
+                move->before->figures.result->status != move->after->figures.result->status;
+        char *build = match_name(diff, move->match);
+        char *name = str_format("%s tps", build);
+        add_row(&table, name, label_outcome(move->before, FIGURE_TPS),
+                label_outcome(move->after, FIGURE_TPS), &move->change);
+        free(name);
+        name = str_format("%s ratio", build);
+        if (!isnan(move->gain.estimate.value))
+            add_row(&table, name, label_ratio(move->before->ratio.estimate.value),
+                    label_ratio(move->after->ratio.estimate.value), &move->gain);
+        free(name);
+        free(build);
+    }
+    if (moved) {
+        document_add_owned(document, BLOCK_CAPTION, cell_name(moves->cell, 0));
+        document_add_table(document, &table);
+    }
+    table_free(&table);
+    return moved;
+}
+
+static void add_document(Text *output, const Diff *diff, ReportFormat format)
+{
+    Document document = {0};
+    document_add(&document, BLOCK_TITLE, "partbench: two runs compared");
+    document_add(&document, BLOCK_WARNING,
+                 "these runs were not interleaved. The intervals leave out any change in the "
+                 "machine's speed between them, which can be 10% or more. To compare two builds, "
+                 "measure them in one run.");
+    add_setups(&document, diff);
+    document_add(&document, BLOCK_HEADING, "Cells that moved");
+    size_t moved = 0;
+    for (size_t i = 0; i < diff->move_count; i += diff->match_count)
+        moved += add_cell(&document, diff, &diff->moves[i]);
+    document_add_owned(
+        &document, BLOCK_PARAGRAPH,
+        str_format("%zu of the %zu cell%s in both runs moved, by verdicts corrected with Holm's "
+                   "method. Only before: %zu. Only after: %zu.",
+                   moved, diff->shared_cells, plural((double)diff->shared_cells),
+                   diff->before->point_count - diff->shared_cells,
+                   diff->after->point_count - diff->shared_cells));
+    (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, output);
+    document_free(&document);
+}
+
+static void add_csv(Text *output, const Diff *diff)
+{
+    CsvWriter csv = {0};
+    csv_add_names(&csv, CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
+                                        "tps_after,ratio_before,ratio_after,change,change_lo,"
+                                        "change_hi,verdict");
+    csv_end_row(&csv);
+    for (size_t i = 0; i < diff->move_count; i++) {
+        const Move *move = &diff->moves[i];
+        const double figures[] = {
+            move->before->figures.of[FIGURE_TPS], move->after->figures.of[FIGURE_TPS],
+            move->before->ratio.estimate.value,   move->after->ratio.estimate.value,
+            move->change.estimate.value,          move->change.interval.low,
+            move->change.interval.high,
+        };
+        csv_add_key(&csv, move->cell, diff->before->builds->items[move->match.before]);
+        csv_add_verbatim(&csv, diff->after->builds->items[move->match.after]);
+        csv_add_text(&csv, status_name(move->before->figures.result->status));
+        csv_add_text(&csv, status_name(move->after->figures.result->status));
+        for (size_t f = 0; f < COUNT_OF(figures); f++)
+            csv_add_real(&csv, figures[f]);
+        csv_add_text(&csv, isnan(move->change.estimate.value) ? NULL
+                                                              : verdict_name(move->change.verdict));
+        csv_end_row(&csv);
+    }
+    text_add(output, text_string(&csv.text));
+    text_free(&csv.text);
+}
+
+bool report_diff(const char *before, const char *after, ReportFormat format, Text *output,
+                 Error *err)
+{
+    Diff diff = {0};
+    const bool ok = moves_find(&diff, before, after, err);
+    if (ok && format == FORMAT_CSV) {
+        /* A CSV has no place for this. */
+        progress_warn("these runs were not interleaved, so the machine may have changed speed");
+        add_csv(output, &diff);
+    } else if (ok) {
+        add_document(output, &diff, format);
+    }
+    moves_free(&diff);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* Sentences that say what was measured, and never why. Every `char *` is the caller's. */
+#ifndef PARTBENCH_REPORT_FINDINGS_H
+#define PARTBENCH_REPORT_FINDINGS_H
+
+#include "report/groups.h"
+#include "report/table.h"
+
+/*
+ * How the evidence differs: among the builds in the last cell that they all finished, or, for one
+ * build, between the first cell and the last. "" when there is nothing to tell.
+ */
+char *findings_describe(const Study *study, const Group *group, Axis axis);
+/* The functions that lead each side's profile, side by side. Empty without profiles. */
+Table findings_profile(const Study *study, const Point *point, size_t rows);
+/* The cell that findings_describe() ends on, or NULL. */
+const Point *findings_focus(const Study *study, const Group *group);
+
+#endif

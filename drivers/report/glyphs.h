@@ -1,0 +1,18 @@
+/* UTF-8 as a reader sees it. The C library cannot help, because we never set a locale. */
+#ifndef PARTBENCH_REPORT_GLYPHS_H
+#define PARTBENCH_REPORT_GLYPHS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Columns in a fixed-width font: 0 for a combining mark, 2 for a wide character. */
+size_t glyphs_width(const char *string);
+/*
+ * The caller's copy, which is valid UTF-8: a stray byte becomes '?' and a control character a
+ * space. With `keep_lines`, line ends and tabs stay.
+ */
+char *glyphs_clean(const char *string, bool keep_lines);
+/* The caller's copy, cut to `width` columns with "..." if it is wider. */
+char *glyphs_shortened(const char *string, size_t width);
+
+#endif

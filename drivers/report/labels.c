@@ -1,0 +1,111 @@
+#include "report/labels.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static Label with_decimals(double value, int32_t decimals, const char *unit)
+{
+    Label label = {"-"};
+    if (isfinite(value) && fabs(value) < 1e15)
+        snprintf(label.text, sizeof label.text, "%.*f%s", decimals, value, unit);
+    else if (isfinite(value))
+        snprintf(label.text, sizeof label.text, "%.3g%s", value, unit);
+    return label;
+}
+
+static int32_t decimals_for(double value, int32_t digits)
+{
+    if (!isfinite(value) || value <= 0)
+        return 0;
+    return (int32_t)fmin(9, fmax(0, digits - 1 - floor(log10(value))));
+}
+
+Label label_figure(double value)
+{
+    return with_decimals(value, decimals_for(value, 3), "");
+}
+
+Label label_count(double value)
+{
+    return with_decimals(value, 0, "");
+}
+
+/* Near 1, tenths of a percent are what a reviewer asks about. */
+static int32_t ratio_decimals(double ratio)
+{
+    return ratio >= 1 && ratio < 1.1 ? 3 : decimals_for(ratio, 3);
+}
+
+Label label_ratio(double ratio)
+{
+    return with_decimals(ratio, ratio_decimals(ratio), "x");
+}
+
+Label label_percent(double share)
+{
+    return with_decimals(100 * share, share > 0 && share < 0.0995 ? 1 : 0, "%");
+}
+
+Label label_ms(double ms)
+{
+    const double value = ms < 1 ? ms * 1000 : ms < 1000 ? ms : ms / 1000;
+    return with_decimals(value, decimals_for(value, 3), ms < 1 ? " us" : ms < 1000 ? " ms" : " s");
+}
+
+Label label_bytes(double bytes)
+{
+    if (bytes >= 10240 && bytes < 1e18)
+        return number_size((int64_t)bytes);
+    return with_decimals(bytes, 0, " bytes");
+}
+
+Label label_interval(const Comparison *comparison)
+{
+    const int32_t decimals = ratio_decimals(comparison->estimate.value);
+    Label label = {"-"};
+    if (isfinite(comparison->interval.low) && isfinite(comparison->interval.high))
+        snprintf(label.text, sizeof label.text, "%.19s-%.19s",
+                 with_decimals(comparison->interval.low, decimals, "").text,
+                 with_decimals(comparison->interval.high, decimals, "").text);
+    return label;
+}
+
+Label label_outcome(const Outcome *outcome, Figure figure)
+{
+    if (outcome->figures.ok)
+        return label_figure(outcome->figures.of[figure]);
+    Label label;
+    snprintf(label.text, sizeof label.text, "%s", status_name(outcome->figures.result->status));
+    return label;
+}
+
+Label label_statement(const Study *study, const char *workload, size_t statement)
+{
+    const char *sql = study_statement(study, workload, statement);
+    sql += strspn(sql, " \t\n(");
+    char word[12] = "";
+    for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)sql[i]); i++)
+        word[i] = (char)toupper((unsigned char)sql[i]);
+    Label label;
+    snprintf(label.text, sizeof label.text, "%zu %s", statement + 1,
+             word[0] != '\0' ? word : "SQL");
+    return label;
+}
+
+Tone verdict_tone(Verdict verdict)
+{
+    static const Tone tones[] = {
+        [VERDICT_UNDECIDED] = TONE_MUTED,
+        [VERDICT_SAME] = TONE_PLAIN,
+        [VERDICT_FASTER] = TONE_GOOD,
+        [VERDICT_SLOWER] = TONE_BAD,
+    };
+    return tones[verdict];
+}
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

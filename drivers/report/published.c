@@ -1,0 +1,116 @@
+#include "report/published.h"
+
+#include <math.h>
+
+#include "base/assets.h"
+#include "base/list.h"
+#include "base/mem.h"
+#include "store/csv.h"
+
+typedef struct {
+    size_t series;
+    double parts;
+    double clients; /* NAN when the thread does not say */
+    bool patched;
+    double tps;
+} Reading;
+
+struct Published {
+    List credits;
+    Reading *readings;
+    size_t count;
+};
+
+static const char *field(const CsvTable *table, size_t row, const char *name)
+{
+    return csv_text(table, row, csv_column(table, name));
+}
+
+static size_t find_series(Published *published, const char *person, const char *variant)
+{
+    const bool repeated = str_starts_with(variant, "run ");
+    char *credit = str_format("%s, %s", person, repeated ? "mean of the runs" : variant);
+    size_t series = 0;
+    while (series < published->credits.count &&
+           !str_equal(published->credits.items[series], credit))
+        series++;
+    if (series == published->credits.count)
+        list_add(&published->credits, credit);
+    free(credit);
+    return series;
+}
+
+static bool add_reading(Published *published, const CsvTable *table, size_t row, Error *err)
+{
+    Reading *reading = MEM_PUSH(published->readings, published->count);
+    reading->series =
+        find_series(published, field(table, row, "measured_by"), field(table, row, "variant"));
+    reading->patched = str_equal(field(table, row, "build"), "patched");
+    return csv_real(table, row, csv_column(table, "parts"), &reading->parts, err) &&
+           csv_real(table, row, csv_column(table, "clients"), &reading->clients, err) &&
+           csv_real(table, row, csv_column(table, "value"), &reading->tps, err);
+}
+
+Published *published_read(const char *experiment, Error *err)
+{
+    Published *published = mem_alloc(1, sizeof *published);
+    if (experiment[0] == '\0')
+        return published;
+    char *path = assets_path("scripts/experiments/published.csv");
+    CsvTable *table = csv_read(path, "measured_by", err);
+    free(path);
+    bool ok = table != NULL;
+    for (size_t row = 0; ok && row < csv_row_count(table); row++) {
+        if (str_equal(field(table, row, "experiment"), experiment) &&
+            str_equal(field(table, row, "metric"), "tps"))
+            ok = add_reading(published, table, row, err);
+    }
+    if (table != NULL)
+        csv_free(table);
+    if (ok)
+        return published;
+    published_free(published);
+    return NULL;
+}
+
+void published_free(Published *published)
+{
+    if (published == NULL)
+        return;
+    list_free(&published->credits);
+    free(published->readings);
+    free(published);
+}
+
+size_t published_series_count(const Published *published)
+{
+    return published->credits.count;
+}
+
+const char *published_credit(const Published *published, size_t series)
+{
+    return published->credits.items[series];
+}
+
+static bool suits_storage(const char *credit, const char *storage)
+{
+    return str_has_word(credit, storage) ||
+           (!str_has_word(credit, "logged") && !str_has_word(credit, "unlogged"));
+}
+
+double published_ratio(const Published *published, size_t series, const Cell *cell)
+{
+    if (!suits_storage(published_credit(published, series), cell->storage))
+        return NAN;
+    double sums[2] = {0};
+    double runs[2] = {0};
+    for (size_t i = 0; i < published->count; i++) {
+        const Reading *reading = &published->readings[i];
+        if (reading->series == series && reading->parts == cell->parts &&
+            (isnan(reading->clients) || reading->clients == cell->clients)) {
+            sums[reading->patched] += reading->tps;
+            runs[reading->patched]++;
+        }
+    }
+    return sums[0] > 0 && sums[1] > 0 ? (sums[1] / runs[1]) / (sums[0] / runs[0]) : NAN;
+}

@@ -1,0 +1,21 @@
+/* The ratios that an experiment's thread reported, from scripts/experiments/published.csv. */
+#ifndef PARTBENCH_REPORT_PUBLISHED_H
+#define PARTBENCH_REPORT_PUBLISHED_H
+
+#include <stddef.h>
+
+#include "plan/cell.h"
+
+typedef struct Published Published;
+
+/* An experiment that nobody published, or "", gives no series. */
+MUST_CHECK Published *published_read(const char *experiment, Error *err);
+void published_free(Published *published);
+/* A series is one person's figures from one machine. Repeated runs are averaged. */
+size_t published_series_count(const Published *published);
+/* Such as "Tomas Vondra, i5-2500k logged". */
+const char *published_credit(const Published *published, size_t series);
+/* Patched tps over master's, or NAN when the series has no figure for a cell like this. */
+double published_ratio(const Published *published, size_t series, const Cell *cell);
+
+#endif

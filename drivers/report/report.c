@@ -1,0 +1,76 @@
+#include "report/report.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "report/sections.h"
+#include "report/summary.h"
+
+static ReportTotals totals_of(const Study *study)
+{
+    ReportTotals totals = {.finished = (int32_t)study->point_count,
+                           .missing = (int32_t)study->missing.count,
+                           .slower = (int32_t)study->too_slow};
+    for (size_t i = 0; i < study->point_count; i++) {
+        bool ok = true;
+        for (size_t build = 0; build < study->builds->count; build++)
+            ok = ok && study->points[i].outcomes[build].figures.ok;
+        totals.failed += !ok;
+    }
+    return totals;
+}
+
+static char *mail_of(const View *view, ReportFormat format)
+{
+    Document document = {0};
+    section_title(&document, view->study);
+    section_builds(&document, view->study);
+    section_warnings(&document, view->study);
+    section_verdicts(&document, view->study);
+    section_tables(&document, view);
+    section_gaps(&document, view->study, false);
+    Text text = {0};
+    (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, &text);
+    document_free(&document);
+    return text_take(&text);
+}
+
+/* Takes over `content`. */
+static bool save(const char *folder, const char *name, char *content, Error *err)
+{
+    char *path = path_join(folder, name);
+    const bool ok = file_write_string(path, content, err);
+    free(path);
+    free(content);
+    return ok;
+}
+
+static bool save_all(const View *view, const ReportRequest *request, Error *err)
+{
+    const char *out = request->out;
+    return file_make_folders(out, err) && save(out, "summary.csv", summary_csv(view->study), err) &&
+           save(out, "statements.csv", summary_statements_csv(view->study), err) &&
+           save(out, "report.txt", mail_of(view, FORMAT_TEXT), err);
+}
+
+bool report_make(const ReportRequest *request, Text *output, ReportTotals *totals, Error *err)
+{
+    *totals = (ReportTotals){0};
+    Study *study = study_read(request->folders, request->fail_if_slower, err);
+    Published *published =
+        study != NULL ? published_read(study_fact(study, "experiment"), err) : NULL;
+    View view;
+    bool ok = published != NULL && shape_choose(study, published, request->shape, &view, err);
+    if (ok) {
+        *totals = totals_of(study);
+        char *text =
+            request->format == FORMAT_CSV ? summary_csv(study) : mail_of(&view, request->format);
+        text_add(output, text);
+        free(text);
+        ok = request->out == NULL || save_all(&view, request, err);
+    }
+    published_free(published);
+    study_free(study);
+    return ok;
+}

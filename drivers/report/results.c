@@ -1,0 +1,130 @@
+/* The tables, each with its sentences and warnings. */
+#include "report/sections.h"
+
+#include "base/mem.h"
+#include "report/findings.h"
+#include "report/scaling.h"
+
+#define PROFILE_ROWS 6
+
+static void add_caption(Document *document, const Group *group, Axis axis)
+{
+    document_add_owned(document, BLOCK_CAPTION, cell_name(group->points[0]->cell, AXES_OF(axis)));
+}
+
+/* "master with 100, 1000 partitions", or "" when the build is free of the doubt. */
+static void add_places(Text *out, const View *view, const Group *group, size_t build, Doubt doubt)
+{
+    List places = {0};
+    for (size_t i = 0; i < group->count; i++) {
+        if (group->points[i]->outcomes[build].doubts.has[doubt])
+            list_add_owned(&places, axis_value(group->points[i]->cell, view->axis));
+    }
+    if (places.count > 0)
+        text_addf(out, "%s%s", out->length > 0 ? "; " : "", view->study->builds->items[build]);
+    if (places.count > 0 && places.count < group->count) {
+        char *joined = list_join(&places, ", ");
+        text_addf(out, " at %s %s", axis_name(view->axis), joined);
+        free(joined);
+    }
+    list_free(&places);
+}
+
+static void add_doubts(Document *document, const View *view, const Group *group)
+{
+    for (Doubt doubt = 0; doubt < DOUBT_ASSERTIONS; doubt++) {
+        Text places = {0};
+        for (size_t build = 0; build < view->study->builds->count; build++)
+            add_places(&places, view, group, build, doubt);
+        if (places.length > 0)
+            document_add_owned(document, BLOCK_WARNING,
+                               str_format("%s (%s).", doubt_clause(doubt), text_string(&places)));
+        text_free(&places);
+    }
+}
+
+static void add_scaling(Document *document, const Study *study, const Group *group, Axis axis)
+{
+    for (size_t build = 0; axis == AXIS_CLIENTS && build < study->builds->count; build++)
+        document_add_owned(document, BLOCK_ITEM, scaling_with_clients(study, group, build));
+    if (axis == AXIS_PARTS && study->builds->count == 1)
+        document_add_owned(document, BLOCK_PARAGRAPH, scaling_with_partitions(group, 0));
+}
+
+static void add_group(Document *document, const View *view, const Group *group)
+{
+    const Study *study = view->study;
+    add_caption(document, group, view->axis);
+    List notes = {0};
+    Table table = shape_tps_table(view, group, &notes);
+    document_add_table(document, &table);
+    for (size_t i = 0; i < notes.count; i++)
+        document_add(document, BLOCK_NOTE, notes.items[i]);
+    list_free(&notes);
+    for (size_t build = 0; view->shape == SHAPE_LATENCY && build < study->builds->count; build++) {
+        document_add_owned(document, BLOCK_PARAGRAPH,
+                           str_format("%s, with latencies in ms:", study->builds->items[build]));
+        table = shape_latency_table(view, group, build);
+        document_add_table(document, &table);
+    }
+    document_add_owned(document, BLOCK_PARAGRAPH, findings_describe(study, group, view->axis));
+    const Point *focus = findings_focus(study, group);
+    if (focus != NULL) {
+        table = findings_profile(study, focus, PROFILE_ROWS);
+        document_add_table(document, &table);
+    }
+    add_scaling(document, study, group, view->axis);
+    add_doubts(document, view, group);
+}
+
+/* What the tables would have said, had they run along another axis. */
+static void add_scaling_section(Document *document, const Study *study, Axis axis)
+{
+    Groups groups = groups_along(study, AXES_OF(axis));
+    document_add_owned(document, BLOCK_HEADING, str_format("Scaling with %s", axis_name(axis)));
+    for (size_t i = 0; i < groups.count; i++) {
+        add_caption(document, &groups.items[i], axis);
+        const size_t before = document->count;
+        add_scaling(document, study, &groups.items[i], axis);
+        if (document->count == before)
+            document_add(document, BLOCK_NOTE, "Too few comparable cells to tell.");
+    }
+    groups_free(&groups);
+}
+
+static void add_settings_section(Document *document, const Study *study)
+{
+    Groups groups = groups_along(study, AXES_OF(AXIS_SETTINGS));
+    document_add(document, BLOCK_HEADING, "Across settings");
+    document_add(document, BLOCK_NOTE,
+                 "Each build against itself under the first setting. Settings are not "
+                 "interleaved, so the intervals leave out any drift of the machine between them.");
+    for (size_t i = 0; i < groups.count; i++) {
+        const Group *group = &groups.items[i];
+        char *name = cell_name(group->points[0]->cell, AXES_OF(AXIS_SETTINGS));
+        for (size_t build = 0; group->count > 1 && build < study->builds->count; build++) {
+            document_add_owned(document, BLOCK_CAPTION,
+                               str_format("%s: %s", study->builds->items[build], name));
+            Table table = shape_settings_table(group, build);
+            document_add_table(document, &table);
+        }
+        free(name);
+    }
+    groups_free(&groups);
+}
+
+void section_tables(Document *document, const View *view)
+{
+    const Study *study = view->study;
+    const bool alone = study->builds->count == 1;
+    Groups groups = groups_along(study, AXES_OF(view->axis));
+    for (size_t i = 0; i < groups.count; i++)
+        add_group(document, view, &groups.items[i]);
+    groups_free(&groups);
+    if (study->varies[AXIS_SETTINGS] && !(alone && view->axis == AXIS_SETTINGS))
+        add_settings_section(document, study);
+    if (study->varies[AXIS_CLIENTS] && view->axis != AXIS_CLIENTS)
+        add_scaling_section(document, study, AXIS_CLIENTS);
+    if (study->varies[AXIS_PARTS] && view->axis != AXIS_PARTS && alone)
+        add_scaling_section(document, study, AXIS_PARTS);
+}

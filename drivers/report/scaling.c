@@ -1,0 +1,126 @@
+#include "report/scaling.h"
+
+#include <math.h>
+
+#include "report/labels.h"
+
+#define NEAR_BEST 0.9
+/* A wait is called a limit once backends spend this much of their time in it. */
+#define LIMITING_WAIT 0.3
+
+static double tps_at(const Point *point, size_t build)
+{
+    return point->outcomes[build].figures.of[FIGURE_TPS];
+}
+
+/* The cells that stand out among those that the build finished. */
+typedef struct {
+    const Point *best;
+    const Point *first_near; /* within 10% of the best */
+    const Point *last_near;
+    const Point *last;
+} Curve;
+
+static bool find_curve(const Group *group, size_t build, Curve *curve)
+{
+    const Point *best = NULL;
+    size_t measured = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        const double tps = tps_at(group->points[i], build);
+        if (tps > 0 && (measured++ == 0 || tps > tps_at(best, build)))
+            best = group->points[i];
+    }
+    if (measured < 2)
+        return false;
+    *curve = (Curve){best, best, best, best};
+    bool near_seen = false;
+    for (size_t i = 0; i < group->count; i++) {
+        const Point *point = group->points[i];
+        if (tps_at(point, build) > 0)
+            curve->last = point;
+        if (tps_at(point, build) >= NEAR_BEST * tps_at(best, build)) {
+            curve->first_near = near_seen ? curve->first_near : point;
+            curve->last_near = point;
+            near_seen = true;
+        }
+    }
+    return true;
+}
+
+static void add_limit(Text *out, const Point *point, size_t build)
+{
+    const Figures *figures = &point->outcomes[build].figures;
+    const double host = figures->of[FIGURE_HOST_BUSY];
+    const double driver = figures->of[FIGURE_DRIVER_BUSIEST];
+    const double wait = figures->of[FIGURE_TOP_WAIT_SHARE];
+    const double cores = facts_number(&point->record->manifest, "host", "", "cores");
+    if (driver >= DOUBT_SATURATION) {
+        text_addf(out, " The limit there is the driver: its busiest thread used %s of a CPU.",
+                  label_percent(driver).text);
+    } else if (host >= DOUBT_SATURATION) {
+        text_addf(out, " The limit there is CPU: server and driver used %s of %s core%s.",
+                  label_percent(fmin(host, 1)).text, label_count(cores).text, plural(cores));
+    } else if (wait >= LIMITING_WAIT) {
+        text_addf(out, " The limit there is a wait: backends were in %s in %s of the samples.",
+                  figures->top_wait, label_percent(wait).text);
+    } else {
+        text_add(out, " The figures do not show the limit there");
+        if (!isnan(host))
+            text_addf(out, "; server and driver used %s of %s core%s", label_percent(host).text,
+                      label_count(cores).text, plural(cores));
+        if (!isnan(driver))
+            text_addf(out, "; the busiest driver thread used %s of a CPU",
+                      label_percent(driver).text);
+        text_add_char(out, '.');
+    }
+}
+
+char *scaling_with_clients(const Study *study, const Group *group, size_t build)
+{
+    const char *name = study->builds->items[build];
+    Curve curve;
+    if (!find_curve(group, build, &curve))
+        return str_copy("");
+    if (!group_has_one_host(group))
+        return str_format("Where %s levels off is not judged: the client counts come from "
+                          "different folders.",
+                          name);
+    const int32_t clients = curve.first_near->cell->clients;
+    const Label tps = label_figure(tps_at(curve.first_near, build));
+    if (curve.first_near == curve.last)
+        return str_format("%s is still rising at %d clients (%s tps), the most that it finished.",
+                          name, clients, tps.text);
+    Text out = {0};
+    text_addf(&out, "%s levels off at %d client%s (%s tps)", name, clients, plural(clients),
+              tps.text);
+    if (curve.last_near != curve.last)
+        text_addf(&out, ", and falls to %s tps at %d", label_figure(tps_at(curve.last, build)).text,
+                  curve.last->cell->clients);
+    text_add_char(&out, '.');
+    add_limit(&out, curve.first_near, build);
+    return text_take(&out);
+}
+
+char *scaling_with_partitions(const Group *group, size_t build)
+{
+    Curve curve;
+    if (!find_curve(group, build, &curve) || !group_has_one_host(group))
+        return str_copy("");
+    const Cell *cell = curve.last_near->cell;
+    Text out = {0};
+    if (cell->parts == 0)
+        text_add(&out, "No partition count that was measured stays within 10% of the plain "
+                       "table's tps.");
+    else
+        text_addf(&out,
+                  "The largest partition count within 10%% of the best tps (%s, with %d) "
+                  "is %d.",
+                  label_figure(tps_at(curve.best, build)).text, curve.best->cell->parts,
+                  cell->parts);
+    const double bytes = curve.last_near->outcomes[build].figures.of[FIGURE_BACKEND_BYTES];
+    if (!isnan(bytes))
+        text_addf(&out, " With %d partition%s a backend holds %s, which makes %s for %d client%s.",
+                  cell->parts, plural(cell->parts), label_bytes(bytes).text,
+                  label_bytes(bytes * cell->clients).text, cell->clients, plural(cell->clients));
+    return text_take(&out);
+}

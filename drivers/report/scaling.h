@@ -1,0 +1,12 @@
+/* Where a build stops scaling. Each gives the caller's sentences, or "" with too few cells. */
+#ifndef PARTBENCH_REPORT_SCALING_H
+#define PARTBENCH_REPORT_SCALING_H
+
+#include "report/groups.h"
+
+/* For a group along the clients: where tps levels off, and what was exhausted there. */
+char *scaling_with_clients(const Study *study, const Group *group, size_t build);
+/* For a group along the partitions: the largest count near the best tps, and its memory. */
+char *scaling_with_partitions(const Group *group, size_t build);
+
+#endif

@@ -1,0 +1,28 @@
+/* The parts of a report. The mail and the page put them in different orders. */
+#ifndef PARTBENCH_REPORT_SECTIONS_H
+#define PARTBENCH_REPORT_SECTIONS_H
+
+#include "report/document.h"
+#include "report/shapes.h"
+
+/* opening.c */
+void section_title(Document *document, const Study *study);
+void section_builds(Document *document, const Study *study);
+void section_warnings(Document *document, const Study *study);
+/* The count of each verdict, the gate, and how verdicts are corrected. */
+void section_verdicts(Document *document, const Study *study);
+
+/* results.c */
+void section_tables(Document *document, const View *view);
+
+/* gaps.c */
+/* Failed, missing and doubled cells. `logs` adds the end of each failed server's log. */
+void section_gaps(Document *document, const Study *study, bool logs);
+
+/* evidence.c */
+/* The comparisons that were decided, and the failures, at a glance. */
+void section_movers(Document *document, const Study *study);
+void section_evidence(Document *document, const View *view);
+void section_repeat(Document *document, const Study *study);
+
+#endif

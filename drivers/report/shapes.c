@@ -1,0 +1,232 @@
+#include "report/shapes.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "report/labels.h"
+
+static const struct {
+    const char *name;
+    Axis axis;
+} shapes[] = {
+    [SHAPE_BUILDS] = {"builds", AXIS_PARTS},
+    [SHAPE_CLIENTS] = {"clients", AXIS_CLIENTS},
+    [SHAPE_LATENCY] = {"latency", AXIS_PARTS},
+    [SHAPE_DEADLOCKS] = {"deadlocks", AXIS_WORKLOAD},
+};
+
+static bool find_shape(const char *name, Shape *shape)
+{
+    for (Shape candidate = 0; candidate < COUNT_OF(shapes); candidate++) {
+        if (str_equal(name, shapes[candidate].name)) {
+            *shape = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+static size_t table_count(const Study *study, Axis axis)
+{
+    Groups groups = groups_along(study, AXES_OF(axis));
+    const size_t count = groups.count;
+    groups_free(&groups);
+    return count;
+}
+
+static bool has_deadlocks(const Study *study)
+{
+    for (size_t i = 0; i < study->point_count; i++) {
+        for (size_t build = 0; build < study->builds->count; build++) {
+            if (study->points[i].outcomes[build].figures.of[FIGURE_DEADLOCKS] > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool shape_choose(const Study *study, const Published *published, const char *shape, View *view,
+                  Error *err)
+{
+    const bool sweep = table_count(study, AXIS_CLIENTS) < table_count(study, AXIS_PARTS);
+    *view = (View){study, published, sweep ? SHAPE_CLIENTS : SHAPE_BUILDS, AXIS_PARTS, false};
+    const bool about_deadlocks =
+        find_shape(study_fact(study, "shape"), &view->shape) && view->shape == SHAPE_DEADLOCKS;
+    if (shape != NULL && !find_shape(shape, &view->shape))
+        return FAIL_HINT(err, ERROR_INPUT, "Use builds, clients, latency or deadlocks.",
+                         "there is no table shape \"%s\"", shape);
+    view->axis = shapes[view->shape].axis;
+    /* One table across the settings says more than a table of one cell for each. */
+    if (!study->varies[view->axis] && study->varies[AXIS_SETTINGS])
+        view->axis = AXIS_SETTINGS;
+    view->deadlocks = about_deadlocks || view->shape == SHAPE_DEADLOCKS || has_deadlocks(study);
+    return true;
+}
+
+/* Every table is made with a column for each cell, and most are then turned. */
+static Table start_table(const Group *group, Axis axis)
+{
+    Table table = {0};
+    table_row(&table, "%s", axis_name(axis));
+    for (size_t i = 0; i < group->count; i++) {
+        char *value = axis_value(group->points[i]->cell, axis);
+        table_add(&table, TONE_PLAIN, value);
+        free(value);
+    }
+    return table;
+}
+
+static Table turned(Table table)
+{
+    const Table result = table_transposed(&table);
+    table_free(&table);
+    return result;
+}
+
+static void add_tps(Table *table, const Group *group, size_t build)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        const Outcome *outcome = &group->points[i]->outcomes[build];
+        table_add(table, outcome->figures.ok ? TONE_PLAIN : TONE_BAD,
+                  label_outcome(outcome, FIGURE_TPS).text);
+    }
+}
+
+static void add_figure(Table *table, const Group *group, size_t build, Figure figure,
+                       Label (*label)(double))
+{
+    for (size_t i = 0; i < group->count; i++)
+        table_add(table, TONE_PLAIN,
+                  label(group->points[i]->outcomes[build].figures.of[figure]).text);
+}
+
+/* AXIS_COUNT stands for the ratio over the baseline. */
+static const Comparison *comparison_at(const Point *point, size_t build, Axis axis)
+{
+    const Outcome *outcome = &point->outcomes[build];
+    return axis == AXIS_COUNT ? &outcome->ratio : &outcome->along[axis];
+}
+
+/* Fills the row that was started, and adds the intervals and the verdicts below it. */
+static void add_ratios(Table *table, const Group *group, size_t build, Axis axis)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        const Comparison *ratio = comparison_at(group->points[i], build, axis);
+        const Tone tone = verdict_tone(ratio->verdict);
+        table_add(table, tone == TONE_MUTED ? TONE_PLAIN : tone,
+                  label_ratio(ratio->estimate.value).text);
+    }
+    table_row(table, "95%% interval");
+    for (size_t i = 0; i < group->count; i++)
+        table_add(table, TONE_MUTED,
+                  label_interval(comparison_at(group->points[i], build, axis)).text);
+    table_row(table, "verdict");
+    for (size_t i = 0; i < group->count; i++) {
+        const Comparison *ratio = comparison_at(group->points[i], build, axis);
+        table_add(table, verdict_tone(ratio->verdict),
+                  isnan(ratio->estimate.value) ? "-" : verdict_name(ratio->verdict));
+    }
+}
+
+static void add_ratios_along(Table *table, const Group *group, size_t build, Axis axis)
+{
+    char *first = axis_value(group->points[0]->cell, axis);
+    table_row(table, "against %s", axis == AXIS_PARTS || axis == AXIS_CLIENTS ? first : "first");
+    free(first);
+    add_ratios(table, group, build, axis);
+}
+
+static void add_published(Table *table, const View *view, const Group *group, List *notes)
+{
+    Text credits = {0};
+    size_t shown = 0;
+    for (size_t series = 0; series < published_series_count(view->published); series++) {
+        bool any = false;
+        for (size_t i = 0; i < group->count; i++)
+            any = any || !isnan(published_ratio(view->published, series, group->points[i]->cell));
+        if (!any)
+            continue;
+        table_row(table, "published[%zu]", ++shown);
+        text_addf(&credits, " [%zu] %s.", shown, published_credit(view->published, series));
+        for (size_t i = 0; i < group->count; i++) {
+            const double ratio = published_ratio(view->published, series, group->points[i]->cell);
+            table_add(table, TONE_MUTED, label_ratio(ratio).text);
+        }
+    }
+    if (shown > 0)
+        list_add_owned(notes, str_format("Published ratios are patched over master, from other "
+                                         "hardware and other commits, as measured by:%s",
+                                         text_string(&credits)));
+    text_free(&credits);
+}
+
+Table shape_tps_table(const View *view, const Group *group, List *notes)
+{
+    const List *builds = view->study->builds;
+    Table table = start_table(group, view->axis);
+    for (size_t build = 0; build < builds->count; build++) {
+        table_row(&table, "%s tps", builds->items[build]);
+        add_tps(&table, group, build);
+    }
+    for (size_t build = 0; view->deadlocks && build < builds->count; build++) {
+        table_row(&table, "%s deadlocks", builds->items[build]);
+        add_figure(&table, group, build, FIGURE_DEADLOCKS, label_count);
+    }
+    for (size_t build = 1; build < builds->count; build++) {
+        if (builds->count == 2)
+            table_row(&table, "ratio");
+        else
+            table_row(&table, "%s / %s", builds->items[build], builds->items[0]);
+        add_ratios(&table, group, build, AXIS_COUNT);
+    }
+    if (builds->count > 1) {
+        add_published(&table, view, group, notes);
+    } else if (group->count > 1) {
+        add_ratios_along(&table, group, 0, view->axis);
+        if (!group_has_one_host(group))
+            list_add(notes, "A cell from another folder than the first cell's has no ratio.");
+    }
+    return view->shape == SHAPE_BUILDS && view->axis == AXIS_PARTS ? table : turned(table);
+}
+
+static const Latencies *latencies_at(const Point *point, size_t build)
+{
+    const Figures *figures = &point->outcomes[build].figures;
+    return figures->ok ? figures->result->latencies : NULL;
+}
+
+Table shape_latency_table(const View *view, const Group *group, size_t build)
+{
+    Table table = start_table(group, view->axis);
+    table_row(&table, "tps");
+    add_tps(&table, group, build);
+    table_row(&table, "mean");
+    add_figure(&table, group, build, FIGURE_MEAN_MS, label_figure);
+    size_t statements = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        const Latencies *latencies = latencies_at(group->points[i], build);
+        if (latencies != NULL && latencies->statement_count > statements)
+            statements = latencies->statement_count;
+    }
+    for (size_t s = 0; s < statements; s++) {
+        table_row(&table, "%s",
+                  label_statement(view->study, group->points[0]->cell->workload, s).text);
+        for (size_t i = 0; i < group->count; i++) {
+            const Latencies *latencies = latencies_at(group->points[i], build);
+            const bool known = latencies != NULL && s < latencies->statement_count;
+            table_add(
+                &table, TONE_PLAIN,
+                label_figure(known ? histogram_mean_ms(&latencies->statements[s]) : NAN).text);
+        }
+    }
+    return turned(table);
+}
+
+Table shape_settings_table(const Group *group, size_t build)
+{
+    Table table = start_table(group, AXIS_SETTINGS);
+    table_row(&table, "tps");
+    add_tps(&table, group, build);
+    add_ratios_along(&table, group, build, AXIS_SETTINGS);
+    return turned(table);
+}

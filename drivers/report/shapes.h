@@ -1,0 +1,30 @@
+/* The tables of a report, in the shapes that the threads used. */
+#ifndef PARTBENCH_REPORT_SHAPES_H
+#define PARTBENCH_REPORT_SHAPES_H
+
+#include "report/groups.h"
+#include "report/published.h"
+#include "report/table.h"
+
+typedef enum { SHAPE_BUILDS, SHAPE_CLIENTS, SHAPE_LATENCY, SHAPE_DEADLOCKS } Shape;
+
+/* How one report shows its study. */
+typedef struct {
+    const Study *study;
+    const Published *published;
+    Shape shape;
+    Axis axis;      /* what each table runs along */
+    bool deadlocks; /* whether the tables count them */
+} View;
+
+/* `shape` is a name, or NULL to follow the manifest or the matrix. */
+MUST_CHECK bool shape_choose(const Study *study, const Published *published, const char *shape,
+                             View *view, Error *err);
+/* Each build's tps and the ratios. Adds what its marks and its ratios stand for to `notes`. */
+Table shape_tps_table(const View *view, const Group *group, List *notes);
+/* One build's tps, mean latency and each statement's. */
+Table shape_latency_table(const View *view, const Group *group, size_t build);
+/* One build's tps under each of the --vary settings, against the first. */
+Table shape_settings_table(const Group *group, size_t build);
+
+#endif

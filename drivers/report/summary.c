@@ -1,0 +1,148 @@
+#include "report/summary.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "store/csv.h"
+
+#define DIGITS 6
+
+typedef struct {
+    const char *name;
+    Figure figure;
+    bool exact;
+} Column;
+
+static const Column speed_columns[] = {
+    {"transactions", FIGURE_TRANSACTIONS, true},
+    {"seconds", FIGURE_SECONDS, true},
+    {"rounds", FIGURE_ROUNDS, true},
+    {"tps", FIGURE_TPS, true},
+    {"tps_lo", FIGURE_TPS_LOW, true},
+    {"tps_hi", FIGURE_TPS_HIGH, true},
+};
+
+static const Column evidence_columns[] = {
+    {"mean_ms", FIGURE_MEAN_MS, false},
+    {"p50_ms", FIGURE_P50_MS, false},
+    {"p95_ms", FIGURE_P95_MS, false},
+    {"p99_ms", FIGURE_P99_MS, false},
+    {"deadlocks", FIGURE_DEADLOCKS, true},
+    {"serialization_failures", FIGURE_SERIALIZATION_FAILURES, true},
+    {"locks", FIGURE_LOCKS, true},
+    {"fast_path_locks", FIGURE_FAST_PATH_LOCKS, true},
+    {"partitions_scanned", FIGURE_PARTITIONS_SCANNED, true},
+    {"planning_ms", FIGURE_PLANNING_MS, false},
+    {"execution_ms", FIGURE_EXECUTION_MS, false},
+    {"server_cpu_us", FIGURE_SERVER_CPU_US, false},
+    {"driver_cpu_us", FIGURE_DRIVER_CPU_US, false},
+    {"wal_bytes", FIGURE_WAL_BYTES, false},
+    {"backend_bytes", FIGURE_BACKEND_BYTES, true},
+    {"host_busy", FIGURE_HOST_BUSY, false},
+    {"driver_busiest", FIGURE_DRIVER_BUSIEST, false},
+    {"top_wait_share", FIGURE_TOP_WAIT_SHARE, false},
+};
+
+static void add_header(CsvWriter *csv)
+{
+    csv_add_names(csv, CSV_KEY_COLUMNS ",status");
+    for (size_t i = 0; i < COUNT_OF(speed_columns); i++)
+        csv_add_text(csv, speed_columns[i].name);
+    csv_add_names(csv, "ratio,ratio_lo,ratio_hi,verdict");
+    for (size_t i = 0; i < COUNT_OF(evidence_columns); i++)
+        csv_add_text(csv, evidence_columns[i].name);
+    csv_add_names(csv, "top_wait,plan,warnings,message");
+    csv_end_row(csv);
+}
+
+static void add_figures(CsvWriter *csv, const Figures *figures, const Column *columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i].exact)
+            csv_add_real(csv, figures->of[columns[i].figure]);
+        else
+            csv_add_rounded(csv, figures->of[columns[i].figure], DIGITS);
+    }
+}
+
+static void add_doubts(CsvWriter *csv, const Doubts *doubts)
+{
+    Text names = {0};
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
+        if (doubts->has[doubt])
+            text_addf(&names, "%s%s", names.length > 0 ? " " : "", doubt_name(doubt));
+    }
+    csv_add_text(csv, text_string(&names));
+    text_free(&names);
+}
+
+static void add_outcome(CsvWriter *csv, const Outcome *outcome)
+{
+    const Figures *figures = &outcome->figures;
+    const Comparison *ratio = &outcome->ratio;
+    csv_add_text(csv, status_name(figures->result->status));
+    add_figures(csv, figures, speed_columns, COUNT_OF(speed_columns));
+    csv_add_rounded(csv, ratio->estimate.value, DIGITS);
+    csv_add_rounded(csv, ratio->interval.low, DIGITS);
+    csv_add_rounded(csv, ratio->interval.high, DIGITS);
+    csv_add_text(csv, isnan(ratio->estimate.value) ? NULL : verdict_name(ratio->verdict));
+    add_figures(csv, figures, evidence_columns, COUNT_OF(evidence_columns));
+    csv_add_text(csv, figures->top_wait);
+    csv_add_text(csv, figures->plan_kind);
+    add_doubts(csv, &outcome->doubts);
+    csv_add_text(csv, figures->result->message);
+}
+
+char *summary_csv(const Study *study)
+{
+    CsvWriter csv = {0};
+    add_header(&csv);
+    for (size_t i = 0; i < study->point_count; i++) {
+        for (size_t build = 0; build < study->builds->count; build++) {
+            csv_add_key(&csv, study->points[i].cell, study->builds->items[build]);
+            add_outcome(&csv, &study->points[i].outcomes[build]);
+            csv_end_row(&csv);
+        }
+    }
+    return text_take(&csv.text);
+}
+
+double summary_statement_share(const Latencies *latencies, size_t statement)
+{
+    double total = 0;
+    for (size_t i = 0; i < latencies->statement_count; i++)
+        total += (double)latencies->statements[i].sum;
+    return total > 0 ? (double)latencies->statements[statement].sum / total : NAN;
+}
+
+static void add_statements(CsvWriter *csv, const Study *study, const Point *point, size_t build)
+{
+    static const double percentiles[] = {0.50, 0.95, 0.99};
+    const Figures *figures = &point->outcomes[build].figures;
+    const Latencies *latencies = figures->ok ? figures->result->latencies : NULL;
+    for (size_t i = 0; latencies != NULL && i < latencies->statement_count; i++) {
+        const Histogram *histogram = &latencies->statements[i];
+        csv_add_key(csv, point->cell, study->builds->items[build]);
+        csv_add_int(csv, (int64_t)i + 1);
+        csv_add_int(csv, histogram->count);
+        csv_add_rounded(csv, histogram_mean_ms(histogram), DIGITS);
+        for (size_t p = 0; p < COUNT_OF(percentiles); p++)
+            csv_add_rounded(csv, histogram_percentile_ms(histogram, percentiles[p]), DIGITS);
+        csv_add_rounded(csv, summary_statement_share(latencies, i), DIGITS);
+        csv_add_text(csv, study_statement(study, point->cell->workload, i));
+        csv_end_row(csv);
+    }
+}
+
+char *summary_statements_csv(const Study *study)
+{
+    CsvWriter csv = {0};
+    csv_add_names(&csv,
+                  CSV_KEY_COLUMNS ",statement,executions,mean_ms,p50_ms,p95_ms,p99_ms,share,sql");
+    csv_end_row(&csv);
+    for (size_t i = 0; i < study->point_count; i++) {
+        for (size_t build = 0; build < study->builds->count; build++)
+            add_statements(&csv, study, &study->points[i], build);
+    }
+    return text_take(&csv.text);
+}

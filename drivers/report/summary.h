@@ -1,0 +1,14 @@
+/* A study as CSV. Every `char *` that is returned is the caller's. */
+#ifndef PARTBENCH_REPORT_SUMMARY_H
+#define PARTBENCH_REPORT_SUMMARY_H
+
+#include "report/study.h"
+
+/* A row for each finished cell and build. */
+char *summary_csv(const Study *study);
+/* A row for each SQL command in each of those. */
+char *summary_statements_csv(const Study *study);
+/* A command's share of the time that all commands took, or NAN. */
+double summary_statement_share(const Latencies *latencies, size_t statement);
+
+#endif

@@ -1,0 +1,41 @@
+/* A table of text, before it is laid out for a mail, a page or a picture. */
+#ifndef PARTBENCH_REPORT_TABLE_H
+#define PARTBENCH_REPORT_TABLE_H
+
+#include "base/error.h"
+#include "base/list.h"
+
+/* Colour only repeats what the words say. */
+typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_MUTED } Tone;
+
+typedef struct {
+    char *text;
+    Tone tone;
+} Entry;
+
+typedef struct {
+    Entry *entries;
+    size_t count;
+} Row;
+
+/* Starts as {0}. The first row is the header, and the first column names the rows. */
+typedef struct {
+    Row *rows;
+    size_t row_count;
+    size_t column_count; /* of the longest row */
+    bool wordy;          /* it holds words, not figures: align them left, and let them wrap */
+} Table;
+
+/* Starts a row with its name. */
+void table_row(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Both add an entry to the last row. */
+void table_add(Table *table, Tone tone, const char *text);
+void table_addf(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* An empty entry where a row is short. */
+const Entry *table_entry(const Table *table, size_t row, size_t column);
+size_t table_column_width(const Table *table, size_t column);
+/* A new table whose rows are this one's columns. */
+Table table_transposed(const Table *table);
+void table_free(Table *table);
+
+#endif
