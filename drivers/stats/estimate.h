@@ -39,6 +39,15 @@ typedef enum { SAMPLING_FIXED, SAMPLING_SEQUENTIAL } Sampling;
 Interval estimate_interval(const Estimate *estimate, double alpha, Sampling sampling);
 
 /*
+ * The chance of an estimate this far from `truth`, on either side, if that were the truth. It is
+ * below alpha exactly when the interval for alpha leaves `truth` out. NAN without an error.
+ */
+double estimate_p_value(const Estimate *estimate, double truth, Sampling sampling);
+
+/* The first look of --precision. With fewer rounds the spread is too poorly known to stop on. */
+#define ESTIMATE_MIN_ROUNDS 4
+
+/*
  * The stopping rule of --precision, asked after each round. `precision` is a share, such as 0.01.
  * True once the sequential 95% interval is that tight, or, for a ratio, the gap is so large that
  * more rounds would change nothing.

@@ -32,6 +32,8 @@ void csv_add_rounded(CsvWriter *csv, double value, int32_t digits);
 void csv_add_empty(CsvWriter *csv);
 /* One field for each of the comma-separated `names`, for a header. */
 void csv_add_names(CsvWriter *csv, const char *names);
+/* The fields that CSV_CELL_COLUMNS names, as csv_add_text() or csv_add_verbatim() writes them. */
+void csv_add_cell(CsvWriter *csv, const Cell *cell, bool verbatim);
 /* The fields that CSV_KEY_COLUMNS names. */
 void csv_add_key(CsvWriter *csv, const Cell *cell, const char *build);
 void csv_end_row(CsvWriter *csv);
@@ -64,12 +66,16 @@ size_t csv_cut_line(const CsvTable *table);
 size_t csv_column(const CsvTable *table, const char *name);
 /* Lives as long as the table. A column that is absent reads as "". */
 const char *csv_text(const CsvTable *table, size_t row, size_t column);
+/* Whether the field had an apostrophe in front, so that it is text whatever it looks like. */
+bool csv_is_shielded(const CsvTable *table, size_t row, size_t column);
 /* An empty field gives NAN. */
 MUST_CHECK bool csv_real(const CsvTable *table, size_t row, size_t column, double *value,
                          Error *err);
 /* An empty field is an error. */
 MUST_CHECK bool csv_int(const CsvTable *table, size_t row, size_t column, int64_t *value,
                         Error *err);
+/* Fails if the row has more fields than the header, as when a comma was not quoted. */
+MUST_CHECK bool csv_check_width(const CsvTable *table, size_t row, Error *err);
 /* Puts the file's name and the row's line before the error's message. Gives false. */
 bool csv_blame(const CsvTable *table, size_t row, Error *err);
 

@@ -1,0 +1,21 @@
+/* A Sample and its latencies as the fields of a row in samples.csv. */
+#ifndef PARTBENCH_STORE_SAMPLE_ROW_H
+#define PARTBENCH_STORE_SAMPLE_ROW_H
+
+#include "store/raw.h"
+#include "store/sample.h"
+
+#define SAMPLE_COLUMNS                                                                             \
+    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
+    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
+    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
+    "statement_latency"
+
+/* Whether the reader would take its round, transactions and seconds. */
+bool sample_row_is_possible(const Sample *sample);
+/* `latencies` may be NULL. */
+void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *latencies);
+/* Fills in `sample`, and adds to `latencies`. */
+MUST_CHECK bool sample_row_read(Row row, Sample *sample, Latencies *latencies, Error *err);
+
+#endif
