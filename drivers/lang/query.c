@@ -1,0 +1,128 @@
+#include "lang/query.h"
+
+#include "base/mem.h"
+#include "lang/split.h"
+
+static void check_hole(Compiler *compiler, const Query *query, const Hole *hole, const Colon *colon)
+{
+    Program *program = compiler->program;
+    const char *name = query->text + hole->at;
+    if (program->protocol == PROTOCOL_SIMPLE) {
+        /* In quotes an unknown name is most likely meant as text, as in 'HH24:MI'. */
+        if (colon->within == WITHIN_CODE)
+            compiler_note_use(compiler, hole->slot, colon->source_at, "it is sent as written");
+        return;
+    }
+    const char *where = NULL;
+    if (colon->within != WITHIN_CODE)
+        where = colon->within == WITHIN_QUOTES ? "in quotes" : "in a comment";
+    else if (hole->at > 0 && str_is_name_char(name[-1]))
+        where = "joined to the word before it";
+    if (where == NULL)
+        compiler_note_use(compiler, hole->slot, colon->source_at, "it is sent as NULL");
+    else
+        source_warn(compiler->source, colon->source_at, &program->warnings,
+                    "%.*s is %s, so the server sees the text $%zu there and no value; only the "
+                    "simple protocol pastes values in",
+                    source_quote_length(name, hole->length), name, where, query->hole_count);
+}
+
+static bool find_holes(Compiler *compiler, Query *query, const SqlText *sql)
+{
+    for (size_t i = 0; i < sql->colon_count; i++) {
+        const Colon *colon = &sql->colons[i];
+        const char *name = query->text + colon->at + 1;
+        const size_t length = name_length(name);
+        if (length == 0 || (colon->at > 0 && query->text[colon->at - 1] == ':'))
+            continue;
+        if (compiler->program->protocol != PROTOCOL_SIMPLE && query->hole_count == CODE_MAX_PARAMS)
+            return COMPILE_FAIL(compiler, colon->source_at,
+                                "Split the command, or use the simple protocol.",
+                                "a command can have at most %d parameters", CODE_MAX_PARAMS);
+        Hole *hole = MEM_PUSH(query->holes, query->hole_count);
+        *hole = (Hole){colon->at, length + 1, compiler_slot(compiler, name, length)};
+        check_hole(compiler, query, hole, colon);
+    }
+    return true;
+}
+
+static char *number_holes(const Query *query)
+{
+    Text text = {0};
+    size_t done = 0;
+    for (size_t i = 0; i < query->hole_count; i++) {
+        text_add_bytes(&text, query->text + done, query->holes[i].at - done);
+        text_addf(&text, "$%zu", i + 1);
+        done = query->holes[i].at + query->holes[i].length;
+    }
+    text_add(&text, query->text + done);
+    return text_take(&text);
+}
+
+static bool add_query(Compiler *compiler, SqlText *sql)
+{
+    Program *program = compiler->program;
+    Instruction *instruction = compiler_add(compiler, DO_SQL, sql->code_source_at);
+    instruction->query = program->query_count;
+    Query *query = MEM_PUSH(program->queries, program->query_count);
+    query->length = sql->text.length;
+    query->text = text_take(&sql->text);
+    query->statement = (Statement){
+        .source = query->text + sql->code_at,
+        .script = (size_t)(compiler->script - program->scripts),
+        .file = compiler->script->name,
+        .line = instruction->line,
+    };
+    if (!sql->has_code)
+        source_warn(compiler->source, sql->code_source_at, &program->warnings,
+                    "this command is empty, but still costs a round trip to the server");
+    if (!find_holes(compiler, query, sql))
+        return false;
+    if (program->protocol != PROTOCOL_SIMPLE) {
+        query->statement.sql = query->numbered = number_holes(query);
+        query->statement.param_count = (int32_t)query->hole_count;
+    }
+    return true;
+}
+
+bool query_compile(Compiler *compiler)
+{
+    SqlText sql = {0};
+    const bool ok = split_sql(compiler->source, &compiler->at, &sql, compiler->err) &&
+                    add_query(compiler, &sql);
+    sql_text_free(&sql);
+    return ok;
+}
+
+const char *query_paste(const Query *query, Variable *variables, Text *room)
+{
+    if (query->hole_count == 0)
+        return query->text;
+    text_clear(room);
+    size_t done = 0;
+    for (size_t i = 0; i < query->hole_count; i++) {
+        const Hole *hole = &query->holes[i];
+        Variable *variable = &variables[hole->slot];
+        if (variable_text(variable) == NULL)
+            continue;
+        text_add_bytes(room, query->text + done, hole->at - done);
+        text_add_bytes(room, variable->text, variable->length);
+        done = hole->at + hole->length;
+    }
+    text_add_bytes(room, query->text + done, query->length - done);
+    return room->data;
+}
+
+void query_bind(const Query *query, Variable *variables, const char **params)
+{
+    for (size_t i = 0; i < query->hole_count; i++)
+        params[i] = variable_text(&variables[query->holes[i].slot]);
+}
+
+void query_free(Query *query)
+{
+    free(query->text);
+    free(query->numbered);
+    free(query->holes);
+    free(query->prefix);
+}

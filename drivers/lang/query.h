@@ -1,0 +1,15 @@
+/* Compiles an SQL command, and fills in its variables when it runs. */
+#ifndef PARTBENCH_LANG_QUERY_H
+#define PARTBENCH_LANG_QUERY_H
+
+#include "lang/compiler.h"
+
+/* Reads the command at compiler->at, and adds it to the script. */
+MUST_CHECK bool query_compile(Compiler *compiler);
+/* The text for the simple protocol, which is built in `room` if there is anything to paste. */
+const char *query_paste(const Query *query, Variable *variables, Text *room);
+/* The parameters for the other protocols. */
+void query_bind(const Query *query, Variable *variables, const char **params);
+void query_free(Query *query);
+
+#endif
