@@ -9,16 +9,6 @@
 #include "base/mem.h"
 #include "base/process.h"
 
-/* The folder that a program is really in, which differs when a bindir is made of links. */
-static char *real_folder(const char *bindir, const char *name)
-{
-    char real[PATH_MAX];
-    char *path = path_join(bindir, name);
-    char *folder = path_folder(realpath(path, real) != NULL ? real : path);
-    free(path);
-    return folder;
-}
-
 /* Gives nothing unless this pg_config is of the server's version. */
 static Pairs ask_pg_config(const char *bindir, const char *version)
 {
@@ -131,7 +121,7 @@ static bool take_fingerprint(Build *build, const List *bindirs, Error *err)
 
 static bool describe(Build *build, Error *err)
 {
-    char *behind = real_folder(build->bindir, "initdb");
+    char *behind = install_real_folder(build->bindir, "initdb");
     Pairs answers = ask_pg_config(build->bindir, build->version);
     if (answers.count == 0)
         answers = ask_pg_config(behind, build->version);

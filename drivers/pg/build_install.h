@@ -6,6 +6,8 @@
 
 /* The caller's bindir, from a prefix, its bin or its pg_config. */
 MUST_CHECK char *install_bindir(const char *path, Error *err);
+/* The caller's path of the folder that a program is really in, behind any links. */
+char *install_real_folder(const char *bindir, const char *program);
 /* The caller's "12.3" or "19devel", from a program's --version. */
 MUST_CHECK char *install_version(const char *bindir, const char *program, Error *err);
 int32_t install_major(const char *version);

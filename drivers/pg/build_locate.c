@@ -17,12 +17,30 @@ static bool has_program(const char *folder, const char *name)
     return found;
 }
 
+char *install_real_folder(const char *bindir, const char *program)
+{
+    char real[PATH_MAX];
+    char *path = path_join(bindir, program);
+    char *folder = path_folder(realpath(path, real) != NULL ? real : path);
+    free(path);
+    return folder;
+}
+
+/* A folder of links, such as Homebrew's bin, gives the one they lead to. A wrapper's stays. */
 static char *if_server(const char *folder)
 {
     char real[PATH_MAX];
-    const bool found = has_program(folder, "postgres") && has_program(folder, "initdb") &&
-                       realpath(folder, real) != NULL;
-    return found ? str_copy(real) : NULL;
+    if (!has_program(folder, "postgres") || !has_program(folder, "initdb") ||
+        realpath(folder, real) == NULL)
+        return NULL;
+    char *server = install_real_folder(folder, "postgres");
+    char *initdb = install_real_folder(folder, "initdb");
+    const bool together = str_equal(server, initdb) && has_program(server, "postgres") &&
+                          has_program(server, "initdb");
+    char *bindir = str_copy(together ? server : real);
+    free(initdb);
+    free(server);
+    return bindir;
 }
 
 /* Debian's /usr/bin/pg_config, for one, stands far from the server that it describes. */

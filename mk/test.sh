@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# test.sh TAGS FILE...: runs unit-test programs, then bats files, and adds up their TAP output.
+set -o pipefail
+
+tags=$1
+shift
+export BUILD PARTBENCH=$BUILD/partbench
+# Tests run make themselves, and it should behave as it does for a user.
+unset MAKEFLAGS MAKELEVEL MFLAGS "${!GIVEN_@}"
+
+log=$(mktemp) || exit
+trap 'rm -f "$log"' EXIT
+trap 'exit 130' INT TERM
+passed=0 skipped=0 failures=()
+
+# tally NAME COMMAND...
+tally() {
+    local name=$1 status line before=${#failures[@]}
+    shift
+    printf '# %s\n' "$name"
+    "$@" 2>&1 | tee "$log"
+    status=$?
+    while IFS= read -r line; do
+        case $line in
+        'ok '*'# '[sS][kK][iI][pP]* | 'not ok '*'# SKIP'*) skipped=$((skipped + 1)) ;;
+        'ok '*) passed=$((passed + 1)) ;;
+        'not ok '*) failures+=("$name: ${line#not ok }") ;;
+        esac
+    done <"$log"
+    # A crash or a sanitizer's report comes with no line of its own.
+    ((status == 0 || ${#failures[@]} > before)) || failures+=("$name: exit status $status")
+}
+
+bats_files=()
+for file; do
+    case $file in
+    *.bats) bats_files+=("$file") ;;
+    *) tally "${file#*/unit/}" env CMOCKA_MESSAGE_OUTPUT=TAP "$file" ;;
+    esac
+done
+if ((${#bats_files[@]} > 0)); then
+    tally bats bats --tap --print-output-on-failure ${tags:+--filter-tags "$tags"} "${bats_files[@]}"
+fi
+
+for failure in "${failures[@]}"; do
+    printf 'FAILED %s\n' "$failure"
+done
+((skipped == 0)) || echo "$skipped skipped"
+echo "$passed passed, ${#failures[@]} failed"
+((passed > 0 && ${#failures[@]} == 0))
