@@ -26,27 +26,18 @@ static void end_line(Text *out)
 static size_t add_wrapped(Text *out, const char *lead, const char *text)
 {
     const size_t indent = glyphs_width(lead);
-    List words = {0};
-    list_add_split(&words, text, " ");
-    text_add(out, lead);
-    size_t used = indent;
+    List lines =
+        glyphs_folded(text, indent < MAIL_WIDTH / 2 ? MAIL_WIDTH - indent : MAIL_WIDTH / 2);
     size_t widest = 0;
-    for (size_t i = 0; i < words.count; i++) {
-        const size_t width = glyphs_width(words.items[i]);
-        if (i > 0 && used + 1 + width > MAIL_WIDTH) {
-            end_line(out);
-            add_repeated(out, ' ', indent);
-            used = indent;
-        } else if (i > 0) {
-            text_add_char(out, ' ');
-            used++;
-        }
-        text_add(out, words.items[i]);
-        used += width;
-        widest = used > widest ? used : widest;
+    text_add(out, lead);
+    for (size_t i = 0; i < lines.count; i++) {
+        const size_t width = indent + glyphs_width(lines.items[i]);
+        widest = width > widest ? width : widest;
+        add_repeated(out, ' ', i > 0 ? indent : 0);
+        text_add(out, lines.items[i]);
+        end_line(out);
     }
-    end_line(out);
-    list_free(&words);
+    list_free(&lines);
     return widest;
 }
 

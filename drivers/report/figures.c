@@ -156,6 +156,7 @@ Figures figures_of(const Result *result, const Facts *manifest, Sampling samplin
         add_throughput(&figures, sampling);
         add_costs(&figures, facts_number(manifest, "host", "", "cores"));
     }
+    figures.latencies = result->latencies;
     if (result->latencies != NULL)
         add_latency(&figures, &result->latencies->transaction);
     add_evidence(&figures, &result->evidence);

@@ -39,8 +39,9 @@ typedef struct {
     bool ok; /* when it is not, every figure is NAN */
     double of[FIGURE_COUNT];
     Estimate rate;
-    const char *plan_kind; /* generic, custom, unprepared, mixed or "" */
-    const char *top_wait;  /* the commonest event in which backends waited for the server, or "" */
+    const Latencies *latencies; /* NULL unless it is ok and has samples */
+    const char *plan_kind;      /* generic, custom, unprepared, mixed or "" */
+    const char *top_wait; /* the commonest event in which backends waited for the server, or "" */
 } Figures;
 
 Figures figures_of(const Result *result, const Facts *manifest, Sampling sampling);

@@ -93,3 +93,22 @@ char *glyphs_shortened(const char *string, size_t width)
     }
     return str_format("%.*s...", (int)kept, string);
 }
+
+List glyphs_folded(const char *string, size_t width)
+{
+    List words = {0};
+    list_add_split(&words, string, " \n");
+    List lines = {0};
+    Text line = {0};
+    size_t used = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        const size_t more = glyphs_width(words.items[i]);
+        if (line.length > 0 && used + 1 + more > width)
+            list_add_owned(&lines, text_take(&line));
+        used = line.length > 0 ? used + 1 + more : more;
+        text_addf(&line, "%s%s", line.length > 0 ? " " : "", words.items[i]);
+    }
+    list_add_owned(&lines, text_take(&line));
+    list_free(&words);
+    return lines;
+}

@@ -2,8 +2,7 @@
 #ifndef PARTBENCH_REPORT_GLYPHS_H
 #define PARTBENCH_REPORT_GLYPHS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/list.h"
 
 /* Columns in a fixed-width font: 0 for a combining mark, 2 for a wide character. */
 size_t glyphs_width(const char *string);
@@ -14,5 +13,7 @@ size_t glyphs_width(const char *string);
 char *glyphs_clean(const char *string, bool keep_lines);
 /* The caller's copy, cut to `width` columns with "..." if it is wider. */
 char *glyphs_shortened(const char *string, size_t width);
+/* Lines of at most `width` columns, broken at spaces. A longer word has a line to itself. */
+List glyphs_folded(const char *string, size_t width);
 
 #endif

@@ -78,6 +78,19 @@ bool group_has_one_host(const Group *group)
     return true;
 }
 
+size_t group_statement_count(const Study *study, const Group *group)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        for (size_t build = 0; build < study->builds->count; build++) {
+            const Latencies *latencies = group->points[i]->outcomes[build].figures.latencies;
+            if (latencies != NULL && latencies->statement_count > most)
+                most = latencies->statement_count;
+        }
+    }
+    return most;
+}
+
 const char *axis_name(Axis axis)
 {
     static const char *const names[AXIS_COUNT] = {"partitions", "clients", "settings", "workload"};

@@ -1,9 +1,10 @@
 #include "report/report.h"
 
-#include <math.h>
-
+#include "base/assets.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/number.h"
+#include "report/plots.h"
 #include "report/sections.h"
 #include "report/summary.h"
 
@@ -46,12 +47,44 @@ static bool save(const char *folder, const char *name, char *content, Error *err
     return ok;
 }
 
+static bool save_page(const View *view, const ReportRequest *request, Error *err)
+{
+    const Study *study = view->study;
+    Document page = {0};
+    section_title(&page, study);
+    document_add(&page, BLOCK_HEADING, "Verdicts");
+    section_verdicts(&page, study);
+    section_movers(&page, study);
+    section_builds(&page, study);
+    section_warnings(&page, study);
+    section_gaps(&page, study, true);
+    if (study->point_count > 0)
+        document_add(&page, BLOCK_HEADING, "Tables");
+    section_tables(&page, view);
+    bool ok = plots_make(view, request->out, !request->skip_plots, &page, err);
+    section_evidence(&page, study);
+    section_repeat(&page, study);
+    char *path = assets_path("plot/report.css");
+    char *css = ok ? file_read_text(path, MEGABYTE, err) : NULL;
+    ok = css != NULL;
+    if (ok) {
+        Text html = {0};
+        document_as_html(&page, css, &html);
+        ok = save(request->out, "report.html", text_take(&html), err);
+    }
+    free(css);
+    free(path);
+    document_free(&page);
+    return ok;
+}
+
 static bool save_all(const View *view, const ReportRequest *request, Error *err)
 {
     const char *out = request->out;
     return file_make_folders(out, err) && save(out, "summary.csv", summary_csv(view->study), err) &&
            save(out, "statements.csv", summary_statements_csv(view->study), err) &&
-           save(out, "report.txt", mail_of(view, FORMAT_TEXT), err);
+           save(out, "report.txt", mail_of(view, FORMAT_TEXT), err) &&
+           save_page(view, request, err);
 }
 
 bool report_make(const ReportRequest *request, Text *output, ReportTotals *totals, Error *err)

@@ -20,9 +20,9 @@ void section_tables(Document *document, const View *view);
 void section_gaps(Document *document, const Study *study, bool logs);
 
 /* evidence.c */
-/* The comparisons that were decided, and the failures, at a glance. */
+/* The largest changes, at a glance. */
 void section_movers(Document *document, const Study *study);
-void section_evidence(Document *document, const View *view);
+void section_evidence(Document *document, const Study *study);
 void section_repeat(Document *document, const Study *study);
 
 #endif

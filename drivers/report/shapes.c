@@ -189,12 +189,6 @@ Table shape_tps_table(const View *view, const Group *group, List *notes)
     return view->shape == SHAPE_BUILDS && view->axis == AXIS_PARTS ? table : turned(table);
 }
 
-static const Latencies *latencies_at(const Point *point, size_t build)
-{
-    const Figures *figures = &point->outcomes[build].figures;
-    return figures->ok ? figures->result->latencies : NULL;
-}
-
 Table shape_latency_table(const View *view, const Group *group, size_t build)
 {
     Table table = start_table(group, view->axis);
@@ -202,17 +196,12 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
     add_tps(&table, group, build);
     table_row(&table, "mean");
     add_figure(&table, group, build, FIGURE_MEAN_MS, label_figure);
-    size_t statements = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        const Latencies *latencies = latencies_at(group->points[i], build);
-        if (latencies != NULL && latencies->statement_count > statements)
-            statements = latencies->statement_count;
-    }
+    const size_t statements = group_statement_count(view->study, group);
     for (size_t s = 0; s < statements; s++) {
         table_row(&table, "%s",
                   label_statement(view->study, group->points[0]->cell->workload, s).text);
         for (size_t i = 0; i < group->count; i++) {
-            const Latencies *latencies = latencies_at(group->points[i], build);
+            const Latencies *latencies = group->points[i]->outcomes[build].figures.latencies;
             const bool known = latencies != NULL && s < latencies->statement_count;
             table_add(
                 &table, TONE_PLAIN,

@@ -118,8 +118,7 @@ double summary_statement_share(const Latencies *latencies, size_t statement)
 static void add_statements(CsvWriter *csv, const Study *study, const Point *point, size_t build)
 {
     static const double percentiles[] = {0.50, 0.95, 0.99};
-    const Figures *figures = &point->outcomes[build].figures;
-    const Latencies *latencies = figures->ok ? figures->result->latencies : NULL;
+    const Latencies *latencies = point->outcomes[build].figures.latencies;
     for (size_t i = 0; latencies != NULL && i < latencies->statement_count; i++) {
         const Histogram *histogram = &latencies->statements[i];
         csv_add_key(csv, point->cell, study->builds->items[build]);

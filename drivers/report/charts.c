@@ -1,0 +1,186 @@
+/* The pictures that are curves: a line for each build in each panel. */
+#include "report/charts.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+
+#define CURVES_PER_PAGE 18
+#define MOST_TIMELINE_POINTS 64
+
+Panels panels_along(const Study *study, Axes axes)
+{
+    Panels panels = {.groups = groups_along(study, axes)};
+    for (size_t i = 0; i < panels.groups.count; i++)
+        MEM_PUSH(panels.items, panels.count)->group = panels.groups.items[i];
+    return panels;
+}
+
+void panels_free(Panels *panels)
+{
+    groups_free(&panels->groups);
+    free(panels->items);
+    *panels = (Panels){0};
+}
+
+void panel_start(Sheet *sheet, const View *view, const Panel *panel, Axes axes)
+{
+    char *title = cell_short_name(view->study, panel->group.points[0]->cell, axes);
+    sheet_add_panel(sheet, title, PANEL_TITLE_WIDTH);
+    free(title);
+}
+
+/* With one value on the axis each panel is a single point, so only the largest cells are shown. */
+static Panels select_along(const Study *study, Axis axis)
+{
+    if (study->varies[axis])
+        return panels_along(study, AXES_OF(axis));
+    Panels panels = panels_along(study, AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS));
+    for (size_t i = 0; i < panels.count; i++) {
+        Group *group = &panels.items[i].group;
+        *group = (Group){group->points + group->count - 1, 1};
+    }
+    return panels;
+}
+
+static void add_curves(Sheet *sheet, const View *view, const Panel *panel, Axis axis,
+                       const Figure figures[3])
+{
+    panel_start(sheet, view, panel, AXES_OF(axis));
+    sheet_add_text(sheet, "axis", 0, NAN, NAN, axis_name(axis));
+    for (size_t i = 0; i < panel->group.count; i++) {
+        const Point *point = panel->group.points[i];
+        const double x = axis == AXIS_PARTS ? point->cell->parts : point->cell->clients;
+        sheet_add_text(sheet, "tick", 0, x, NAN, NULL);
+        for (size_t build = 0; build < view->study->builds->count; build++) {
+            const Figures *measured = &point->outcomes[build].figures;
+            const double *of = measured->of;
+            if (of[figures[0]] > 0)
+                sheet_add(sheet, &(Mark){"point", build + 1, x, of[figures[0]], of[figures[1]],
+                                         of[figures[2]], NULL});
+            else
+                sheet_add_text(sheet, "failure", build + 1, x, NAN,
+                               measured->ok ? "no data" : status_name(measured->result->status));
+        }
+    }
+}
+
+static const Figure throughput[] = {FIGURE_TPS, FIGURE_TPS_LOW, FIGURE_TPS_HIGH};
+
+static Panels select_partitions(const View *view)
+{
+    return select_along(view->study, AXIS_PARTS);
+}
+
+static void fill_partitions(Sheet *sheet, const View *view, const Panel *panel)
+{
+    add_curves(sheet, view, panel, AXIS_PARTS, throughput);
+}
+
+static Panels select_clients(const View *view)
+{
+    return select_along(view->study, AXIS_CLIENTS);
+}
+
+static void fill_clients(Sheet *sheet, const View *view, const Panel *panel)
+{
+    add_curves(sheet, view, panel, AXIS_CLIENTS, throughput);
+}
+
+static Axis latency_axis(const View *view)
+{
+    return view->axis == AXIS_CLIENTS ? AXIS_CLIENTS : AXIS_PARTS;
+}
+
+/* pgbench gives a mean and no percentiles. */
+static Panels select_latency(const View *view)
+{
+    const Study *study = view->study;
+    for (size_t i = 0; i < study->point_count; i++) {
+        for (size_t build = 0; build < study->builds->count; build++) {
+            if (study->points[i].outcomes[build].figures.of[FIGURE_P50_MS] > 0)
+                return panels_along(study, AXES_OF(latency_axis(view)));
+        }
+    }
+    return (Panels){0};
+}
+
+static void fill_latency(Sheet *sheet, const View *view, const Panel *panel)
+{
+    static const Figure percentiles[] = {FIGURE_P50_MS, FIGURE_P95_MS, FIGURE_P99_MS};
+    add_curves(sheet, view, panel, latency_axis(view), percentiles);
+}
+
+static Panels select_timeline(const View *view)
+{
+    return panels_along(view->study, 0);
+}
+
+/* A round without a trace is one point. */
+static size_t steps_in(const Sample *sample)
+{
+    return sample->trace_count > 0 ? (size_t)sample->trace_count : 1;
+}
+
+static Tally step_of(const Sample *sample, size_t step)
+{
+    if (sample->trace_count == 0)
+        return (Tally){(double)sample->transactions, sample->seconds};
+    return (Tally){(double)sample->trace[step].transactions,
+                   (double)sample->trace[step].microseconds / 1e6};
+}
+
+static void add_trace(Sheet *sheet, const Result *result, size_t series)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < result->sample_count; i++)
+        left += steps_in(&result->samples[i]);
+    const size_t stride = (left + MOST_TIMELINE_POINTS - 1) / MOST_TIMELINE_POINTS;
+    Tally pending = {0};
+    double elapsed = 0;
+    size_t taken = 0;
+    for (size_t i = 0; i < result->sample_count; i++) {
+        for (size_t step = 0; step < steps_in(&result->samples[i]); step++) {
+            const Tally more = step_of(&result->samples[i], step);
+            pending.transactions += more.transactions;
+            pending.seconds += more.seconds;
+            left--;
+            /* A log axis has no place for 0, so a stall joins the step after it. */
+            if ((++taken < stride && left > 0) || pending.transactions <= 0 || pending.seconds <= 0)
+                continue;
+            sheet_add_text(sheet, "point", series, elapsed + pending.seconds / 2,
+                           pending.transactions / pending.seconds, NULL);
+            elapsed += pending.seconds;
+            pending = (Tally){0};
+            taken = 0;
+        }
+    }
+}
+
+static void fill_timeline(Sheet *sheet, const View *view, const Panel *panel)
+{
+    panel_start(sheet, view, panel, 0);
+    sheet_add_text(sheet, "axis", 0, NAN, NAN, "timed seconds");
+    for (size_t build = 0; build < view->study->builds->count; build++) {
+        const Figures *figures = &panel->group.points[0]->outcomes[build].figures;
+        if (figures->ok)
+            add_trace(sheet, figures->result, build + 1);
+        else
+            sheet_add_text(sheet, "failure", build + 1, 0, NAN,
+                           status_name(figures->result->status));
+    }
+}
+
+const Chart chart_partitions = {
+    "partitions",    "Throughput against partitions", true, CURVES_PER_PAGE, select_partitions,
+    fill_partitions,
+};
+const Chart chart_clients = {
+    "clients", "Throughput against clients", true, CURVES_PER_PAGE, select_clients, fill_clients,
+};
+const Chart chart_latency = {
+    "latency", "Latency percentiles", true, CURVES_PER_PAGE, select_latency, fill_latency,
+};
+const Chart chart_timeline = {
+    "timeline", "Throughput over time", true, CURVES_PER_PAGE, select_timeline, fill_timeline,
+};

@@ -1,0 +1,212 @@
+/* The pictures that are rows and columns: the table, the heat map and the statements' bars. */
+#include "report/charts.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "report/glyphs.h"
+#include "report/labels.h"
+#include "report/summary.h"
+
+#define LONGEST_ENTRY 40
+#define LONGEST_BUILD 18
+#define COLUMN_GAP 3
+#define TABLE_TITLE_WIDTH 72
+
+static Panels select_table(const View *view)
+{
+    return panels_along(view->study, AXES_OF(view->axis));
+}
+
+/* An entry's x is its column's left edge for the rows' names, and otherwise the right edge. */
+static void fill_table(Sheet *sheet, const View *view, const Panel *panel)
+{
+    char *title = cell_name(panel->group.points[0]->cell, AXES_OF(view->axis));
+    sheet_add_panel(sheet, title, TABLE_TITLE_WIDTH);
+    free(title);
+    List notes = {0};
+    Table table = shape_tps_table(view, &panel->group, &notes);
+    size_t edge = 0;
+    for (size_t column = 0; column < table.column_count; column++) {
+        const size_t width = table_column_width(&table, column);
+        edge += (width < LONGEST_ENTRY ? width : LONGEST_ENTRY) + (column > 0 ? COLUMN_GAP : 0);
+        for (size_t row = 0; row < table.row_count; row++) {
+            const Entry *entry = table_entry(&table, row, column);
+            char *text = glyphs_shortened(entry->text, LONGEST_ENTRY);
+            sheet_add_text(sheet, "entry", (size_t)entry->tone, column > 0 ? (double)edge : 0,
+                           (double)row + 1, text);
+            free(text);
+        }
+    }
+    /* A picture travels without the report, so it carries its own credits. */
+    size_t line = table.row_count;
+    for (size_t i = 0; i < notes.count; i++) {
+        List lines = glyphs_folded(notes.items[i], TABLE_TITLE_WIDTH);
+        for (size_t l = 0; l < lines.count; l++)
+            sheet_add_text(sheet, "note", 0, 0, (double)++line, lines.items[l]);
+        list_free(&lines);
+    }
+    table_free(&table);
+    list_free(&notes);
+}
+
+static const Axes plane = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS);
+
+static Panels select_heatmap(const View *view)
+{
+    const size_t builds = view->study->builds->count;
+    if (builds == 1 && !view->study->varies[AXIS_PARTS])
+        return (Panels){0};
+    Panels panels = {.groups = groups_along(view->study, plane)};
+    for (size_t i = 0; i < panels.groups.count; i++) {
+        for (size_t build = builds > 1 ? 1 : 0; build < builds; build++)
+            *MEM_PUSH(panels.items, panels.count) = (Panel){panels.groups.items[i], build};
+    }
+    return panels;
+}
+
+typedef struct {
+    int32_t *values;
+    size_t count;
+} Ticks;
+
+static int compare_values(const void *a, const void *b)
+{
+    const int32_t left = *(const int32_t *)a;
+    const int32_t right = *(const int32_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Adds the axis's distinct values, in rising order, at the places 1, 2... */
+static Ticks add_ticks(Sheet *sheet, const Group *group, Axis axis)
+{
+    Ticks ticks = {mem_alloc(group->count, sizeof(int32_t)), 0};
+    for (size_t i = 0; i < group->count; i++) {
+        const Cell *cell = group->points[i]->cell;
+        ticks.values[i] = axis == AXIS_PARTS ? cell->parts : cell->clients;
+    }
+    qsort(ticks.values, group->count, sizeof(int32_t), compare_values);
+    for (size_t i = 0; i < group->count; i++) {
+        if (i > 0 && ticks.values[i] == ticks.values[ticks.count - 1])
+            continue;
+        ticks.values[ticks.count++] = ticks.values[i];
+        const double place = (double)ticks.count;
+        sheet_add_text(sheet, axis == AXIS_PARTS ? "column" : "row", 0,
+                       axis == AXIS_PARTS ? place : NAN, axis == AXIS_PARTS ? NAN : place,
+                       number_int(ticks.values[i]).text);
+    }
+    return ticks;
+}
+
+static double place_of(const Ticks *ticks, int32_t value)
+{
+    const int32_t *found =
+        bsearch(&value, ticks->values, ticks->count, sizeof(int32_t), compare_values);
+    return (double)(found - ticks->values + 1);
+}
+
+static void add_tile(Sheet *sheet, const Point *point, size_t build, double x, double y)
+{
+    const Outcome *outcome = &point->outcomes[build];
+    const Comparison *ratio = build > 0 ? &outcome->ratio : &outcome->along[AXIS_PARTS];
+    const Figures *failed = outcome->figures.ok ? &point->outcomes[0].figures : &outcome->figures;
+    char *text = NULL;
+    if (!failed->ok)
+        text = str_format("%s%s", failed == &outcome->figures ? "" : "baseline:\n",
+                          status_name(failed->result->status));
+    else if (isnan(ratio->estimate.value))
+        text = str_copy(build == 0 && x == 1 ? "reference" : "no ratio");
+    else
+        text = str_format("%s\n%s", label_ratio(ratio->estimate.value).text,
+                          verdict_name(ratio->verdict));
+    sheet_add(sheet, &(Mark){"tile", 0, x, y, ratio->estimate.value, NAN, text});
+    free(text);
+}
+
+static void fill_heatmap(Sheet *sheet, const View *view, const Panel *panel)
+{
+    const List *builds = view->study->builds;
+    char *name = cell_short_name(view->study, panel->group.points[0]->cell, plane);
+    char *title = panel->build == 0 ? str_format("%s: against the fewest partitions", name)
+                                    : str_format("%s: %s / %s", name, builds->items[panel->build],
+                                                 builds->items[0]);
+    sheet_add_panel(sheet, title, PANEL_TITLE_WIDTH);
+    free(title);
+    free(name);
+    const Ticks columns = add_ticks(sheet, &panel->group, AXIS_PARTS);
+    const Ticks rows = add_ticks(sheet, &panel->group, AXIS_CLIENTS);
+    for (size_t i = 0; i < panel->group.count; i++) {
+        const Point *point = panel->group.points[i];
+        add_tile(sheet, point, panel->build, place_of(&columns, point->cell->parts),
+                 place_of(&rows, point->cell->clients));
+    }
+    free(columns.values);
+    free(rows.values);
+}
+
+static Axis bars_axis(const View *view)
+{
+    return view->axis == AXIS_WORKLOAD ? AXIS_PARTS : view->axis;
+}
+
+/* A lone statement's share is all of it, which needs no picture. */
+static Panels select_statements(const View *view)
+{
+    Panels panels = panels_along(view->study, AXES_OF(bars_axis(view)));
+    size_t kept = 0;
+    for (size_t i = 0; i < panels.count; i++) {
+        if (group_statement_count(view->study, &panels.items[i].group) > 1)
+            panels.items[kept++] = panels.items[i];
+    }
+    panels.count = kept;
+    return panels;
+}
+
+static void add_bar(Sheet *sheet, const Figures *figures, double y)
+{
+    const Latencies *latencies = figures->latencies;
+    if (!figures->ok)
+        sheet_add_text(sheet, "failure", 0, NAN, y, status_name(figures->result->status));
+    double start = 0;
+    for (size_t i = 0; latencies != NULL && i < latencies->statement_count; i++) {
+        const double share = summary_statement_share(latencies, i);
+        if (!(share > 0))
+            continue;
+        sheet_add(sheet,
+                  &(Mark){"bar", i + 1, NAN, y, start, start + share, label_percent(share).text});
+        start += share;
+    }
+}
+
+static void fill_statements(Sheet *sheet, const View *view, const Panel *panel)
+{
+    const Study *study = view->study;
+    const Group *group = &panel->group;
+    panel_start(sheet, view, panel, AXES_OF(bars_axis(view)));
+    const size_t statements = group_statement_count(study, group);
+    for (size_t i = 0; i < statements; i++)
+        sheet_add_text(sheet, "key", i + 1, NAN, NAN,
+                       label_statement(study, group->points[0]->cell->workload, i).text);
+    size_t row = 0;
+    for (size_t build = 0; build < study->builds->count; build++) {
+        char *name = glyphs_shortened(study->builds->items[build], LONGEST_BUILD);
+        for (size_t i = 0; i < group->count; i++) {
+            char *place = axis_phrase(group->points[i]->cell, bars_axis(view));
+            char *label = str_format("%s, %s", name, place);
+            sheet_add_text(sheet, "row", 0, NAN, (double)++row, label);
+            add_bar(sheet, &group->points[i]->outcomes[build].figures, (double)row);
+            free(label);
+            free(place);
+        }
+        free(name);
+    }
+}
+
+const Chart chart_table = {"table", "The tps table", false, 12, select_table, fill_table};
+const Chart chart_heatmap = {
+    "heatmap", "Ratio over partitions and clients", false, 18, select_heatmap, fill_heatmap,
+};
+const Chart chart_statements = {
+    "statements",    "Each statement's share of the time", false, 8, select_statements,
+    fill_statements,
+};
