@@ -1,0 +1,71 @@
+/* Compiles any bytes as a script under each protocol, and runs what compiles. */
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/text.h"
+#include "lang/machine.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool promise)
+{
+    if (!promise)
+        abort();
+}
+
+static void require_placed(const Error *err)
+{
+    require(err->kind == ERROR_INPUT && str_starts_with(err->message, "fuzz.sql:"));
+}
+
+static bool answer(const Program *program, Machine *machine, const Step *step, Error *err)
+{
+    const Statement *statement = program_statement(program, step->statement);
+    require(strlen(step->sql) > 0);
+    for (int32_t i = 0; i < statement->param_count; i++)
+        require(step->params[i] == NULL || strlen(step->params[i]) < 32);
+    return statement->store == STORE_NOTHING ||
+           (machine_store(machine, step->statement, "a", "-42", err) &&
+            machine_store(machine, step->statement, "b", "", err));
+}
+
+static void run(const Program *program)
+{
+    MachineSeed seed;
+    machine_seeds(1, 1, &seed);
+    Machine *machine = machine_new(program, &seed);
+    for (int32_t pass = 0; pass < 2; pass++) {
+        machine_begin(machine, 0);
+        Error err;
+        for (Step step = {0}; step.kind != STEP_DONE;) {
+            if (!machine_step(machine, &step, &err) ||
+                (step.kind == STEP_SQL && !answer(program, machine, &step, &err))) {
+                require_placed(&err);
+                break;
+            }
+            require(step.sleep_ns >= 0);
+        }
+    }
+    machine_free(machine);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = str_copy_bytes((const char *)data, size);
+    Pairs defines = {0};
+    pairs_set(&defines, "parts", "100");
+    for (Protocol protocol = PROTOCOL_SIMPLE; protocol <= PROTOCOL_PREPARED; protocol++) {
+        const ScriptSource script = {"fuzz.sql", text, 1};
+        const ProgramOptions options = {protocol, &defines, protocol == PROTOCOL_PREPARED};
+        Error err;
+        Program *program = program_new(&script, 1, &options, &err);
+        if (program != NULL)
+            run(program);
+        else
+            require_placed(&err);
+        program_free(program);
+    }
+    pairs_free(&defines);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,35 @@
+/* Runs scripts with no server, and tells what happened as text. */
+#ifndef PARTBENCH_TESTS_LANG_SUPPORT_H
+#define PARTBENCH_TESTS_LANG_SUPPORT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/mem.h"
+#include "base/text.h"
+#include "lang/machine.h"
+
+/* The script is named s.sql. */
+Program *try_compile(const char *script, Protocol protocol, Error *err);
+/* Fails the test when the script is refused. */
+Program *compile(const char *script, Protocol protocol);
+/* Client 0 of a run with seed 5432. */
+Machine *first_client(const Program *program);
+
+/* Each string below is valid until the next of these calls. */
+
+/* The steps up to the end, such as "SELECT $1[7]|sleep 1000|start|sync|end", or to "!ERROR". */
+const char *steps(const Program *program, Machine *machine);
+/* The steps of one pass, or "!ERROR" when the script is refused. */
+const char *trace(const char *script, Protocol protocol);
+/* The warnings, joined by "|". */
+const char *warnings(const char *script, Protocol protocol);
+
+/* `head`, then `count` times `piece`, then `tail`. The caller's. */
+char *repeated(const char *head, const char *piece, size_t count, const char *tail);
+
+#endif
