@@ -60,9 +60,23 @@ static size_t uri_rule(Pass *pass, const char *at)
     return (size_t)(host - at) + host_length;
 }
 
+/* A server URI can also name them after its question mark. */
+static size_t parameter_rule(Pass *pass, const char *at)
+{
+    static const char *const parameters[][2] = {
+        {"host=", "HOST"}, {"hostaddr=", "HOST"}, {"user=", "USER"}};
+    for (size_t i = 0; (*at == '?' || *at == '&') && i < COUNT_OF(parameters); i++) {
+        if (str_starts_with(at + 1, parameters[i][0])) {
+            text_addf(&pass->out, "%c%s%s", *at, parameters[i][0], parameters[i][1]);
+            return 1 + strcspn(at + 1, SPACES "&'\")");
+        }
+    }
+    return 0;
+}
+
 char *redact_uris(char *text)
 {
-    return apply(text, uri_rule, NULL, NULL);
+    return apply(apply(text, uri_rule, NULL, NULL), parameter_rule, NULL, NULL);
 }
 
 static size_t quoted_length(const char *value)

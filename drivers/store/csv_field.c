@@ -99,6 +99,7 @@ static bool refuse(const CsvTable *table, size_t row, size_t column, const char 
     return csv_blame(table, row, err);
 }
 
+#define AMBIGUOUS "could have a decimal mark or a thousands separator"
 #define PLAIN_HINT "Write it as a plain number, with a decimal point and no thousands separator."
 
 bool csv_real(const CsvTable *table, size_t row, size_t column, double *value, Error *err)
@@ -116,21 +117,34 @@ bool csv_real(const CsvTable *table, size_t row, size_t column, double *value, E
     /* What is left is like 1.234 or 1,234. Between commas, the first is how we write it. */
     if (table->mark == MARK_UNKNOWN)
         return (table->delimiter == ',' && number_parse_real(text, value)) ||
-               refuse(table, row, column, "could have a decimal mark or a thousands separator",
-                      PLAIN_HINT, err);
+               refuse(table, row, column, AMBIGUOUS, PLAIN_HINT, err);
     *value = table->mark == MARK_POINT ? readings.with_point : readings.with_comma;
     return true;
 }
 
+static bool is_whole(double value)
+{
+    return value == floor(value) && fabs(value) <= 0x1p53;
+}
+
 bool csv_int(const CsvTable *table, size_t row, size_t column, int64_t *value, Error *err)
 {
-    if (number_parse_int(csv_text(table, row, column), value))
+    const char *text = csv_text(table, row, column);
+    if (number_parse_int(text, value))
         return true;
-    double real = 0;
-    if (!csv_real(table, row, column, &real, err))
+    /* Read with a thousands separator, 12,345 is whole. Read the other way, it cannot be. */
+    const Readings readings = numeral_readings(text);
+    const bool twofold = fabs(readings.with_point - readings.with_comma) > 0;
+    const double smaller = fmin(fabs(readings.with_point), fabs(readings.with_comma));
+    double real = is_whole(readings.with_point) ? readings.with_point : readings.with_comma;
+    const bool settled = twofold && !is_whole(smaller) && table->mark == MARK_UNKNOWN;
+    if (!settled && !csv_real(table, row, column, &real, err))
         return false;
-    if (real != floor(real) || fabs(real) > 0x1p53)
+    if (!is_whole(real))
         return refuse(table, row, column, "is not a whole number", PLAIN_HINT, err);
+    /* Taking 10.000 partitions for 10 would move a row to another cell without a sign. */
+    if (twofold && fabs(real) == smaller)
+        return refuse(table, row, column, AMBIGUOUS, PLAIN_HINT, err);
     *value = (int64_t)real;
     return true;
 }

@@ -206,15 +206,22 @@ static int compare_rounds(const void *a, const void *b)
     return ((const Sample *)a)->round - ((const Sample *)b)->round;
 }
 
-static void sort_samples(Record *record)
+static void finish_results(Record *record)
 {
+    size_t emptied = 0;
     for (size_t i = 0; i < record->cell_count; i++) {
         for (size_t build = 0; build < record->builds.count; build++) {
             Result *result = &record->cells[i].results[build];
             if (result->sample_count > 1)
                 qsort(result->samples, result->sample_count, sizeof(Sample), compare_rounds);
+            emptied += result->status == STATUS_OK && result->sample_count == 0 ? 1 : 0;
         }
     }
+    if (emptied > 0)
+        list_add_owned(
+            &record->notes,
+            str_format("samples.csv has no rows for %zu of the results that are marked ok",
+                       emptied));
 }
 
 Record *record_read(const char *folder, Error *err)
@@ -226,7 +233,7 @@ Record *record_read(const char *folder, Error *err)
         read_file(record, RAW_OUTCOMES, read_outcome_row, err) &&
         read_file(record, RAW_SAMPLES, read_sample_row, err) &&
         read_file(record, RAW_EVIDENCE, read_evidence_row, err)) {
-        sort_samples(record);
+        finish_results(record);
         return record;
     }
     record_free(record);

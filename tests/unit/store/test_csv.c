@@ -109,6 +109,27 @@ static void test_other_numbers_settle_an_ambiguous_one(void **state)
     }
 }
 
+static void test_a_count_is_never_read_a_thousand_times_too_small(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *file;
+        int64_t value; /* 0 for a refusal */
+    } cases[] = {
+        {"a;b\n12,345;7", 12345}, {"a;b\n12.345;7", 12345}, {"a;b\n10.000;0,5", 10000},
+        {"a;b\n10,00;7", 10},     {"a\n1E+05", 100000},     {"a;b\n10.000;0.5", 0},
+        {"a,b\n10.000,7", 0},     {"a;b\n12.345;0.5", 0},   {"a;b\n;7", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error err;
+        int64_t value = 0;
+        CsvTable *table = parse(cases[i].file, &err);
+        assert_non_null(table);
+        assert_int_equal(csv_int(table, 0, 0, &value, &err) ? value : 0, cases[i].value);
+        csv_free(table);
+    }
+}
+
 static void test_broken_files_are_named_with_their_line(void **state)
 {
     (void)state;
@@ -135,6 +156,7 @@ int main(void)
         cmocka_unit_test(test_any_text_comes_back_exactly_from_one_line),
         cmocka_unit_test(test_spellings_of_one_number),
         cmocka_unit_test(test_other_numbers_settle_an_ambiguous_one),
+        cmocka_unit_test(test_a_count_is_never_read_a_thousand_times_too_small),
         cmocka_unit_test(test_broken_files_are_named_with_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

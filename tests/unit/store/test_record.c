@@ -140,6 +140,12 @@ static void test_removed_rows_are_noted(void **state)
     char *dump = fixture_dump(folder);
     assert_holds(dump, "note: samples.csv lacks 2 of the rows");
     free(dump);
+    char *samples = fixture_load(folder, "samples.csv");
+    fixture_save(folder, "samples.csv", samples, strcspn(samples, "\n"));
+    dump = fixture_dump(folder);
+    assert_holds(dump, "note: samples.csv has no rows for 1 of the results");
+    free(dump);
+    free(samples);
 }
 
 static void test_a_folder_that_is_no_run(void **state)
