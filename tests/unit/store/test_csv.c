@@ -64,8 +64,7 @@ static void test_spellings_of_one_number(void **state)
     (void)state;
     static const char *const files[] = {
         "a\n1234.5",
-        "\xEF\xBB\xBF"
-        "b;a\r\n\r\n;\r\nx;1234,5\r\n",
+        "\357\273\277b;a\r\n\r\n;\r\nx;1234,5\r\n",
         "sep=;\n\" A \";b\n1.234,5;x\n",
         "Results\n\nb\ta\r\t 1 234,5 \r",
         "a,b\n\"1,234.50\",x,,\n",
