@@ -148,7 +148,9 @@ static bool parse_call(Parser *parser, int32_t *result)
         return false;
     Parent parent = add_node(parser, (Node){.kind = NODE_CALL, .function = function});
     *result = parent.index;
-    for (bool more = !token_is(parser->token, ")"); more; more = take(parser, ",")) {
+    /* pgbench lets a comma stand before the first argument too. */
+    for (bool more = take(parser, ",") || !token_is(parser->token, ")"); more;
+         more = take(parser, ",")) {
         if (!parse_child(parser, &parent))
             return false;
     }

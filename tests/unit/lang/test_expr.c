@@ -76,6 +76,7 @@ static void draws_and_hashes_match_pgbench(void **state)
 static void functions_check_their_arguments(void **state)
 {
     (void)state;
+    check("abs(, -1)", "1");
     check("random(2, 1)", "!s.sql:1: the random range from 2 to 1 is empty");
     check("random(0, 9223372036854775807)",
           "!s.sql:1: the random range from 0 to 9223372036854775807 is too wide");
