@@ -11,7 +11,7 @@
 #include "pg/build_install.h"
 #include "pg/patch.h"
 #include "pg/source_git.h"
-#include "pg/source_recipe.h"
+#include "pg/source_compile.h"
 #include "pg/source_spec.h"
 
 #define KIND "builds"
@@ -20,7 +20,7 @@ typedef struct {
     SourceSpec spec;
     Patch *patches;
     size_t patch_count;
-    Recipe recipe;
+    Compilation compilation;
 } Source;
 
 static bool load(const char *text, Source *source, Error *err)
@@ -44,14 +44,14 @@ static void free_source(Source *source)
     for (size_t i = 0; i < source->patch_count; i++)
         patch_free(&source->patches[i]);
     free(source->patches);
-    recipe_free(&source->recipe);
+    compilation_free(&source->compilation);
     source_spec_free(&source->spec);
 }
 
 /* No path or name is in the key, so another clone or a renamed patch finds the same build. */
 static Label key_of(const Source *source)
 {
-    uint64_t digest = digest_string(source->recipe.digest, source->spec.commit);
+    uint64_t digest = digest_string(source->compilation.digest, source->spec.commit);
     for (size_t i = 0; i < source->patch_count; i++) {
         if (source->patches[i].format != PATCH_COVER_LETTER)
             digest = digest_string(digest, source->patches[i].text);
@@ -106,7 +106,7 @@ static bool compile(const Source *source, const char *name, const CacheEntry *en
     bool ok = git_export(spec->repository, spec->commit, tree, err);
     for (size_t i = 0; ok && i < source->patch_count; i++)
         ok = patch_apply(&source->patches[i], tree, cache_log(entry), err);
-    ok = ok && recipe_follow(&source->recipe, name, tree, prefix, cache_log(entry), err);
+    ok = ok && compilation_run(&source->compilation, name, tree, prefix, cache_log(entry), err);
     tree_remove(tree);
     free(prefix);
     free(tree);
@@ -146,7 +146,7 @@ bool source_needs_work(const char *text, const SourceOptions *options)
     Error ignored;
     Source source = {0};
     const bool ready = load(text, &source, &ignored) &&
-                       recipe_prepare(options, &source.recipe, &ignored) &&
+                       compilation_prepare(options, &source.compilation, &ignored) &&
                        cache_seems_ready(KIND, key_of(&source).text);
     free_source(&source);
     return !ready;
@@ -156,7 +156,7 @@ Build *source_resolve(const char *text, const SourceOptions *options, Error *err
 {
     Source source = {0};
     Build *build = NULL;
-    if (load(text, &source, err) && recipe_prepare(options, &source.recipe, err))
+    if (load(text, &source, err) && compilation_prepare(options, &source.compilation, err))
         build = obtain(&source, err);
     free_source(&source);
     return build;

@@ -1,4 +1,4 @@
-#include "pg/source_recipe.h"
+#include "pg/source_compile.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -55,7 +55,8 @@ static const char *default_compiler(void)
     return is_on_path("gcc") ? "gcc" : "cc";
 }
 
-static bool take_in_answer(Recipe *recipe, const char *compiler, const char *question, Error *err)
+static bool take_in_answer(Compilation *compilation, const char *compiler, const char *question,
+                           Error *err)
 {
     List argv = {0};
     Text answer = {0};
@@ -68,18 +69,18 @@ static bool take_in_answer(Recipe *recipe, const char *compiler, const char *que
         error_context(err, "the C compiler \"%s\" does not work", compiler);
         error_hint(err, TOOLS_HINT);
     }
-    recipe->digest = digest_string(recipe->digest, text_string(&answer));
+    compilation->digest = digest_string(compilation->digest, text_string(&answer));
     pairs_free(&env);
     text_free(&answer);
     list_free(&argv);
     return ok;
 }
 
-bool recipe_prepare(const SourceOptions *options, Recipe *recipe, Error *err)
+bool compilation_prepare(const SourceOptions *options, Compilation *compilation, Error *err)
 {
     const SourceOptions chosen = options != NULL ? *options : (SourceOptions){0};
-    *recipe = (Recipe){.digest = DIGEST_START};
-    List *arguments = &recipe->arguments;
+    *compilation = (Compilation){.digest = DIGEST_START};
+    List *arguments = &compilation->arguments;
     /* Every other library, JIT and assertions are off unless asked for. Later arguments win. */
     list_add_each(arguments, "--without-readline", "--without-zlib", "--without-icu", NULL);
     list_add_owned(arguments, str_format("CC=%s", default_compiler()));
@@ -96,10 +97,10 @@ bool recipe_prepare(const SourceOptions *options, Recipe *recipe, Error *err)
                              "--configure cannot take %s", argument);
         if (str_starts_with(argument, "CC="))
             compiler = argument + strlen("CC=");
-        recipe->digest = digest_string(recipe->digest, argument);
+        compilation->digest = digest_string(compilation->digest, argument);
     }
-    return take_in_answer(recipe, compiler, "--version", err) &&
-           take_in_answer(recipe, compiler, "-dumpmachine", err);
+    return take_in_answer(compilation, compiler, "--version", err) &&
+           take_in_answer(compilation, compiler, "-dumpmachine", err);
 }
 
 /* A parallel make goes on printing after the error, so the end of the log may not show it. */
@@ -145,8 +146,8 @@ static bool run_step(List *argv, const char *tree, const char *log, const char *
     return ok;
 }
 
-bool recipe_follow(const Recipe *recipe, const char *name, const char *tree, const char *prefix,
-                   const char *log, Error *err)
+bool compilation_run(const Compilation *compilation, const char *name, const char *tree,
+                     const char *prefix, const char *log, Error *err)
 {
     const char *make = is_on_path("gmake") ? "gmake" : "make";
     List argv = {0};
@@ -154,7 +155,7 @@ bool recipe_follow(const Recipe *recipe, const char *name, const char *tree, con
     progress_step("configuring %s", name);
     list_add_each(&argv, "sh", "./configure", NULL);
     list_add_owned(&argv, str_format("--prefix=%s", prefix));
-    list_add_all(&argv, &recipe->arguments);
+    list_add_all(&argv, &compilation->arguments);
     if (!run_step(&argv, tree, log, "could not configure", TOOLS_HINT " ", err))
         return false;
 
@@ -168,7 +169,7 @@ bool recipe_follow(const Recipe *recipe, const char *name, const char *tree, con
     return run_step(&argv, tree, log, "could not install", "", err);
 }
 
-void recipe_free(Recipe *recipe)
+void compilation_free(Compilation *compilation)
 {
-    list_free(&recipe->arguments);
+    list_free(&compilation->arguments);
 }
