@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Spreads a matrix over hosts with GNU parallel, and merges what comes back. See docs/shards.md.
+set -eo pipefail
+
+usage='usage: shards.sh --hosts LOGIN,... [--shards N] [--remote PROGRAM] [--out DIR] [RUN OPTION]...'
+partbench=${PARTBENCH:-partbench}
+hosts='' shards='' remote=partbench out='' seed='' options=() report_options=()
+
+refuse() {
+    printf 'shards: %s\n' "$1" >&2
+    [[ -z $2 ]] || printf 'hint: %s\n' "$2" >&2
+    exit 2
+}
+
+while (($# > 0)); do
+    [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
+    case $1 in
+    -h | --help) echo "$usage" && exit ;;
+    --hosts) hosts=$2 ;;
+    --shards) shards=$2 ;;
+    --remote) remote=$2 ;;
+    --out) out=$2 ;;
+    --seed) seed=$2 ;;
+    # These are about the whole matrix, so they go to the merge.
+    --fail-if-slower | --format) report_options+=("$1" "$2") ;;
+    --no-plots)
+        report_options+=("$1")
+        shift
+        continue
+        ;;
+    --shard | --resume | --dry-run) refuse "$1 does not go with shards" ;;
+    *)
+        # The command crosses ssh's command line, which other users can read.
+        [[ ! $1 =~ postgres(ql)?://([^/@]*:[^/]*@|.*[?\&]password=) ]] ||
+            refuse 'a password cannot be sent to the hosts' 'Put it in ~/.pgpass on each of them.'
+        options+=("$1")
+        shift
+        continue
+        ;;
+    esac
+    shift 2 || refuse "$1 needs a value"
+done
+
+[[ -n $hosts ]] || refuse 'it needs --hosts' "$usage"
+# A list of plain names may use spaces. A login that is a whole ssh command has spaces of its own.
+[[ $hosts == *ssh\ * ]] || hosts=${hosts// /,}
+logins=()
+IFS=, read -r -a listed <<<"$hosts"
+for host in "${listed[@]}"; do
+    [[ -z $host ]] || logins+=(--sshlogin "$host")
+done
+shards=${shards:-$((${#logins[@]} / 2))}
+[[ $shards =~ ^[1-9][0-9]{0,3}$ ]] || refuse "--shards \"$shards\" is not a number from 1 to 9999"
+[[ $(parallel --version 2>/dev/null </dev/null) == GNU* ]] ||
+    refuse 'GNU parallel is not installed' '"make deps shards" installs it.'
+out=${out:-results/$(date +%Y%m%d-%H%M%S)}
+[[ ! -e $out || -z $(ls -A "$out") ]] || refuse "\"$out\" is not empty" 'Choose another --out.'
+seed=${seed:-$((RANDOM * 32768 + RANDOM))}
+
+quote() {
+    local word
+    for word; do
+        printf "'%s' " "$(printf '%s\n' "$word" | sed "s/'/'\\\\''/g")"
+    done
+}
+
+case $remote in
+\~/*) program="\"\$HOME\"/$(quote "${remote:2}")" ;;
+*) program=$(quote "$remote") ;;
+esac
+
+# What each host runs. Its folder comes back as a tar file on standard output, so that a host needs
+# no rsync. It travels in a variable, where parallel does not replace the {} that an option may hold.
+export PARTBENCH_SHARD_JOB
+PARTBENCH_SHARD_JOB="
+    folder=\$(mktemp -d) || exit 2
+    trap 'rm -rf \"\$folder\"' EXIT
+    trap 'exit 130' HUP INT TERM
+    $program run --shard \"\$1/$shards\" --out \"\$folder/run\" --no-plots \\
+        $(quote --seed "$seed" "${options[@]}") >/dev/null
+    status=\$?
+    test ! -d \"\$folder/run\" || tar -cf - -C \"\$folder/run\" .
+    exit \$status"
+
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/partbench-shards.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+trap 'exit 130' INT TERM
+
+printf 'shards: running %s of them, with seed %s\n' "$shards" "$seed" >&2
+# One job at a time on a host, as two would disturb each other. A failed shard shows further down.
+# shellcheck disable=SC2016,SC2046 # the host expands the variable; seq gives plain numbers
+parallel --jobs 1 "${logins[@]}" --env PARTBENCH_SHARD_JOB --joblog "$scratch/jobs" \
+    --results "$scratch/{}.tar" 'sh -c "$PARTBENCH_SHARD_JOB" sh {}' ::: $(seq "$shards") \
+    </dev/null >/dev/null || true
+
+folders=() incomplete=''
+for ((shard = 1; shard <= shards; shard++)); do
+    folder=$out/shard-$shard
+    status=$(awk -F '\t' -v job="$shard" '$1 == job { print $7 }' "$scratch/jobs" 2>/dev/null) || true
+    if [[ -s $scratch/$shard.tar ]]; then
+        mkdir -p "$folder"
+        tar -xof "$scratch/$shard.tar" -C "$folder" || status='a damaged archive'
+    fi
+    [[ ! -f $folder/samples.csv ]] || folders+=("$folder")
+    if [[ $status != [03] ]]; then
+        printf 'shards: %s/%s did not finish (exit status: %s)\n' "$shard" "$shards" \
+            "${status:-none}" >&2
+        incomplete=1
+    fi
+done
+((${#folders[@]} > 0)) || refuse 'no shard measured anything' \
+    "Check that ssh reaches each host without a prompt, and that \"$remote\" runs there."
+
+"$partbench" report "${folders[@]}" --out "$out/merged" "${report_options[@]}"
+[[ -z $incomplete ]] || exit 3

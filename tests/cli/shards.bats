@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# Shards, sent by GNU parallel through an sshd of the test's own on loopback.
+
+bats_require_minimum_version 1.5.0
+load make_helpers
+
+teardown() {
+    [ -z "${sshd_pid:-}" ] || kill "$sshd_pid"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export PARALLEL_HOME=$PWD/parallel
+    mkdir parallel
+    shards=$BATS_TEST_DIRNAME/../../scripts/shards.sh
+    # A host's login starts with none of our environment.
+    script "$PWD/remote" <<END
+export PARTBENCH_CACHE='$PWD/cache' PARTBENCH_DATA='$BATS_TEST_DIRNAME/../..' PATH='$PATH'
+echo "\$SSH_CONNECTION" >>'$PWD/connections'
+exec '$PARTBENCH' "\$@"
+END
+}
+
+# Sets PARALLEL_SSH, under which the hosts alpha and beta both mean this server.
+start_sshd() {
+    local sshd port
+    sshd=$(PATH=$PATH:/usr/sbin:/usr/local/sbin command -v sshd) || skip 'sshd is not installed'
+    ssh-keygen -q -t ed25519 -N '' -f host_key
+    ssh-keygen -q -t ed25519 -N '' -f user_key
+    printf '%s\n' "HostKey $PWD/host_key" "AuthorizedKeysFile $PWD/user_key.pub" 'PidFile none' \
+        'ListenAddress 127.0.0.1' 'AuthenticationMethods publickey' 'StrictModes no' \
+        'PermitUserRC no' 'DisableForwarding yes' >sshd_config
+    # Debian's sshd wants this empty folder when root starts it, and only its service makes it.
+    ((EUID != 0)) || [ ! -d /run ] || mkdir -p /run/sshd
+    for _ in 1 2 3 4 5; do
+        port=$((20000 + RANDOM % 10000))
+        : >sshd.log
+        "$sshd" -D -f "$PWD/sshd_config" -p "$port" -E "$PWD/sshd.log" 3>&- &
+        sshd_pid=$!
+        while kill -0 "$sshd_pid" 2>/dev/null && ! grep -q 'Server listening' sshd.log; do
+            sleep 0.05
+        done
+        ! grep -q 'Server listening' sshd.log || break
+        sshd_pid='' # the port was taken
+    done
+    [ -n "$sshd_pid" ] || { cat sshd.log && return 1; }
+    echo "test-host $(cat host_key.pub)" >known_hosts
+    printf '%s\n' 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/user_key" \
+        'IdentitiesOnly yes' 'IdentityAgent none' 'BatchMode yes' 'HostKeyAlias test-host' \
+        "UserKnownHostsFile $PWD/known_hosts" >ssh_config
+    export PARALLEL_SSH="ssh -F $PWD/ssh_config"
+}
+
+@test "two shards go through ssh and merge into the full matrix" {
+    start_sshd
+    run -0 project_make shards PARTBENCH="$PARTBENCH" HOSTS='alpha beta' REMOTE="$PWD/remote" \
+        WORKLOADS=insert,select SCHEMES=hash PARTS='0 4' CLIENTS=1 TIME=0.2 OUT="$PWD/my out" \
+        ARGS=--no-plots
+    [ "$(grep -c '^127.0.0.1 ' connections)" = 2 ]
+    [ "$(grep -c ',ok,' 'my out/shard-1/summary.csv')" = 2 ]
+    [ "$(grep -c ',ok,' 'my out/shard-2/summary.csv')" = 2 ]
+    [ "$(grep -c ',ok,' 'my out/merged/summary.csv')" = 4 ]
+}
+
+@test "options reach every host as text, with one seed, and a lost shard is reported" {
+    start_sshd
+    script "$PWD/stand-in" <<END
+[ "\$1" != report ] || exec printf '[%s]' "\$@"
+[ "\$3" != 3/3 ] || exit 2
+mkdir "\$5" && printf '[%s]' "\${@:6}" >"\$5/samples.csv"
+END
+    # shellcheck disable=SC2016 # the point is that nothing expands it
+    odd='a={} {1} it'\''s "$HOME" `id`; x'
+    PARTBENCH=./stand-in run -3 "$shards" --hosts alpha,beta --shards 3 --remote "$PWD/stand-in" \
+        --out out --set "$odd" --fail-if-slower 5
+    says '3/3 did not finish'
+    says '[report][out/shard-1][out/shard-2][--out][out/merged][--fail-if-slower][5]'
+    grep -F "[--set][$odd]" out/shard-1/samples.csv
+    grep -E '\[--seed\]\[[0-9]+\]' out/shard-1/samples.csv
+    cmp out/shard-1/samples.csv out/shard-2/samples.csv
+}
+
+@test "a host without the program gives a hint" {
+    run -2 "$shards" --hosts : --remote "$PWD/absent" --out out
+    says 'no shard measured anything'
+}
+
+@test "bad input is refused before any host is asked" {
+    run -2 "$shards" --hosts : --shards 0
+    says '--shards "0"'
+    run -2 "$shards" --hosts : --out "$PWD"
+    says 'is not empty'
+    run -2 "$shards" --hosts : --remote false --build a=postgresql://me:secret@%2Fnowhere/db
+    says 'a password cannot be sent'
+    run -1 grep secret <<<"$output"
+}
