@@ -5,7 +5,9 @@ BUILD ?= build
 
 # Standard output is for the tables. V=1 shows the commands.
 MAKEFLAGS += --no-print-directory --no-builtin-rules
-$(V).SILENT:
+ifneq ($(V),1)
+.SILENT:
+endif
 .DELETE_ON_ERROR:
 
 # Make runs its goals in any order under -j, so whatever compiles or runs waits for these.

@@ -1,0 +1,25 @@
+/* resolve_build SPEC [CFLAGS [CONFIGURE]]: finds, fetches or compiles a build and describes it. */
+#include <stdio.h>
+
+#include "base/interrupt.h"
+#include "pg/build.h"
+
+int main(int argc, char **argv)
+{
+    const char *spec = argc > 1 ? argv[1] : NULL;
+    const SourceOptions options = {
+        .cflags = argc > 2 && argv[2][0] != '\0' ? argv[2] : NULL,
+        .configure = argc > 3 ? argv[3] : NULL,
+    };
+    Error err;
+    interrupt_install();
+    Build *build = build_check_spec(spec, &err) ? build_resolve(spec, &options, &err) : NULL;
+    if (build == NULL) {
+        fprintf(stderr, "%s\n%s\n%s\n", err.message, err.detail, err.hint);
+        return err.kind == ERROR_INPUT ? 2 : err.kind == ERROR_INTERRUPTED ? 130 : 1;
+    }
+    printf("bindir=%s\nversion=%s\nsource=%s\nfingerprint=%s\n", build->bindir, build->version,
+           build->source, build->fingerprint);
+    build_free(build);
+    return 0;
+}
