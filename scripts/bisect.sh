@@ -201,7 +201,10 @@ conclude() {
 }
 
 if [[ -n ${BISECT_GAP:-} ]]; then
-    cd "$BISECT_FOLDER" || exit "$abort" # git runs us in the clone, and options may hold paths
+    # git would take the status of any mishap here for "bad".
+    set -E
+    trap 'exit "$abort"' ERR
+    cd "$BISECT_FOLDER" # git runs us in the clone, and options may hold paths
     read_arguments "$@"
     clone=$BISECT_CLONE good=$BISECT_GOOD out=$BISECT_OUT
     judge_candidate
