@@ -46,8 +46,8 @@ tint(c, strength) = channel(c, 16, strength) + channel(c, 8, strength) + channel
 
 # Pictures are laid out in pixels from the top left. SVG sizes fonts in pixels, and PNG in points.
 font_of(pixels, style) = sprintf("sans-serif%s,%.2f", style, pixels * (format eq "svg" ? 1 : 0.75))
-PLAIN = font_of(12, ""); SMALL = font_of(11, ""); BOLD = font_of(12, ":Bold")
-HEADING = font_of(16, ":Bold")
+PLAIN = font_of(12, ""); SMALL = font_of(11, ""); BOLD = font_of(12, " Bold")
+HEADING = font_of(16, " Bold")
 LETTER = 7.7; LINE = 17
 across(pixels) = 1.0 * pixels / width
 down(pixels) = 1 - 1.0 * pixels / height

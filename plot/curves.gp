@@ -30,6 +30,7 @@ set for [s = 1:builds] label Words[s] at screen across(KeyX[s]), down(KeyY[s]) \
 unset key
 set border 3 linecolor rgb GREY
 set tics nomirror out scale 0.5, 0 font SMALL textcolor rgb INK
+set xtics offset 0, 0.3
 set grid xtics ytics linetype 1 linecolor rgb PALE
 set style fill transparent solid 0.2 noborder
 if (y_log) { set logscale y }
@@ -43,12 +44,11 @@ short(v) = v >= 1e6 ? sprintf("%gM", v / 1e6) : v >= 1e4 ? sprintf("%gk", v / 1e
 array Steps[3] = [1, 2, 5]
 
 do for [p = 1:panels] {
-    least_x = NaN; most_x = NaN; has_zero = 0; least_y = NaN; most_y = NaN; failures = 0
+    least_x = NaN; most_x = NaN; has_zero = 0; least_y = NaN; most_y = NaN
     do for [i = First[p] + 1:Last[p]] {
         if (Role[i] eq "axis") { x_name = Words[i] }
         if (X[i] > 0) { least_x = smaller(least_x, X[i]); most_x = larger(most_x, X[i]) }
         has_zero = has_zero || X[i] == 0
-        failures = failures + (Role[i] eq "failure")
         if (Role[i] eq "point") {
             # An interval from two rounds can be vast, and must not flatten the curves.
             reach = style eq "tails" ? 1e9 : 2
@@ -81,7 +81,7 @@ do for [p = 1:panels] {
 
     if (y_log) {
         bottom = round_down(least_y / 1.05); ceiling = round_up(most_y * 1.05)
-        set yrange [bottom:ceiling]
+        set yrange [bottom * 0.999:ceiling * 1.001]
         set ytics ("" ceiling * 10)
         do for [e = floor(log10(bottom)):ceil(log10(ceiling))] {
             do for [k = 1:(ceiling / bottom > 300 ? 1 : 3)] {
@@ -96,7 +96,7 @@ do for [p = 1:panels] {
     }
     if (!measured) { set ytics ("" 1) }
 
-    if (x_log) { set xtics ("" to + 10) } else { set xtics autofreq round_up(span / 7) }
+    if (x_log) { set xtics ("" to + 10) } else { set xtics autofreq round_up(span / 7.0) }
     free_from = -1e9
     stacked = 0
     do for [i = First[p] + 1:Last[p]] {
@@ -115,17 +115,27 @@ do for [p = 1:panels] {
         }
     }
 
+    # A lone x makes no curve, so its points stand apart and say their values.
+    lone = x_log && to == from
+    apart = lone ? smaller(90, plot_width / (builds + 1.0)) : style eq "tails" ? 7 : 0
+    nudge(s) = (s - (builds + 1) / 2.0) * apart * (to - from + 2 * pad) / plot_width
+    do for [i = First[p] + 1:Last[p]] {
+        if (lone && Role[i] eq "point") {
+            set label sprintf(Y[i] >= 100 ? "%.0f" : "%.3g", Y[i]) font SMALL front \
+                at place(X[i]) + nudge(Series[i]), Y[i] offset 1, 0.4 textcolor rgb INK
+        }
+    }
+
     # One block for each build. A failure breaks its line, and so never reads as 0.
     set print $Curves
     do for [s = 1:builds] {
-        shift = style eq "tails" ? (s - (builds + 1) / 2.0) * 7 * (span + 2 * pad) / plot_width : 0
         broken = 0
         do for [i = First[p] + 1:Last[p]] {
-            if (Series[i] == s && Role[i] eq "failure" && !broken) { broken = 1 }
+            if (Series[i] == s && Role[i] eq "failure") { broken = 1 }
             if (Series[i] == s && Role[i] eq "point") {
-                if (broken == 1) { print "" }
+                if (broken) { print "" }
                 broken = 0
-                print place(X[i]) + shift, Y[i], known(Low[i]) ? Low[i] : Y[i], \
+                print place(X[i]) + nudge(s), Y[i], known(Low[i]) ? Low[i] : Y[i], \
                     known(High[i]) ? High[i] : Y[i]
             }
         }

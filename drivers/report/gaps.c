@@ -8,12 +8,13 @@ static void add_failure(Document *document, const Point *point, const char *buil
                         const Result *result, bool logs)
 {
     char *cell = cell_name(point->cell, 0);
-    document_add_owned(document, BLOCK_ITEM,
+    const bool folded = logs && result->log[0] != '\0';
+    document_add_owned(document, folded ? BLOCK_FOLD : BLOCK_ITEM,
                        str_format("%s in %s: %s%s%s", build, cell, status_name(result->status),
                                   result->message[0] != '\0' ? ": " : "", result->message));
     free(cell);
-    if (logs && result->log[0] != '\0') {
-        document_add(document, BLOCK_FOLD, "The end of the server's log");
+    if (folded) {
+        document_add(document, BLOCK_NOTE, "The end of the server's log:");
         document_add(document, BLOCK_CODE, result->log);
         document_add(document, BLOCK_FOLD_END, "");
     }

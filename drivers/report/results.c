@@ -12,7 +12,7 @@ static void add_caption(Document *document, const Group *group, Axis axis)
     document_add_owned(document, BLOCK_CAPTION, cell_name(group->points[0]->cell, AXES_OF(axis)));
 }
 
-/* "master with 100, 1000 partitions", or "" when the build is free of the doubt. */
+/* Adds "master with 100, 1000 partitions", or nothing when the build is free of the doubt. */
 static void add_places(Text *out, const View *view, const Group *group, size_t build, Doubt doubt)
 {
     List places = {0};
@@ -23,8 +23,10 @@ static void add_places(Text *out, const View *view, const Group *group, size_t b
     if (places.count > 0)
         text_addf(out, "%s%s", out->length > 0 ? "; " : "", view->study->builds->items[build]);
     if (places.count > 0 && places.count < group->count) {
+        const bool counted = view->axis == AXIS_PARTS || view->axis == AXIS_CLIENTS;
         char *joined = list_join(&places, ", ");
-        text_addf(out, " at %s %s", axis_name(view->axis), joined);
+        text_addf(out, " with %s%s%s", joined, counted ? " " : "",
+                  counted ? axis_name(view->axis) : "");
         free(joined);
     }
     list_free(&places);

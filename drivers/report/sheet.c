@@ -1,5 +1,6 @@
 #include "report/sheet.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,20 +11,30 @@
 #define MOST_TITLE_LINES 3
 
 /*
- * gnuplot cannot read a doubled quote, but it does read octal escapes, and those also keep a
- * spreadsheet from seeing a formula. Its SVG terminal lets "&#x" and "\U+" through as character
- * references, so an invisible space takes them apart.
+ * An invisible space goes where gnuplot would read on: its SVG terminal takes "&#x" and "\U+" for
+ * character references, and version 5 takes a fourth digit into an octal escape.
+ */
+static bool needs_break(const char *at, bool escaped)
+{
+    return *at == '\\' || str_starts_with(at, "&#") || (escaped && isdigit((unsigned char)at[1]));
+}
+
+/*
+ * gnuplot ends a string at a comma or a quote even inside quotes. It does read octal escapes, which
+ * also hide a formula from a spreadsheet.
  */
 static void add_field(Text *csv, const char *text)
 {
     char *clean = glyphs_clean(text, true);
     for (const char *at = clean; *at != '\0'; at++) {
-        const bool formula = at == clean && strchr("=+-@ ", *at) != NULL;
-        if (formula || strchr("\"\\,\n\t", *at) != NULL)
-            text_addf(csv, "\\%04o", (unsigned)*at);
+        const bool escaped = strchr(at == clean ? "=+-@ ,\"\\\t" : ",\"\\\t", *at) != NULL;
+        if (escaped)
+            text_addf(csv, "\\%03o", (unsigned)*at);
+        else if (*at == '\n')
+            text_add(csv, "\\n");
         else
             text_add_char(csv, *at);
-        if (str_starts_with(at, "&#") || *at == '\\')
+        if (needs_break(at, escaped))
             text_add(csv, "\xE2\x80\x8B");
     }
     free(clean);
@@ -40,7 +51,8 @@ void sheet_add(Sheet *sheet, const Mark *mark)
             text_addf(&sheet->csv, "%.6g", numbers[i]);
         text_add_char(&sheet->csv, ',');
     }
-    add_field(&sheet->csv, mark->text != NULL ? mark->text : "");
+    if (mark->text != NULL)
+        add_field(&sheet->csv, mark->text);
     text_add_char(&sheet->csv, '\n');
 }
 

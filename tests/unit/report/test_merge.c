@@ -1,0 +1,135 @@
+/* Several folders: the shards of one run, and the difference between two runs. */
+#include "fixture.h"
+
+#include "base/mem.h"
+
+static void write_shards(Play play)
+{
+    static const char *const names[] = {"one", "two", "three"};
+    play.parts = "0,10,100";
+    play.shards = (int32_t)COUNT_OF(names);
+    for (play.shard = 1; play.shard <= play.shards; play.shard++)
+        fixture_write(names[play.shard - 1], &play);
+}
+
+static void shards_merge_into_the_whole_matrix(void **state)
+{
+    (void)state;
+    write_shards((Play){0});
+    const char *whole = fixture_play(&(Play){.parts = "0,10,100"}, FORMAT_CSV);
+    ReportRequest request = fixture_request("three,one,two");
+    request.format = FORMAT_CSV;
+    ReportTotals totals;
+    assert_string_equal(fixture_report(request, &totals), whole);
+    assert_int_equal(totals.finished, 3);
+    assert_int_equal(totals.missing, 0);
+}
+
+static void gaps_and_doubles_are_named(void **state)
+{
+    (void)state;
+    write_shards((Play){0});
+    ReportTotals totals;
+    const char *text = fixture_report(fixture_request("one,three,one"), &totals);
+    assert_int_equal(totals.finished, 2);
+    assert_int_equal(totals.missing, 1);
+    assert_says(text, "--resume`. - insert, hash, 10 partitions");
+    assert_says(text, "figures are used. - insert, hash, 0 partitions");
+    text = fixture_report(fixture_request("two"), &totals);
+    assert_int_equal(totals.missing, 0);
+    assert_says(text, "shard 2/3 alone, without the other shards' 2 cells");
+}
+
+static void no_ratio_crosses_folders(void **state)
+{
+    (void)state;
+    write_shards((Play){.builds = "pg"});
+    const char *text = fixture_report(fixture_request("one,two,three"), NULL);
+    assert_says(text, "against 0 - - -");
+    assert_silent(text, "within 10%");
+}
+
+static void assert_refused(const char *name, const Play *play, const char *why)
+{
+    fixture_write(name, play);
+    const ReportRequest request = fixture_request(fixture_keep(str_format("first,%s", name)));
+    Error err = {0};
+    Text output = {0};
+    ReportTotals totals;
+    assert_false(report_make(&request, &output, &totals, &err));
+    assert_int_equal(err.kind, ERROR_INPUT);
+    assert_says(err.message, why);
+}
+
+static void strangers_do_not_merge(void **state)
+{
+    (void)state;
+    static const char *const inputs[][4] = {{"run", "", "inputs", "abc"}, {NULL}};
+    static const char *const version[][4] = {{"build", "master", "version", "17.4"}, {NULL}};
+    fixture_write("first", &(Play){0});
+    assert_refused("a", &(Play){.parts = "5"}, "their matrix");
+    assert_refused("b", &(Play){.builds = "patched,master"}, "their builds");
+    assert_refused("c", &(Play){.facts = inputs}, "their scripts");
+    assert_refused("d", &(Play){.facts = version}, "version");
+}
+
+static const char *diff_of(ReportFormat format)
+{
+    Error err = {0};
+    Text output = {0};
+    assert_true(report_diff(fixture_path("before"), fixture_path("after"), format, &output, &err));
+    return fixture_keep(text_take(&output));
+}
+
+static void regressed(const Cell *cell, size_t build, Act *act)
+{
+    if (build == 1 && cell->parts == 100)
+        act_set_tps(act, 500, build);
+    if (build == 1 && cell->parts == 200)
+        act->status = STATUS_CRASHED;
+}
+
+static void diff_shows_what_moved(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"setting", "patched", "jit", "on"}, {"host", "", "cores", "8"}, {NULL}};
+    fixture_write("before", &(Play){.parts = "0,100,200,300"});
+    fixture_write("after", &(Play){.parts = "200,100,0", .facts = facts, .direct = regressed});
+    const char *text = diff_of(FORMAT_TEXT);
+    assert_says(text, "not interleaved");
+    assert_says(text, "cores 2 8");
+    assert_says(text, "Build master: no difference.");
+    assert_says(text, "jit (default) on");
+    assert_says(text, "patched ratio 1.000x 0.50");
+    assert_says(text, "patched tps 1000 crashed");
+    assert_says(text, "2 of the 3 cells in both runs moved");
+    assert_says(text, "Only before: 1. Only after: 0.");
+    assert_silent(text, "hash, 0 partitions");
+    const char *csv = diff_of(FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 3, "verdict"), "slower");
+    assert_string_equal(fixture_field(csv, 5, "tps_after"), "");
+}
+
+static void diff_matches_unlike_names_by_position(void **state)
+{
+    (void)state;
+    fixture_write("before", &(Play){.builds = "pg17"});
+    fixture_write("after", &(Play){.builds = "pg18"});
+    const char *text = diff_of(FORMAT_TEXT);
+    assert_says(text, "pg17 -> pg18");
+    assert_says(text, "0 of the 1 cell in both runs moved");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(shards_merge_into_the_whole_matrix),
+        FIXTURE_TEST(gaps_and_doubles_are_named),
+        FIXTURE_TEST(no_ratio_crosses_folders),
+        FIXTURE_TEST(strangers_do_not_merge),
+        FIXTURE_TEST(diff_shows_what_moved),
+        FIXTURE_TEST(diff_matches_unlike_names_by_position),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

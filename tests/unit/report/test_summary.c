@@ -1,0 +1,218 @@
+/* The figures of summary.csv and statements.csv, the verdicts and the gate. */
+#include "fixture.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+
+static void assert_near(double value, double wanted, double share)
+{
+    if (!(fabs(value / wanted - 1) <= share))
+        fail_msg("%g is not within %g of %g", value, share, wanted);
+}
+
+static void uneven_rounds(const Cell *cell, size_t build, Act *act)
+{
+    (void)cell;
+    act->rounds = 2;
+    act->samples[0].transactions = build == 0 ? 100 : 300;
+    act->samples[1].transactions = build == 0 ? 900 : 2700;
+    act->samples[1].seconds = 3;
+}
+
+static void tps_is_all_transactions_over_all_seconds(void **state)
+{
+    (void)state;
+    const char *csv = fixture_play(&(Play){.direct = uneven_rounds}, FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 0, "tps"), "250");
+    assert_string_equal(fixture_field(csv, 0, "transactions"), "1000");
+    assert_string_equal(fixture_field(csv, 0, "seconds"), "4");
+    assert_string_equal(fixture_field(csv, 0, "ratio"), "");
+    assert_string_equal(fixture_field(csv, 0, "verdict"), "");
+    assert_string_equal(fixture_field(csv, 0, "locks"), "");
+    assert_string_equal(fixture_field(csv, 1, "ratio"), "3");
+}
+
+/* The machine doubles its speed each round, and the second build lacks the first round. */
+static void drifting_machine(const Cell *cell, size_t build, Act *act)
+{
+    (void)cell;
+    act->rounds = 4 - build;
+    for (size_t i = 0; i < act->rounds; i++) {
+        act->samples[i].round = (int32_t)(i + 1 + build);
+        act->samples[i].transactions = (build == 0 ? 1000 : 1500) << act->samples[i].round;
+    }
+}
+
+static void rounds_are_paired_by_number(void **state)
+{
+    (void)state;
+    const char *csv = fixture_play(&(Play){.direct = drifting_machine}, FORMAT_CSV);
+    assert_near(fixture_number(csv, 1, "ratio_lo"), 1.5, 1e-4);
+    assert_near(fixture_number(csv, 1, "ratio_hi"), 1.5, 1e-4);
+}
+
+static void four_verdicts(const Cell *cell, size_t build, Act *act)
+{
+    static const double speeds[] = {1000, 2000, 800, 1000};
+    if (build == 0)
+        return;
+    act_set_tps(act, speeds[cell->parts], build);
+    if (cell->parts == 3) {
+        act->samples[0].transactions = 700;
+        act->samples[1].transactions = 1300;
+    }
+}
+
+static void verdicts_and_the_gate(void **state)
+{
+    (void)state;
+    static const char *const wanted[] = {"same", "faster", "slower", "undecided"};
+    const char *csv =
+        fixture_play(&(Play){.parts = "0,1,2,3", .direct = four_verdicts}, FORMAT_CSV);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_string_equal(fixture_field(csv, 2 * i + 1, "verdict"), wanted[i]);
+    ReportRequest request = fixture_request("run");
+    ReportTotals totals;
+    request.fail_if_slower = 10;
+    const char *text = fixture_report(request, &totals);
+    assert_int_equal(totals.slower, 1);
+    assert_says(text, "1 faster, 1 slower, 1 same, 1 undecided");
+    assert_says(text, "corrected for 4 comparisons");
+    assert_says(text, "10% slower: - patched in insert, hash, 2 partitions");
+    request.fail_if_slower = 25;
+    assert_says(fixture_report(request, &totals), "no cell is confidently more than 25% slower");
+    assert_int_equal(totals.slower, 0);
+}
+
+static void precision_widens_the_interval(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "precision", "1"}, {NULL}};
+    const double fixed = fixture_number(fixture_play(&(Play){0}, FORMAT_CSV), 1, "ratio_hi");
+    const char *csv = fixture_play(&(Play){.facts = facts}, FORMAT_CSV);
+    assert_true(fixture_number(csv, 1, "ratio_hi") > fixed);
+}
+
+static void broken_baseline(const Cell *cell, size_t build, Act *act)
+{
+    if (build == 0 && cell->parts == 100) {
+        act->status = STATUS_OUT_OF_MEMORY;
+        act->message = "passed 1.0 GB";
+    }
+    if (build == 1 && cell->parts == 1000)
+        act->status = STATUS_UNFINISHED;
+}
+
+static void failed_and_unfinished_cells(void **state)
+{
+    (void)state;
+    static const char *const empty[] = {"tps", "transactions", "p50_ms", "deadlocks", "verdict"};
+    const char *csv =
+        fixture_play(&(Play){.parts = "0,100,1000", .direct = broken_baseline}, FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 2, "status"), "out-of-memory");
+    for (size_t i = 0; i < COUNT_OF(empty); i++)
+        assert_string_equal(fixture_field(csv, 2, empty[i]), "");
+    assert_string_equal(fixture_field(csv, 3, "tps"), "1000");
+    assert_string_equal(fixture_field(csv, 3, "ratio"), "");
+    assert_silent(csv, "hash,1000");
+    ReportTotals totals;
+    const char *text = fixture_report(fixture_request("run"), &totals);
+    assert_int_equal(totals.finished, 2);
+    assert_int_equal(totals.failed, 1);
+    assert_int_equal(totals.missing, 1);
+    assert_says(text, "master tps 1000 out-of-memory patched tps 1000 1000");
+    assert_says(text, "out-of-memory: passed 1.0 GB");
+    assert_says(text, "measures them. - insert, hash, 1000 partitions");
+}
+
+static void with_evidence(const Cell *cell, size_t build, Act *act)
+{
+    static const char *const facts[][4] = {
+        {"plan", "1", "kind", "generic"},       {"plan", "2", "kind", "custom"},
+        {"plan", "1", "partitions", "7"},       {"plan", "2", "partitions", "1"},
+        {"plan", "1", "planning_ms", "0.5"},    {"plan", "2", "planning_ms", "0.25"},
+        {"wait", "IO:WALSync", "share", "0.1"}, {"wait", "Client:ClientRead", "share", "0.3"},
+        {"wait", "CPU", "share", "0.4"},        {"wait", "LWLock:WALWrite", "share", "0.2"},
+    };
+    (void)cell;
+    (void)build;
+    act->statements = 3;
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        facts_set(&act->evidence, facts[i][0], facts[i][1], facts[i][2], facts[i][3]);
+    for (size_t i = 0; i < act->rounds; i++) {
+        act->samples[i].loaded_transactions = 2000;
+        act->samples[i].server_cpu_seconds = i == 0 ? NAN : 0.5;
+        act->samples[i].driver_cpu_seconds = 0.1;
+        act->samples[i].wal_bytes = 192000;
+    }
+}
+
+static void evidence_and_statements(void **state)
+{
+    (void)state;
+    static const char *const wanted[][2] = {
+        {"server_cpu_us", "250"},    {"driver_cpu_us", "50"}, {"wal_bytes", "96"},
+        {"host_busy", "0.3"},        {"plan", "mixed"},       {"planning_ms", "0.75"},
+        {"partitions_scanned", "7"}, {"mean_ms", "6"},        {"top_wait", "LWLock:WALWrite"},
+    };
+    fixture_write("run", &(Play){.direct = with_evidence});
+    ReportRequest request = fixture_request("run");
+    request.out = fixture_path("run");
+    fixture_report(request, NULL);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_string_equal(fixture_field(fixture_read("run/summary.csv"), 0, wanted[i][0]),
+                            wanted[i][1]);
+    const char *statements = fixture_read("run/statements.csv");
+    assert_string_equal(fixture_field(statements, 2, "share"), "0.5");
+    assert_near(fixture_number(statements, 2, "p99_ms"), 3, 0.016);
+}
+
+static void doubtful(const Cell *cell, size_t build, Act *act)
+{
+    if (cell->parts == 4)
+        act_set_tps(act, 20, build);
+    if (cell->parts == 5)
+        act->rounds = 1;
+    for (size_t i = 0; i < act->rounds; i++) {
+        Sample *sample = &act->samples[i];
+        sample->driver_busiest = cell->parts == 1 ? 0.95 : 0.85;
+        sample->checkpoints = cell->parts == 2 && i == 1;
+        sample->autovacuums = cell->parts == 3 && i == 2;
+        sample->trace_count = 2;
+        sample->trace[0] = (TracePoint){cell->parts == 6 ? 400 : 500, 500000};
+        sample->trace[1] = (TracePoint){500 + (int64_t)i, 500000};
+    }
+}
+
+static void each_doubt_has_its_warning(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"build", "patched", "assertions", "on"}, {NULL}};
+    static const char *const wanted[] = {
+        "",      "driver-saturated", "checkpoint", "autovacuum", "few-transactions", "one-round",
+        "drift",
+    };
+    const Play play = {.parts = "0,1,2,3,4,5,6", .facts = facts, .direct = doubtful};
+    const char *csv = fixture_play(&play, FORMAT_CSV);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_string_equal(fixture_field(csv, 2 * i, "warnings"), wanted[i]);
+    assert_string_equal(fixture_field(csv, 1, "warnings"), "assertions");
+    const char *text = fixture_report(fixture_request("run"), NULL);
+    assert_says(text, "patched was built with assertions");
+    assert_says(text, "a checkpoint began during timing (master with 2 partitions; patched with 2");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(tps_is_all_transactions_over_all_seconds),
+        FIXTURE_TEST(rounds_are_paired_by_number),
+        FIXTURE_TEST(verdicts_and_the_gate),
+        FIXTURE_TEST(precision_widens_the_interval),
+        FIXTURE_TEST(failed_and_unfinished_cells),
+        FIXTURE_TEST(evidence_and_statements),
+        FIXTURE_TEST(each_doubt_has_its_warning),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,203 @@
+/* The shapes of the tables, and the sentences under them. */
+#include "fixture.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "report/glyphs.h"
+
+static void locks_everything(const Cell *cell, size_t build, Act *act)
+{
+    act_set_tps(act, build == 0 && cell->parts > 0 ? 1000 : 20000, build);
+    act->statements = 2;
+    facts_set(&act->evidence, "locks", "", "relation",
+              number_int(build == 0 ? cell->parts + 1 : 2).text);
+    facts_set(&act->evidence, "profile", "hash_search", "share", build == 0 ? "0.4" : "0.02");
+    facts_set(&act->evidence, "profile", "palloc", "share", "0.05");
+}
+
+static void builds_as_rows(void **state)
+{
+    (void)state;
+    const char *text =
+        fixture_play(&(Play){.parts = "1000,0", .direct = locks_everything}, FORMAT_TEXT);
+    assert_non_null(strstr(text, "partitions              0       1000\n"
+                                 "------------  -----------  ---------\n"
+                                 "master tps          20000       1000\n"
+                                 "patched tps         20000      20000\n"
+                                 "ratio              1.000x      20.0x\n"));
+    assert_says(text, "verdict same faster");
+    assert_says(text, "master holds 1001 locks for each transaction, patched holds 2.");
+    assert_says(text, "led by hash_search (40%) for master, palloc (5.0%) for patched.");
+    assert_says(text, "hash_search 40% 2.0% palloc 5.0% 5.0%");
+    assert_silent(text, "deadlocks");
+    assert_silent(text, "CPU");
+}
+
+static void wide_tables_keep_to_72_columns(void **state)
+{
+    (void)state;
+    const Play play = {.builds = "master,v1,v2,v3", .parts = "0,1,2,3,4,5,6,7,8,9,10,10000"};
+    const char *text = fixture_play(&play, FORMAT_TEXT);
+    List lines = {0};
+    list_add_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        assert_in_range(strlen(lines.items[i]), 1, 72);
+        assert_int_equal(glyphs_width(lines.items[i]), strlen(lines.items[i]));
+    }
+    list_free(&lines);
+    assert_says(text, "partitions 8 9 10 10000");
+    assert_says(text, "v3 / master");
+}
+
+static void latency_of_each_statement(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "shape", "latency"},
+                                           {"statement", "insert", "1", "update t set a = 1"},
+                                           {"statement", "insert", "2", "SELECT 1"},
+                                           {NULL}};
+    const Play play = {.parts = "100", .facts = facts, .direct = locks_everything};
+    const char *text = fixture_play(&play, FORMAT_TEXT);
+    assert_says(text, "partitions tps mean 1 UPDATE 2 SELECT");
+    assert_says(text, "100 20000 3.00 1.00 2.00");
+    ReportRequest request = fixture_request("run");
+    request.shape = "clients";
+    assert_says(fixture_report(request, NULL), "clients master tps patched tps ratio");
+    request.shape = "round";
+    Error err = {0};
+    Text output = {0};
+    ReportTotals totals;
+    assert_false(report_make(&request, &output, &totals, &err));
+    assert_int_equal(err.kind, ERROR_INPUT);
+    assert_says(err.message, "\"round\"");
+}
+
+static void deadlocking(const Cell *cell, size_t build, Act *act)
+{
+    act->samples[0].deadlocks = build == 1 && str_equal(cell->workload, "ddl") ? 552 : 0;
+}
+
+static void deadlocks_are_counted(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "shape", "deadlocks"}, {NULL}};
+    Play play = {.workloads = "ddl,locked", .direct = deadlocking};
+    assert_says(fixture_play(&play, FORMAT_TEXT), "master deadlocks 0 patched deadlocks 552");
+    play.facts = facts;
+    const char *text = fixture_play(&play, FORMAT_MARKDOWN);
+    assert_says(text, "| ddl | 1000 | 1000 | 0 | 552 |");
+    assert_says(text, "| locked | 1000 | 1000 | 0 | 0 |");
+}
+
+static void published_ratios_are_credited(void **state)
+{
+    (void)state;
+    static const char *const hash[][4] = {{"run", "", "experiment", "insert-hash"}, {NULL}};
+    static const char *const one[][4] = {{"run", "", "experiment", "select-one-partition"}, {NULL}};
+    const char *text = fixture_play(
+        &(Play){.parts = "7,10000", .storage = "unlogged", .facts = hash}, FORMAT_TEXT);
+    assert_says(text, "published[1] - 234x published[2] - 284x published[3] - 85.4x");
+    assert_says(text, "from other hardware and other commits");
+    assert_says(text, "[3] John Naylor, core i3 unlogged.");
+    assert_silent(text, "i5-2500k");
+    text = fixture_play(&(Play){.parts = "8192", .clients = "1", .facts = one}, FORMAT_TEXT);
+    assert_says(text, "published[1] 1.45x");
+    assert_silent(text, "[2]");
+    assert_silent(fixture_play(&(Play){.parts = "8192", .facts = one}, FORMAT_TEXT), "published");
+}
+
+static void fading(const Cell *cell, size_t build, Act *act)
+{
+    act_set_tps(act, cell->parts == 0 ? 10000 : cell->parts == 100 ? 9200 : 5000, build);
+    facts_set(&act->evidence, "memory", "", "backend_bytes",
+              number_int((cell->parts / 10 + 2) * MEGABYTE).text);
+}
+
+static void one_build_against_its_smallest_count(void **state)
+{
+    (void)state;
+    const char *text =
+        fixture_play(&(Play){.builds = "pg", .parts = "0,100,1000", .direct = fading}, FORMAT_TEXT);
+    assert_says(text, "against 0 - 0.920x 0.500x");
+    assert_says(text, "not interleaved");
+    assert_says(text, "within 10% of the best tps (10000, with 0) is 100.");
+    assert_says(text, "a backend holds 12 MB, which makes 48 MB for 4 clients.");
+    assert_says(text, "memory is 2 MB with 0 partitions, 102 MB with 1000 partitions.");
+}
+
+static void five_limits(const Cell *cell, size_t build, Act *act)
+{
+    const int64_t useful = build == 4 ? cell->clients : number_min(cell->clients, 4);
+    act_set_tps(act, build == 2 && cell->clients == 16 ? 2000 : 1000 * (double)useful, build);
+    for (size_t i = 0; i < act->rounds; i++) {
+        act->samples[i].server_cpu_seconds = build == 0 ? 1.5 : 0.2;
+        act->samples[i].driver_cpu_seconds = build == 1 ? 0.96 : 0.4;
+        act->samples[i].driver_busiest = act->samples[i].driver_cpu_seconds;
+    }
+    facts_set(&act->evidence, "wait", "LWLock:LockManager", "share", build == 2 ? "0.6" : "0.05");
+}
+
+static void a_sweep_names_each_limit(void **state)
+{
+    (void)state;
+    const Play play = {.builds = "a,b,c,d,e", .clients = "1,4,8,16", .direct = five_limits};
+    const char *text = fixture_play(&play, FORMAT_TEXT);
+    assert_says(text, "a levels off at 4 clients (4000 tps). The limit there is CPU: server and "
+                      "driver used 95% of 2 cores.");
+    assert_says(text, "b levels off at 4 clients (4000 tps). The limit there is the driver");
+    assert_says(text, "falls to 2000 tps at 16. The limit there is a wait: backends were in "
+                      "LWLock:LockManager in 60%");
+    assert_says(text, "d levels off at 4 clients (4000 tps). The figures do not show the limit");
+    assert_says(text, "e is still rising at 16 clients");
+}
+
+static void by_setting(const Cell *cell, size_t build, Act *act)
+{
+    act_set_tps(act, str_equal(cell->settings, "mode=auto") ? 1000 : 1400, build);
+}
+
+static void settings_share_a_table(void **state)
+{
+    (void)state;
+    Play play = {.builds = "pg", .settings = "mode=auto,mode=custom", .direct = by_setting};
+    assert_says(fixture_play(&play, FORMAT_TEXT), "mode=auto 1000 - - - mode=custom 1400 1.40x");
+    play.builds = "a,b";
+    play.parts = "0,100";
+    assert_says(fixture_play(&play, FORMAT_TEXT), "* b: insert, hash, 100 partitions");
+}
+
+static void opens_with_the_differences(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"build", "master", "configure", "'--prefix=/a' '--with-icu'"},
+        {"build", "patched", "configure", "'--prefix=/b' '--with-icu' '--with-llvm'"},
+        {"setting", "master", "fsync", "off"},
+        {"setting", "patched", "fsync", "off"},
+        {"setting", "patched", "jit", "off"},
+        {"warning", "", "1", "the host was busy"},
+        {NULL},
+    };
+    const char *text = fixture_play(&(Play){.facts = facts}, FORMAT_TEXT);
+    assert_says(text, "configure (no others) --with-llvm jit (default) off Warning: the host was");
+    assert_silent(text, "fsync");
+    assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. The builds do not differ");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(builds_as_rows),
+        FIXTURE_TEST(wide_tables_keep_to_72_columns),
+        FIXTURE_TEST(latency_of_each_statement),
+        FIXTURE_TEST(deadlocks_are_counted),
+        FIXTURE_TEST(published_ratios_are_credited),
+        FIXTURE_TEST(one_build_against_its_smallest_count),
+        FIXTURE_TEST(a_sweep_names_each_limit),
+        FIXTURE_TEST(settings_share_a_table),
+        FIXTURE_TEST(opens_with_the_differences),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
