@@ -8,6 +8,15 @@
 
 #define MAIL_WIDTH 72
 #define GAP 2
+/* In a table that is too wide, longer names than this stand above their rows. */
+#define LONG_NAME 24
+
+typedef struct {
+    const Table *table;
+    size_t *widths;
+    size_t gap;
+    bool names_above;
+} Layout;
 
 static void add_repeated(Text *out, char character, size_t count)
 {
@@ -55,23 +64,33 @@ static void add_padded(Text *out, const char *text, size_t width, bool left)
     add_repeated(out, ' ', left ? padding : 0);
 }
 
-/* The rows' names, and the columns from `first` up to `end`. */
-static void add_columns(Text *out, const Table *table, const size_t *widths, size_t first,
-                        size_t end)
+static void add_name(Text *out, const Layout *layout, size_t row)
 {
+    const char *name = table_entry(layout->table, row, 0)->text;
+    if (!layout->names_above)
+        add_padded(out, name, layout->widths[0], true);
+    else if (row > 0)
+        add_wrapped(out, "", name);
+}
+
+/* The rows' names, and the columns from `first` up to `end`. */
+static void add_columns(Text *out, const Layout *layout, size_t first, size_t end)
+{
+    const Table *table = layout->table;
     for (size_t row = 0; row < table->row_count; row++) {
-        add_padded(out, table_entry(table, row, 0)->text, widths[0], true);
+        add_name(out, layout, row);
         for (size_t column = first; column < end; column++) {
-            add_repeated(out, ' ', GAP);
-            add_padded(out, table_entry(table, row, column)->text, widths[column], table->wordy);
+            add_repeated(out, ' ', layout->gap);
+            add_padded(out, table_entry(table, row, column)->text, layout->widths[column],
+                       table->wordy);
         }
         end_line(out);
         if (row > 0)
             continue;
-        add_repeated(out, '-', widths[0]);
+        add_repeated(out, '-', layout->widths[0]);
         for (size_t column = first; column < end; column++) {
-            add_repeated(out, ' ', GAP);
-            add_repeated(out, '-', widths[column]);
+            add_repeated(out, ' ', layout->gap);
+            add_repeated(out, '-', layout->widths[column]);
         }
         end_line(out);
     }
@@ -90,37 +109,53 @@ static void add_stacked(Text *out, const Table *table)
     }
 }
 
-static size_t columns_that_fit(const Table *table, const size_t *widths, size_t first)
+/* Gives the column after the last one that fits, and always takes one. */
+static size_t end_of_block(const Layout *layout, size_t first)
 {
     size_t end = first;
-    for (size_t used = widths[0]; end < table->column_count; end++) {
-        used += GAP + widths[end];
+    for (size_t used = layout->widths[0]; end < layout->table->column_count; end++) {
+        used += layout->gap + layout->widths[end];
         if (used > MAIL_WIDTH && end > first)
             break;
     }
     return end;
 }
 
-/* A mailer would fold a wide table into nonsense, so it goes on in further blocks. */
+static bool fits(const Layout *layout, size_t gap)
+{
+    size_t total = layout->widths[0];
+    for (size_t column = 1; column < layout->table->column_count; column++)
+        total += gap + layout->widths[column];
+    return total <= MAIL_WIDTH;
+}
+
+/* A mailer would fold a wide table into nonsense, so it is squeezed, or goes on in more blocks. */
+static void add_figures(Text *out, Layout *layout)
+{
+    if (!fits(layout, GAP) && fits(layout, 1)) {
+        layout->gap = 1;
+    } else if (!fits(layout, GAP) && layout->widths[0] > LONG_NAME) {
+        layout->names_above = true;
+        layout->widths[0] = 0;
+    }
+    for (size_t first = 1; first < layout->table->column_count;) {
+        const size_t end = end_of_block(layout, first);
+        text_add(out, first > 1 ? "\n" : "");
+        add_columns(out, layout, first, end);
+        first = end;
+    }
+}
+
 static void add_table(Text *out, const Table *table)
 {
-    size_t *widths = mem_alloc(table->column_count, sizeof *widths);
-    size_t total = 0;
-    for (size_t column = 0; column < table->column_count; column++) {
-        widths[column] = table_column_width(table, column);
-        total += widths[column] + (column > 0 ? GAP : 0);
-    }
-    if (table->wordy && total > MAIL_WIDTH) {
+    Layout layout = {table, mem_alloc(table->column_count, sizeof(size_t)), GAP, false};
+    for (size_t column = 0; column < table->column_count; column++)
+        layout.widths[column] = table_column_width(table, column);
+    if (table->wordy && !fits(&layout, GAP))
         add_stacked(out, table);
-    } else {
-        for (size_t first = 1; first < table->column_count;) {
-            const size_t end = columns_that_fit(table, widths, first);
-            text_add(out, first > 1 ? "\n" : "");
-            add_columns(out, table, widths, first, end);
-            first = end;
-        }
-    }
-    free(widths);
+    else
+        add_figures(out, &layout);
+    free(layout.widths);
 }
 
 static void add_code(Text *out, const char *code)

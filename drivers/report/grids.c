@@ -8,7 +8,7 @@
 #include "report/labels.h"
 #include "report/summary.h"
 
-#define LONGEST_ENTRY 40
+#define LONGEST_ENTRY 80
 #define LONGEST_BUILD 18
 #define COLUMN_GAP 3
 #define TABLE_TITLE_WIDTH 72

@@ -90,7 +90,7 @@ void section_builds(Document *document, const Study *study)
     if (count > 1 && table.row_count > 1)
         text_add(&lead, "The builds differ in:");
     else if (count > 1)
-        text_add(&lead, "The builds do not differ in version, flags or settings.");
+        text_add(&lead, "No difference in flags or settings was recorded.");
     document_add_owned(document, BLOCK_PARAGRAPH, text_take(&lead));
     document_add_table(document, &table);
     free(columns);

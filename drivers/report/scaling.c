@@ -91,13 +91,12 @@ char *scaling_with_clients(const Study *study, const Group *group, size_t build)
         return str_format("%s is still rising at %d clients (%s tps), the most that it finished.",
                           name, clients, tps.text);
     Text out = {0};
-    text_addf(&out, "%s levels off at %d client%s (%s tps)", name, clients, plural(clients),
+    text_addf(&out, "%s levels off at %d client%s (%s tps).", name, clients, plural(clients),
               tps.text);
-    if (curve.last_near != curve.last)
-        text_addf(&out, ", and falls to %s tps at %d", label_figure(tps_at(curve.last, build)).text,
-                  curve.last->cell->clients);
-    text_add_char(&out, '.');
     add_limit(&out, curve.first_near, build);
+    if (curve.last_near != curve.last)
+        text_addf(&out, " At %d clients it is down to %s tps.", curve.last->cell->clients,
+                  label_figure(tps_at(curve.last, build)).text);
     return text_take(&out);
 }
 

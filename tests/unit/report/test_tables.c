@@ -51,6 +51,18 @@ static void wide_tables_keep_to_72_columns(void **state)
     assert_says(text, "v3 / master");
 }
 
+static void a_table_stays_whole_where_it_can(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "experiment", "insert-clients"}, {NULL}};
+    const char *text =
+        fixture_play(&(Play){.parts = "1000", .clients = "1,2", .facts = facts}, FORMAT_TEXT);
+    assert_says(text, "verdict published[1]");
+    const Play varied = {.settings = "plan_cache_mode=auto,plan_cache_mode=force_generic_plan"};
+    assert_non_null(strstr(fixture_play(&varied, FORMAT_TEXT),
+                           "\nplan_cache_mode=auto\n        1000         1000  1.000x"));
+}
+
 static void latency_of_each_statement(void **state)
 {
     (void)state;
@@ -147,8 +159,8 @@ static void a_sweep_names_each_limit(void **state)
     assert_says(text, "a levels off at 4 clients (4000 tps). The limit there is CPU: server and "
                       "driver used 95% of 2 cores.");
     assert_says(text, "b levels off at 4 clients (4000 tps). The limit there is the driver");
-    assert_says(text, "falls to 2000 tps at 16. The limit there is a wait: backends were in "
-                      "LWLock:LockManager in 60%");
+    assert_says(text, "The limit there is a wait: backends were in LWLock:LockManager in 60% of "
+                      "the samples. At 16 clients it is down to 2000 tps.");
     assert_says(text, "d levels off at 4 clients (4000 tps). The figures do not show the limit");
     assert_says(text, "e is still rising at 16 clients");
 }
@@ -183,7 +195,7 @@ static void opens_with_the_differences(void **state)
     const char *text = fixture_play(&(Play){.facts = facts}, FORMAT_TEXT);
     assert_says(text, "configure (no others) --with-llvm jit (default) off Warning: the host was");
     assert_silent(text, "fsync");
-    assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. The builds do not differ");
+    assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. No difference in flags");
 }
 
 int main(void)
@@ -191,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(builds_as_rows),
         FIXTURE_TEST(wide_tables_keep_to_72_columns),
+        FIXTURE_TEST(a_table_stays_whole_where_it_can),
         FIXTURE_TEST(latency_of_each_statement),
         FIXTURE_TEST(deadlocks_are_counted),
         FIXTURE_TEST(published_ratios_are_credited),
