@@ -1,0 +1,117 @@
+#include "base/cpus.h"
+
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/list.h"
+#include "base/number.h"
+#include "base/platform.h"
+#include "base/text.h"
+
+bool cpus_has(const Cpus *cpus, int32_t cpu)
+{
+    return cpu < CPUS_MAX && (cpus->words[cpu / 64] >> (cpu % 64) & 1) != 0;
+}
+
+void cpus_add(Cpus *cpus, int32_t cpu)
+{
+    cpus->words[cpu / 64] |= UINT64_C(1) << (cpu % 64);
+}
+
+int32_t cpus_count(const Cpus *cpus)
+{
+    int32_t count = 0;
+    for (size_t i = 0; i < CPUS_MAX / 64; i++)
+        count += __builtin_popcountll(cpus->words[i]);
+    return count;
+}
+
+bool cpus_parse(const char *list, Cpus *cpus)
+{
+    List ranges = {0};
+    list_add_split(&ranges, list, ", ");
+    *cpus = (Cpus){0};
+    bool ok = ranges.count > 0;
+    for (size_t i = 0; ok && i < ranges.count; i++) {
+        char *dash = strchr(ranges.items[i], '-');
+        if (dash != NULL)
+            *dash = '\0';
+        const int64_t first = number_int_or(ranges.items[i], -1);
+        const int64_t last = dash != NULL ? number_int_or(dash + 1, -1) : first;
+        ok = first >= 0 && first <= last && last < CPUS_MAX;
+        for (int64_t cpu = first; ok && cpu <= last; cpu++)
+            cpus_add(cpus, (int32_t)cpu);
+    }
+    list_free(&ranges);
+    return ok;
+}
+
+char *cpus_describe(const Cpus *cpus)
+{
+    Text text = {0};
+    for (int32_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if (!cpus_has(cpus, cpu))
+            continue;
+        text_addf(&text, "%s%d", text.length > 0 ? "," : "", cpu);
+        const int32_t first = cpu;
+        while (cpus_has(cpus, cpu + 1))
+            cpu++;
+        if (cpu > first)
+            text_addf(&text, "-%d", cpu);
+    }
+    return text_take(&text);
+}
+
+Cpus cpus_available(void)
+{
+    Cpus cpus = {0};
+#ifdef PLATFORM_LINUX
+    cpu_set_t set;
+    if (sched_getaffinity(getpid(), sizeof set, &set) == 0) {
+        for (size_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+            if (CPU_ISSET(cpu, &set))
+                cpus_add(&cpus, (int32_t)cpu);
+        }
+        return cpus;
+    }
+#endif
+    const int64_t online = number_min(number_max(sysconf(_SC_NPROCESSORS_ONLN), 1), CPUS_MAX);
+    for (int32_t cpu = 0; cpu < online; cpu++)
+        cpus_add(&cpus, cpu);
+    return cpus;
+}
+
+#ifdef PLATFORM_LINUX
+
+bool cpus_can_pin(void)
+{
+    return true;
+}
+
+bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (size_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if (cpus_has(cpus, (int32_t)cpu))
+            CPU_SET(cpu, &set);
+    }
+    return cpus_count(cpus) == 0 || sched_setaffinity(pid, sizeof set, &set) == 0 ||
+           FAIL_ERRNO(err, "could not pin a process to its CPUs");
+}
+
+#else
+
+bool cpus_can_pin(void)
+{
+    return false;
+}
+
+bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err)
+{
+    (void)pid;
+    return cpus_count(cpus) == 0 || FAIL(err, ERROR_INPUT, "this system cannot pin processes");
+}
+
+#endif

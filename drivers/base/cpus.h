@@ -1,0 +1,31 @@
+/* Sets of CPUs, and keeping a thread or process on them. */
+#ifndef PARTBENCH_BASE_CPUS_H
+#define PARTBENCH_BASE_CPUS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define CPUS_MAX 1024
+
+/* Starts as {0}, which is empty. */
+typedef struct {
+    uint64_t words[CPUS_MAX / 64];
+} Cpus;
+
+/* Those that this process may use. */
+Cpus cpus_available(void);
+bool cpus_has(const Cpus *cpus, int32_t cpu);
+void cpus_add(Cpus *cpus, int32_t cpu);
+int32_t cpus_count(const Cpus *cpus);
+/* From a list such as "0,2-5". */
+MUST_CHECK bool cpus_parse(const char *list, Cpus *cpus);
+/* The caller's string, in that form. */
+char *cpus_describe(const Cpus *cpus);
+
+bool cpus_can_pin(void);
+/* 0 is the calling thread. An empty set changes nothing. */
+MUST_CHECK bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err);
+
+#endif

@@ -1,0 +1,204 @@
+#include "base/host.h"
+
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/platform.h"
+#include "base/process.h"
+
+/* What follows `label` in a file, to the end of the line. NULL when either is missing. */
+static char *labelled_line(const char *path, const char *label)
+{
+    Error ignored;
+    Text content = {0};
+    const char *found =
+        file_read(path, MEGABYTE, &content, &ignored) ? strstr(text_string(&content), label) : NULL;
+    char *line = NULL;
+    if (found != NULL) {
+        found += strlen(label);
+        found += strspn(found, " \t:");
+        line = str_copy_bytes(found, strcspn(found, "\n"));
+    }
+    text_free(&content);
+    return line;
+}
+
+static int64_t labelled_number(const char *path, const char *label, int64_t unit)
+{
+    char *line = labelled_line(path, label);
+    const bool numeric = line != NULL && line[0] >= '0' && line[0] <= '9';
+    const int64_t value = numeric ? strtoll(line, NULL, 10) * unit : -1;
+    free(line);
+    return value;
+}
+
+/* The words that a program prints, or none when it fails. */
+static List words_from(const List *argv)
+{
+    Error ignored;
+    Text output = {0};
+    List words = {0};
+    if (process_check(&(Command){.argv = argv}, &output, &ignored))
+        list_add_split(&words, text_string(&output), " \t\n");
+    text_free(&output);
+    return words;
+}
+
+char *host_cpu_model(void)
+{
+    static const char *const sysctl_names[] = {"machdep.cpu.brand_string", "hw.model"};
+    char *model = labelled_line("/proc/cpuinfo", "model name");
+    for (size_t i = 0; model == NULL && i < COUNT_OF(sysctl_names); i++) {
+        List argv = {0};
+        list_add_each(&argv, "sysctl", "-n", sysctl_names[i], NULL);
+        List words = words_from(&argv);
+        model = words.count > 0 ? list_join(&words, " ") : NULL;
+        list_free(&words);
+        list_free(&argv);
+    }
+    return model != NULL ? model : str_copy("unknown");
+}
+
+char *host_kernel(void)
+{
+    struct utsname names;
+    if (uname(&names) < 0)
+        return str_copy("unknown");
+    return str_format("%s %s %s", names.sysname, names.release, names.machine);
+}
+
+/* The lowest limit from our control group up to the root of its hierarchy. */
+static int64_t group_limit(const char *label, const char *root, const char *file, int64_t limit)
+{
+    char *group = labelled_line("/proc/self/cgroup", label);
+    for (char *slash = group; slash != NULL;) {
+        char *path = str_format("%s%s/%s", root, group, file);
+        const int64_t found = labelled_number(path, "", 1);
+        limit = found > 0 ? number_min(limit, found) : limit;
+        free(path);
+        slash = strrchr(group, '/');
+        if (slash != NULL)
+            *slash = '\0';
+    }
+    free(group);
+    return limit;
+}
+
+int64_t host_memory(void)
+{
+    const int64_t physical = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                       group_limit("0::", "/sys/fs/cgroup", "memory.max", physical));
+}
+
+int64_t host_raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return -1;
+    /* macOS reports no hard limit, yet refuses more than its own maximum. */
+    const rlim_t most = 1 << 20;
+    for (rlim_t want = limit.rlim_max < most ? limit.rlim_max : most; want > limit.rlim_cur;
+         want /= 2) {
+        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){want, limit.rlim_max}) == 0)
+            return (int64_t)want;
+    }
+    return (int64_t)(limit.rlim_cur < most ? limit.rlim_cur : most);
+}
+
+int64_t host_file_limit(void)
+{
+    return labelled_number("/proc/sys/fs/file-max", "", 1);
+}
+
+#ifdef PLATFORM_LINUX
+
+HostMemory host_memory_now(void)
+{
+    return (HostMemory){.available = labelled_number("/proc/meminfo", "MemAvailable", 1024),
+                        .private_total = labelled_number("/proc/meminfo", "AnonPages", 1024)};
+}
+
+int64_t host_process_cpu(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return -1;
+    return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+static int64_t status_number(pid_t pid, const char *label, int64_t unit)
+{
+    char *path = str_format("/proc/%d/status", (int)pid);
+    const int64_t value = labelled_number(path, label, unit);
+    free(path);
+    return value;
+}
+
+int64_t host_process_memory(pid_t pid)
+{
+    return status_number(pid, "RssAnon", 1024);
+}
+
+HostChild *host_children(pid_t parent, size_t *count)
+{
+    Error ignored;
+    List names = {0};
+    HostChild *children = NULL;
+    *count = 0;
+    const bool listed = file_list("/proc", &names, &ignored);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        const pid_t pid = (pid_t)number_int_or(names.items[i], 0);
+        if (pid > 0 && status_number(pid, "PPid", 1) == parent)
+            *MEM_PUSH(children, *count) = (HostChild){pid, number_max(host_process_memory(pid), 0)};
+    }
+    list_free(&names);
+    return children;
+}
+
+#else
+
+HostMemory host_memory_now(void)
+{
+    return (HostMemory){.available = -1, .private_total = -1};
+}
+
+int64_t host_process_cpu(pid_t pid)
+{
+    (void)pid;
+    return -1;
+}
+
+int64_t host_process_memory(pid_t pid)
+{
+    (void)pid;
+    return -1;
+}
+
+HostChild *host_children(pid_t parent, size_t *count)
+{
+    List argv = {0};
+    list_add_each(&argv, "ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "rss=", NULL);
+    List words = words_from(&argv);
+    HostChild *children = NULL;
+    *count = 0;
+    for (size_t i = 0; i + 2 < words.count; i += 3) {
+        const pid_t pid = (pid_t)number_int_or(words.items[i], 0);
+        if (pid > 0 && number_int_or(words.items[i + 1], 0) == parent)
+            *MEM_PUSH(children, *count) =
+                (HostChild){pid, number_int_or(words.items[i + 2], 0) * 1024};
+    }
+    list_free(&words);
+    list_free(&argv);
+    return children;
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* Facts about this machine, and what its processes use. A figure that is not known is -1. */
+#ifndef PARTBENCH_BASE_HOST_H
+#define PARTBENCH_BASE_HOST_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* The caller's strings. Neither holds the host's name. */
+char *host_cpu_model(void);
+char *host_kernel(void);
+
+/* In bytes, and no more than a container's limit. */
+int64_t host_memory(void);
+
+typedef struct {
+    int64_t available;
+    int64_t private_total; /* of all processes together, so an upper bound for any of them */
+} HostMemory;
+
+/* Cheap enough to call while timing. */
+HostMemory host_memory_now(void);
+
+/* Raises our limit on open files, which children inherit, as far as allowed. Gives the limit. */
+int64_t host_raise_file_limit(void);
+/* For all processes together. */
+int64_t host_file_limit(void);
+
+/* In nanoseconds. */
+int64_t host_process_cpu(pid_t pid);
+/* Resident and not shared, in bytes. */
+int64_t host_process_memory(pid_t pid);
+
+typedef struct {
+    pid_t pid;
+    int64_t memory; /* as host_process_memory(); where that is not known, all that is resident */
+} HostChild;
+
+/* The caller's array. */
+HostChild *host_children(pid_t parent, size_t *count);
+
+#endif

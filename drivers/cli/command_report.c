@@ -1,0 +1,118 @@
+#include <math.h>
+
+#include "base/mem.h"
+#include "cli/commands.h"
+
+typedef struct {
+    char *format;
+    char *shape;
+    char *out;
+    double fail_if_slower;
+    bool no_plots;
+} ReportChoices;
+
+#define FIELD(name) .field = offsetof(ReportChoices, name)
+
+static const Option options[] = {
+    {.kind = OPTION_HEADING, .help = "Options"},
+    {"format", "FORMAT", "text (default), markdown or csv", OPTION_TEXT, FIELD(format),
+     .choices = FORMAT_NAMES},
+    {"shape", "SHAPE", "of the tables: builds, clients, latency\nor deadlocks", OPTION_TEXT,
+     FIELD(shape), .choices = SHAPE_NAMES},
+    {"out", "DIR", "where the files go (default: the run's own\nfolder; for shards, nowhere)",
+     OPTION_TEXT, FIELD(out)},
+    {"fail-if-slower", "PERCENT", "exit 1 if a cell is surely that much slower", OPTION_REAL,
+     FIELD(fail_if_slower), .most = 99},
+    {"no-plots", NULL, "leave out the plots", OPTION_FLAG, FIELD(no_plots)},
+};
+
+const OptionTable report_options = {
+    .command = "report",
+    .usage = "[OPTION]... DIR...\n\n"
+             "Makes the tables, plots and page again from a saved run, or from the\n"
+             "shards of one. It needs no server.",
+    .options = options,
+    .count = COUNT_OF(options),
+};
+
+const OptionTable diff_options = {
+    .command = "diff",
+    .usage = "[--format FORMAT] DIR DIR\n\n"
+             "Says what differs between two runs: builds, settings, host, and the cells\n"
+             "that moved.",
+    .options = options,
+    .count = 2,
+};
+
+ReportFormat command_format(const char *name)
+{
+    if (name == NULL || str_equal(name, "text"))
+        return FORMAT_TEXT;
+    return str_equal(name, "csv") ? FORMAT_CSV : FORMAT_MARKDOWN;
+}
+
+ExitStatus command_print_report(const ReportRequest *request, ExitStatus on_error)
+{
+    Text output = {0};
+    ReportTotals totals = {0};
+    Error err;
+    const bool ok = report_make(request, &output, &totals, &err);
+    /* A gate must not pass for want of the cells that would have failed it. */
+    const bool incomplete = totals.missing > 0 && !isnan(request->fail_if_slower);
+    const ExitStatus status =
+        exit_with_output(&output, totals.slower > 0                 ? EXIT_TOO_SLOW
+                                  : totals.failed > 0 || incomplete ? EXIT_CELL_FAILED
+                                                                    : EXIT_DONE);
+    return ok ? status : exit_with_error(&err, err.kind == ERROR_SYSTEM ? EXIT_STOPPED : on_error);
+}
+
+static void free_choices(ReportChoices *chosen)
+{
+    free(chosen->format);
+    free(chosen->shape);
+    free(chosen->out);
+}
+
+ExitStatus command_report(const Choices *choices)
+{
+    const List *folders = &choices->operands;
+    ReportChoices chosen = {.fail_if_slower = NAN};
+    Error err;
+    ExitStatus status = EXIT_DONE;
+    if (option_apply(choices, &chosen, &err) &&
+        (folders->count > 0 || FAIL_HINT(&err, ERROR_INPUT, "Write partbench report DIR.",
+                                         "report needs a run's folder"))) {
+        const ReportRequest request = {
+            .folders = folders,
+            .out = chosen.out == NULL && folders->count == 1 ? folders->items[0] : chosen.out,
+            .format = command_format(chosen.format),
+            .shape = chosen.shape,
+            .fail_if_slower = chosen.fail_if_slower,
+            .skip_plots = chosen.no_plots};
+        status = command_print_report(&request, EXIT_BAD_INPUT);
+        /* Reporting a failed cell is no failure, unless a gate depends on it. */
+        if (status == EXIT_CELL_FAILED && isnan(chosen.fail_if_slower))
+            status = EXIT_DONE;
+    } else {
+        status = exit_with_error(&err, EXIT_BAD_INPUT);
+    }
+    free_choices(&chosen);
+    return status;
+}
+
+ExitStatus command_diff(const Choices *choices)
+{
+    const List *folders = &choices->operands;
+    ReportChoices chosen = {0};
+    Text output = {0};
+    Error err;
+    const bool ok = option_apply(choices, &chosen, &err) &&
+                    (folders->count == 2 ||
+                     FAIL_HINT(&err, ERROR_INPUT, "Write partbench diff DIR DIR.",
+                               "diff needs two runs' folders, not %zu", folders->count)) &&
+                    report_diff(folders->items[0], folders->items[1], command_format(chosen.format),
+                                &output, &err);
+    free_choices(&chosen);
+    const ExitStatus status = exit_with_output(&output, EXIT_DONE);
+    return ok ? status : exit_with_error(&err, EXIT_BAD_INPUT);
+}

@@ -1,0 +1,132 @@
+#include <errno.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/progress.h"
+#include "cli/bookmark.h"
+#include "cli/commands.h"
+#include "cli/configure.h"
+#include "run/forecast.h"
+#include "run/run.h"
+#include "store/journal.h"
+
+/* Makes it at once, so that two runs in the same second get different ones. */
+static char *new_default_folder(Error *err)
+{
+    const time_t now = time(NULL);
+    struct tm local;
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    if (!file_make_folders("results", err))
+        return NULL;
+    char *folder = str_format("results/%s", stamp);
+    for (int32_t attempt = 2; mkdir(folder, 0777) != 0 && errno == EEXIST; attempt++) {
+        free(folder);
+        folder = str_format("results/%s-%d", stamp, attempt);
+    }
+    return folder;
+}
+
+/* A run stopped while it built its tables has a bookmark and no files yet. */
+static bool find_saved_run(const char *folder, Record **record, List *arguments, Error *err)
+{
+    char *manifest = path_join(folder, "manifest.csv");
+    const bool unopened = !file_exists(manifest) && bookmark_read(folder, NULL, arguments);
+    free(manifest);
+    if (unopened)
+        return true;
+    *record = record_read(folder, err);
+    return *record != NULL && bookmark_read(folder, *record, arguments);
+}
+
+static void say_how_to_resume(const char *folder)
+{
+    Text command = {0};
+    text_add_shell_word(&command, folder);
+    progress_note("To go on: partbench run --resume %s", text_string(&command));
+    text_free(&command);
+}
+
+static ExitStatus report_on(const Config *config, const char *folder, bool stopped)
+{
+    List folders = {0};
+    list_add(&folders, folder);
+    const ReportRequest request = {.folders = &folders,
+                                   .out = folder,
+                                   .format = command_format(config->format),
+                                   .shape = config->shape,
+                                   .fail_if_slower = config->fail_if_slower,
+                                   .skip_plots = config->no_plots || stopped};
+    const ExitStatus status = command_print_report(&request, EXIT_STOPPED);
+    list_free(&folders);
+    return status;
+}
+
+static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const Record *saved)
+{
+    const Config *config = inputs->config;
+    Error err;
+    if (saved == NULL &&
+        !(journal_check_new(folder, &err) && bookmark_save(folder, &config->arguments, &err)))
+        return exit_with_error(&err, EXIT_BAD_INPUT);
+
+    bool opened = false;
+    const bool finished = run_measure(inputs, folder, saved, &opened, &err);
+    ExitStatus status = opened ? report_on(config, folder, !finished) : EXIT_BAD_INPUT;
+    if (!finished)
+        status = exit_with_error(&err, opened ? EXIT_STOPPED : EXIT_BAD_INPUT);
+    if (!finished && status != EXIT_BAD_INPUT)
+        say_how_to_resume(folder);
+    else if (finished || saved == NULL)
+        bookmark_remove(folder);
+    if (finished)
+        progress_note("The run is in %s; open report.html there.", folder);
+    return status;
+}
+
+static ExitStatus start(Inputs *inputs, const Record *saved)
+{
+    const Config *config = inputs->config;
+    Error err;
+    if (config->dry_run) {
+        Text output = {0};
+        if (forecast_describe(inputs, &output, &err))
+            return exit_with_output(&output, EXIT_DONE);
+        text_free(&output);
+        return exit_with_error(&err, EXIT_BAD_INPUT);
+    }
+    const char *named = config->resume != NULL ? config->resume : config->out;
+    char *folder = named == NULL     ? new_default_folder(&err)
+                   : named[0] == '~' ? path_absolute(named)
+                                     : str_copy(named);
+    if (folder == NULL)
+        return exit_with_error(&err, EXIT_BAD_INPUT);
+    const ExitStatus status = measure_and_report(inputs, folder, saved);
+    if (named == NULL && status == EXIT_BAD_INPUT)
+        rmdir(folder);
+    free(folder);
+    return status;
+}
+
+ExitStatus command_run(const Choices *choices)
+{
+    const char *resume = choices_value(choices, "resume");
+    Record *saved = NULL;
+    List saved_arguments = {0};
+    Config config = config_defaults();
+    Inputs inputs = {0};
+    Error err;
+    const bool ok = (resume == NULL || find_saved_run(resume, &saved, &saved_arguments, &err)) &&
+                    configure_run(choices, &saved_arguments, &config, &err) &&
+                    inputs_load(&inputs, &config, &err);
+    const ExitStatus status = ok ? start(&inputs, saved) : exit_with_error(&err, EXIT_BAD_INPUT);
+    inputs_free(&inputs);
+    config_free(&config);
+    list_free(&saved_arguments);
+    if (saved != NULL)
+        record_free(saved);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* Makes a run's Config from three layers: an experiment, a saved run's options, and what was typed.
+ */
+#ifndef PARTBENCH_CLI_CONFIGURE_H
+#define PARTBENCH_CLI_CONFIGURE_H
+
+#include "cli/option.h"
+#include "plan/config.h"
+
+/* `saved` is the arguments of the run being resumed, or empty. Free the config after a failure too.
+ */
+MUST_CHECK bool configure_run(const Choices *typed, const List *saved, Config *config, Error *err);
+
+#endif

@@ -1,0 +1,382 @@
+#include "load/client.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/text.h"
+#include "pg/conn.h"
+
+typedef enum {
+    STATE_STEPPING,  /* the script's next step is due */
+    STATE_PREPARING, /* the held step follows once its statement is prepared */
+    STATE_RECEIVING, /* until everything sent is answered */
+    STATE_SLEEPING,
+    STATE_ROLLING_BACK,
+} State;
+
+typedef enum { SENT_QUERY, SENT_PREPARE, SENT_SYNC, SENT_ROLLBACK } SentKind;
+
+typedef struct {
+    SentKind kind;
+    size_t statement;
+} Sent;
+
+typedef struct {
+    Label name;
+    bool asked;
+    bool done;
+} Preparation;
+
+struct Client {
+    PGconn *conn;
+    const Program *program;
+    Protocol protocol;
+    Machine *machine;
+    bool rows_required;
+    Preparation *preparations;
+
+    State state;
+    ClientProgress outcome; /* of this transaction so far */
+    StatementCounts counts;
+    Step held;
+    int64_t since; /* when the statement now being answered began to be */
+    int64_t wake_at;
+    PGresult *last; /* kept for \gset, which wants only a command's last result */
+    Sent *sent;     /* more than one only in a pipeline */
+    size_t sent_count;
+    size_t sent_room;
+    size_t answered;
+};
+
+Label client_prepared_name(size_t statement)
+{
+    Label name;
+    snprintf(name.text, sizeof name.text, "p%zu", statement);
+    return name;
+}
+
+Client *client_new(PGconn *conn, const Program *program, const MachineSeed *seed,
+                   bool rows_required)
+{
+    const size_t statements = program_statement_count(program);
+    Client *client = mem_alloc(1, sizeof *client);
+    client->conn = conn;
+    client->program = program;
+    client->protocol = program_protocol(program);
+    client->machine = machine_new(program, seed);
+    client->rows_required = rows_required;
+    client->preparations = mem_alloc(statements, sizeof *client->preparations);
+    for (size_t i = 0; i < statements; i++)
+        client->preparations[i].name = client_prepared_name(i);
+    PQsetnonblocking(conn, 1);
+    return client;
+}
+
+void client_free(Client *client)
+{
+    if (client == NULL)
+        return;
+    PQclear(client->last);
+    PQfinish(client->conn);
+    machine_free(client->machine);
+    free(client->preparations);
+    free(client->sent);
+    free(client);
+}
+
+PGconn *client_connection(const Client *client)
+{
+    return client->conn;
+}
+
+Machine *client_machine(const Client *client)
+{
+    return client->machine;
+}
+
+bool client_has_prepared(const Client *client, size_t statement)
+{
+    return client->preparations[statement].done;
+}
+
+int64_t client_wake_time(const Client *client)
+{
+    return client->wake_at;
+}
+
+void client_begin(Client *client, size_t script, const StatementCounts *counts)
+{
+    machine_begin(client->machine, script);
+    client->state = STATE_STEPPING;
+    client->outcome = CLIENT_SUCCEEDED;
+    client->counts = *counts;
+}
+
+bool client_read(Client *client, Error *err)
+{
+    if (PQconsumeInput(client->conn))
+        return true;
+    conn_describe_failure(client->conn, NULL, err);
+    err->kind = ERROR_CRASH;
+    return false;
+}
+
+static bool blame(const Client *client, size_t index, Error *err)
+{
+    const Statement *statement = program_statement(client->program, index);
+    error_context(err, "%s:%d", statement->file, statement->line);
+    return false;
+}
+
+bool client_send(Client *client, const Step *step)
+{
+    if (client->protocol == PROTOCOL_SIMPLE)
+        return PQsendQuery(client->conn, step->sql) == 1;
+    const int32_t count = program_statement(client->program, step->statement)->param_count;
+    const Preparation *preparation = &client->preparations[step->statement];
+    if (preparation->asked)
+        return PQsendQueryPrepared(client->conn, preparation->name.text, count, step->params, NULL,
+                                   NULL, 0) == 1;
+    return PQsendQueryParams(client->conn, step->sql, count, NULL, step->params, NULL, NULL, 0) ==
+           1;
+}
+
+/* `accepted` is libpq's answer to the call that sent it. */
+static bool expect(Client *client, bool accepted, SentKind kind, size_t statement, Error *err)
+{
+    if (!accepted) {
+        conn_describe_failure(client->conn, NULL, err);
+        return false;
+    }
+    if (client->sent_count == client->sent_room) { /* scripts have no loops, so this soon stops */
+        client->sent_room = 2 * client->sent_room + 2;
+        client->sent = mem_resize(client->sent, client->sent_room, sizeof *client->sent);
+    }
+    client->sent[client->sent_count++] = (Sent){kind, statement};
+    return true;
+}
+
+bool client_store(Client *client, size_t statement, const PGresult *result, Error *err)
+{
+    const int32_t rows = PQntuples(result);
+    if (program_statement(client->program, statement)->store == STORE_GSET && rows != 1) {
+        error_set(err, ERROR_SQL, "\\gset needs one row, and got %d", rows);
+        return blame(client, statement, err);
+    }
+    for (int32_t column = 0; rows > 0 && column < PQnfields(result); column++) {
+        if (!machine_store(client->machine, statement, PQfname(result, column),
+                           PQgetvalue(result, rows - 1, column), err))
+            return false;
+    }
+    return true;
+}
+
+static bool count_rows(Client *client, size_t statement, PGresult *result, Error *err)
+{
+    const char *rows = PQcmdTuples(result);
+    if (rows[0] == '\0') /* BEGIN, for one */
+        return true;
+    const bool none = rows[0] == '0';
+    (none ? client->counts.found_nothing : client->counts.found_rows)[statement]++;
+    if (!none || !client->rows_required)
+        return true;
+    error_set(err, ERROR_SQL, "the statement found no row");
+    error_hint(err, "This workload measures work on a row, so its tables must hold every key.");
+    return blame(client, statement, err);
+}
+
+static bool take_error(Client *client, const Sent *sent, const PGresult *result, Error *err)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const bool deadlock = state != NULL && str_equal(state, "40P01");
+    if (sent->kind != SENT_ROLLBACK && (deadlock || (state != NULL && str_equal(state, "40001")))) {
+        client->outcome = deadlock ? CLIENT_DEADLOCKED : CLIENT_NOT_SERIALIZABLE;
+        return true;
+    }
+    conn_describe_failure(client->conn, result, err);
+    return (sent->kind == SENT_QUERY || sent->kind == SENT_PREPARE) &&
+           blame(client, sent->statement, err);
+}
+
+/* May keep the result, in which case it sets *result to NULL. */
+static bool take_result(Client *client, const Sent *sent, PGresult **result, Error *err)
+{
+    switch (PQresultStatus(*result)) {
+    case PGRES_COMMAND_OK:
+    case PGRES_TUPLES_OK:
+    case PGRES_EMPTY_QUERY:
+        break;
+    case PGRES_PIPELINE_SYNC:
+        client->answered++;
+        return true;
+    case PGRES_PIPELINE_ABORTED:
+        return true;
+    case PGRES_FATAL_ERROR:
+    case PGRES_NONFATAL_ERROR:
+    case PGRES_BAD_RESPONSE:
+        return take_error(client, sent, *result, err);
+    default:
+        error_set(err, ERROR_SQL, "COPY to or from the client cannot run in a script");
+        error_hint(err, "As in pgbench, use a file on the server.");
+        return blame(client, sent->statement, err);
+    }
+    if (sent->kind == SENT_PREPARE)
+        client->preparations[sent->statement].done = true;
+    if (sent->kind != SENT_QUERY)
+        return true;
+    if (!count_rows(client, sent->statement, *result, err))
+        return false;
+    const StoreMode store = program_statement(client->program, sent->statement)->store;
+    if (store == STORE_GSET) {
+        PQclear(client->last);
+        client->last = *result;
+        *result = NULL;
+    }
+    return store != STORE_ASET || client_store(client, sent->statement, *result, err);
+}
+
+static bool finish_sent(Client *client, const Sent *sent, int64_t now, Error *err)
+{
+    bool ok = true;
+    if (sent->kind == SENT_PREPARE)
+        client->preparations[sent->statement].asked = client->preparations[sent->statement].done;
+    if (sent->kind == SENT_QUERY && client->outcome == CLIENT_SUCCEEDED) {
+        if (client->counts.latencies != NULL)
+            histogram_add(&client->counts.latencies[sent->statement], now - client->since);
+        ok = client->last == NULL || client_store(client, sent->statement, client->last, err);
+    }
+    PQclear(client->last);
+    client->last = NULL;
+    client->since = now;
+    client->answered++;
+    return ok;
+}
+
+/* Takes the answers that have arrived. */
+static bool receive(Client *client, int64_t now, Error *err)
+{
+    bool ok = true;
+    while (ok && client->answered < client->sent_count && !PQisBusy(client->conn)) {
+        const Sent *sent = &client->sent[client->answered];
+        PGresult *result = PQgetResult(client->conn);
+        if (result != NULL)
+            ok = take_result(client, sent, &result, err);
+        else if (sent->kind != SENT_SYNC)
+            ok = finish_sent(client, sent, now, err);
+        else if (PQstatus(client->conn) == CONNECTION_BAD)
+            ok = client_read(client, err);
+        PQclear(result);
+    }
+    return ok;
+}
+
+static bool in_pipeline(const Client *client)
+{
+    return PQpipelineStatus(client->conn) != PQ_PIPELINE_OFF;
+}
+
+/* A statement is prepared when first met, as in pgbench: it may use a table made just before. */
+static bool send_statement(Client *client, const Step *step, Error *err)
+{
+    Preparation *preparation = &client->preparations[step->statement];
+    if (client->protocol == PROTOCOL_PREPARED && !preparation->asked) {
+        const int32_t count = program_statement(client->program, step->statement)->param_count;
+        preparation->asked = true;
+        if (!expect(client,
+                    PQsendPrepare(client->conn, preparation->name.text, step->sql, count, NULL),
+                    SENT_PREPARE, step->statement, err))
+            return false;
+        if (!in_pipeline(client)) {
+            client->held = *step;
+            client->state = STATE_PREPARING;
+            return true;
+        }
+    }
+    client->state = in_pipeline(client) ? STATE_STEPPING : STATE_RECEIVING;
+    return expect(client, client_send(client, step), SENT_QUERY, step->statement, err);
+}
+
+static bool take_step(Client *client, const Step *step, int64_t now, Error *err)
+{
+    client->since = now;
+    switch (step->kind) {
+    case STEP_SQL:
+        return send_statement(client, step, err);
+    case STEP_SLEEP:
+        client->wake_at = now + number_min(step->sleep_ns, CONN_PATIENT);
+        client->state = STATE_SLEEPING;
+        return true;
+    case STEP_PIPELINE_START:
+        return PQenterPipelineMode(client->conn) == 1 || expect(client, false, SENT_SYNC, 0, err);
+    case STEP_PIPELINE_END:
+        client->state = STATE_RECEIVING;
+        return expect(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
+    case STEP_PIPELINE_SYNC:
+#ifdef LIBPQ_HAS_SEND_PIPELINE_SYNC /* which does not flush, and is what pgbench calls */
+        return expect(client, PQsendPipelineSync(client->conn), SENT_SYNC, 0, err);
+#else
+        return expect(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
+#endif
+    case STEP_DONE:
+        break;
+    }
+    return FAIL_HINT(err, ERROR_SQL, "End it with COMMIT, and each pipeline with \\endpipeline.",
+                     "the script ended inside a transaction");
+}
+
+static bool is_idle(const Client *client)
+{
+    return PQtransactionStatus(client->conn) == PQTRANS_IDLE && !in_pipeline(client);
+}
+
+/* Everything sent is answered. Goes on with the script, or takes back a failed transaction. */
+static bool move_on(Client *client, Error *err)
+{
+    const State before = client->state;
+    client->sent_count = client->answered = 0;
+    client->state = STATE_STEPPING;
+    for (PGnotify *news = PQnotifies(client->conn); news != NULL; news = PQnotifies(client->conn))
+        PQfreemem(news);
+    if (in_pipeline(client) && PQexitPipelineMode(client->conn) != 1)
+        return expect(client, false, SENT_SYNC, 0, err);
+    if (client->outcome == CLIENT_SUCCEEDED)
+        return before != STATE_PREPARING || send_statement(client, &client->held, err);
+    if (is_idle(client))
+        return true;
+    client->state = STATE_ROLLING_BACK;
+    return expect(client, PQsendQuery(client->conn, "ROLLBACK"), SENT_ROLLBACK, 0, err);
+}
+
+ClientProgress client_advance(Client *client, int64_t now, Error *err)
+{
+    for (bool ok = true; ok;) {
+        Step step;
+        switch (client->state) {
+        case STATE_STEPPING:
+            if (client->outcome != CLIENT_SUCCEEDED)
+                return client->outcome;
+            ok = machine_step(client->machine, &step, err);
+            if (ok && step.kind == STEP_DONE && is_idle(client))
+                return CLIENT_SUCCEEDED;
+            ok = ok && take_step(client, &step, now, err);
+            break;
+        case STATE_SLEEPING:
+            if (now < client->wake_at)
+                return CLIENT_SLEEPS;
+            client->state = STATE_STEPPING;
+            break;
+        case STATE_PREPARING:
+        case STATE_RECEIVING:
+        case STATE_ROLLING_BACK: {
+            /* Before receiving, because a flush that must wait may itself read answers. */
+            const bool unsent = PQflush(client->conn) > 0;
+            ok = receive(client, now, err);
+            if (ok && client->answered < client->sent_count)
+                return unsent ? CLIENT_WAITS_FOR_ROOM : CLIENT_WAITS_FOR_INPUT;
+            ok = ok && move_on(client, err);
+            break;
+        }
+        }
+    }
+    return CLIENT_BROKEN;
+}

@@ -1,0 +1,53 @@
+/* One connection running a program's scripts, as a state machine that never blocks. */
+#ifndef PARTBENCH_LOAD_CLIENT_H
+#define PARTBENCH_LOAD_CLIENT_H
+
+#include <libpq-fe.h>
+
+#include "base/number.h"
+#include "lang/machine.h"
+#include "stats/histogram.h"
+
+typedef enum {
+    CLIENT_WAITS_FOR_INPUT,
+    CLIENT_WAITS_FOR_ROOM, /* to send the rest; input must be read meanwhile */
+    CLIENT_SLEEPS,         /* until client_wake_time() */
+    CLIENT_SUCCEEDED,
+    CLIENT_DEADLOCKED, /* and rolled back */
+    CLIENT_NOT_SERIALIZABLE,
+    CLIENT_BROKEN, /* for good, and the error says why */
+} ClientProgress;
+
+/* What a client counts as it goes, in arrays with an item for each statement. */
+typedef struct {
+    Histogram *latencies; /* NULL while the transaction is not timed */
+    int64_t *found_nothing;
+    int64_t *found_rows;
+} StatementCounts;
+
+typedef struct Client Client;
+
+/* Takes over the connection. With `rows_required`, a statement that finds no row breaks it. */
+Client *client_new(PGconn *conn, const Program *program, const MachineSeed *seed,
+                   bool rows_required);
+void client_free(Client *client);
+
+PGconn *client_connection(const Client *client);
+Machine *client_machine(const Client *client);
+bool client_has_prepared(const Client *client, size_t statement);
+Label client_prepared_name(size_t statement);
+int64_t client_wake_time(const Client *client);
+
+/* Sets out on one pass through a script. Nothing is sent until client_advance(). */
+void client_begin(Client *client, size_t script, const StatementCounts *counts);
+/* Call it when the socket is readable, whatever the client is doing. */
+MUST_CHECK bool client_read(Client *client, Error *err);
+/* Goes as far as it can without waiting. */
+ClientProgress client_advance(Client *client, int64_t now, Error *err);
+
+/* Sends a step's SQL as the protocol does, or plainly when it has not been prepared. */
+MUST_CHECK bool client_send(Client *client, const Step *step);
+/* Does a statement's \gset or \aset from its result. */
+MUST_CHECK bool client_store(Client *client, size_t statement, const PGresult *result, Error *err);
+
+#endif

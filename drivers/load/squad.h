@@ -1,0 +1,34 @@
+/* The clients of one server that one thread drives, and that thread's counts of them. */
+#ifndef PARTBENCH_LOAD_SQUAD_H
+#define PARTBENCH_LOAD_SQUAD_H
+
+#include <stdatomic.h>
+
+#include "load/client.h"
+#include "load/shift.h"
+
+/* What the squads in one shift share. */
+typedef struct {
+    atomic_bool abandoned; /* set, then a byte on each thread's alarm pipe, ends the shift */
+    atomic_int timing;     /* how many squads of a slice have timed transactions to finish */
+    int32_t clients;       /* in all squads */
+} ShiftSignals;
+
+typedef struct Squad Squad;
+
+/* The clients stay the caller's. `alarm` is a descriptor that wakes the thread. */
+MUST_CHECK Squad *squad_new(Client *const *clients, const MachineSeed *seeds, int32_t count,
+                            const Program *program, int alarm, Error *err);
+void squad_free(Squad *squad);
+
+/* Works a shift on the calling thread. After a failure or an abandoned shift it is of no use. */
+MUST_CHECK bool squad_work(Squad *squad, const Shift *shift, ShiftSignals *signals,
+                           ShiftTotals *totals, Error *err);
+/* When the oldest unanswered transaction began, or INT64_MAX. Any thread may ask. */
+int64_t squad_oldest_start(const Squad *squad);
+
+/* Of all timed transactions so far. `statements` has an item for each. */
+void squad_add_latencies(const Squad *squad, Histogram *transactions, Histogram *statements);
+void squad_add_row_counts(const Squad *squad, size_t statement, int64_t *found, int64_t *missed);
+
+#endif

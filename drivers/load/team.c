@@ -1,0 +1,113 @@
+#include "load/team.h"
+
+#include "base/interrupt.h"
+#include "base/mem.h"
+#include "pg/conn.h"
+
+#define LOOK_INTERVAL (50 * NS_PER_MS)
+
+struct Team {
+    Crew *crew;
+    Client **clients;
+    int32_t client_count;
+    Squad **squads; /* one for each thread */
+    int32_t squad_count;
+    int64_t timeout;
+    const Watch *watch;
+};
+
+static bool connect_clients(Team *team, const TeamOptions *options, const MachineSeed *seeds,
+                            Error *err)
+{
+    for (; team->client_count < options->clients; team->client_count++) {
+        PGconn *conn = conn_open(options->endpoint, options->timeout, err);
+        if (conn == NULL) {
+            error_context(err, "client %d of %d", team->client_count + 1, options->clients);
+            return false;
+        }
+        team->clients[team->client_count] =
+            client_new(conn, options->program, &seeds[team->client_count], options->rows_required);
+    }
+    return true;
+}
+
+Team *team_new(Crew *crew, const TeamOptions *options, Error *err)
+{
+    const int32_t threads = crew_size(crew);
+    Team *team = mem_alloc(1, sizeof *team);
+    team->crew = crew;
+    team->timeout = options->timeout;
+    team->clients = mem_alloc((size_t)options->clients, sizeof(Client *));
+    team->squads = mem_alloc((size_t)threads, sizeof(Squad *));
+    MachineSeed *seeds = mem_alloc((size_t)options->clients, sizeof *seeds);
+    machine_seeds(options->seed, options->clients, seeds);
+
+    bool ok = connect_clients(team, options, seeds, err);
+    for (int32_t i = 0; ok && i < threads; i++) {
+        const int32_t first = options->clients * i / threads;
+        const int32_t count = options->clients * (i + 1) / threads - first;
+        team->squads[i] = squad_new(team->clients + first, seeds + first, count, options->program,
+                                    crew_alarm(crew, i), err);
+        ok = team->squads[team->squad_count++] != NULL;
+    }
+    free(seeds);
+    if (ok)
+        return team;
+    team_free(team);
+    return NULL;
+}
+
+void team_free(Team *team)
+{
+    if (team == NULL)
+        return;
+    for (int32_t i = 0; i < team->squad_count; i++)
+        squad_free(team->squads[i]);
+    for (int32_t i = 0; i < team->client_count; i++)
+        client_free(team->clients[i]);
+    free(team->squads);
+    free(team->clients);
+    free(team);
+}
+
+/* The threads wait without a timer, which is cheaper, so the timeout is kept from here. */
+static bool look(void *context, Error *err)
+{
+    const Team *team = context;
+    const int64_t limit = clock_now() - team->timeout;
+    for (int32_t i = 0; i < team->squad_count; i++) {
+        if (squad_oldest_start(team->squads[i]) < limit)
+            return FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
+                             "a transaction took longer than %g s", clock_seconds(team->timeout));
+    }
+    return interrupt_check(err) &&
+           (team->watch == NULL || team->watch->look(team->watch->context, err));
+}
+
+bool team_work(Team *team, const Shift *shift, const Watch *watch, ShiftTotals *totals, Error *err)
+{
+    team->watch = watch;
+    const Watch own = {look, team, watch != NULL ? watch->interval : LOOK_INTERVAL};
+    return interrupt_check(err) &&
+           crew_work(team->crew, team->squads, team->client_count, shift, &own, totals, err);
+}
+
+Client *team_client(const Team *team, int32_t index)
+{
+    return team->clients[index];
+}
+
+void team_add_latencies(const Team *team, Histogram *transactions, Histogram *statements)
+{
+    for (int32_t i = 0; i < team->squad_count; i++)
+        squad_add_latencies(team->squads[i], transactions, statements);
+}
+
+bool team_never_found_rows(const Team *team, size_t statement)
+{
+    int64_t found = 0;
+    int64_t missed = 0;
+    for (int32_t i = 0; i < team->squad_count; i++)
+        squad_add_row_counts(team->squads[i], statement, &found, &missed);
+    return found == 0 && missed > 0;
+}

@@ -1,0 +1,23 @@
+/* Builds a recipe's tables in a database, checks them, and leaves them vacuumed and analysed. */
+#ifndef PARTBENCH_PG_TABLES_H
+#define PARTBENCH_PG_TABLES_H
+
+#include "pg/recipe.h"
+#include "pg/scratch.h"
+
+typedef struct {
+    const Recipe *recipe;
+    const char *psql; /* for a setup file */
+    Scratch *scratch;
+    /* Called now and then with the share that is done, 0..1. */
+    void (*report)(void *context, double share);
+    void *context;
+} TablesJob;
+
+/*
+ * Adds to `facts`: database (where the tables are), partitions (of the largest table), relations
+ * (tables and indexes), bytes, and keys (between spaces) if the schema names them.
+ */
+MUST_CHECK bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Error *err);
+
+#endif

@@ -1,0 +1,66 @@
+#include "plan/config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+
+Config config_defaults(void)
+{
+    return (Config){.time = 4,
+                    .precision = NAN,
+                    .slice_ms = NAN,
+                    .timeout = 60,
+                    .memory_limit = -1,
+                    .seed = 1,
+                    .fail_if_slower = NAN,
+                    .margin = 2};
+}
+
+void config_free(Config *config)
+{
+    List *const lists[] = {&config->builds,    &config->sets,      &config->varies,
+                           &config->workloads, &config->schemes,   &config->parts,
+                           &config->clients,   &config->protocols, &config->storages,
+                           &config->scripts,   &config->arguments};
+    char *const strings[] = {config->experiment, config->title,  config->thread,    config->note,
+                             config->setup,      config->driver, config->pgbench,   config->pin,
+                             config->shard,      config->cflags, config->configure, config->out,
+                             config->resume,     config->format, config->shape};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_free(lists[i]);
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        free(strings[i]);
+    pairs_free(&config->defines);
+}
+
+bool config_uses_pgbench(const Config *config)
+{
+    return config->driver != NULL && str_equal(config->driver, "pgbench");
+}
+
+bool config_split_script(const char *choice, char **path, int64_t *weight, Error *err)
+{
+    const char *at = strrchr(choice, '@');
+    const bool weighted = at != NULL && strchr(at, '/') == NULL && !file_exists(choice);
+    *weight = weighted ? number_int_or(at + 1, -1) : 1;
+    *path = str_copy_bytes(choice, weighted ? (size_t)(at - choice) : strlen(choice));
+    return (*weight >= 0 && *weight <= INT32_MAX) ||
+           FAIL_HINT(err, ERROR_INPUT, "Write FILE or FILE@WEIGHT, with a whole number from 0.",
+                     "\"%s\" is neither a file nor a file with a weight", choice);
+}
+
+const char *config_build_spec(const char *choice)
+{
+    /* A URI's query, or a path, may hold an = of its own. */
+    const size_t name_length = strcspn(choice, "=");
+    const char *scheme = strstr(choice, "://");
+    if (choice[name_length] != '=' || choice[0] == '/' ||
+        (scheme != NULL && scheme < choice + name_length))
+        return choice;
+    /* The first character may be an =, so that any text can be a name. */
+    const char *equals = strchr(choice + 1, '=');
+    return equals != NULL ? equals + 1 : choice;
+}

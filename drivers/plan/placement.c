@@ -1,0 +1,64 @@
+#include "plan/placement.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* A backend takes about three times the CPU of its client, so a quarter of the CPUs drive. */
+#define CPUS_FOR_A_THREAD 4
+
+static bool read_pin(const char *pin, const Cpus *available, Placement *placement, Error *err)
+{
+    const size_t colon = strcspn(pin, ":");
+    char *driver = str_copy_bytes(pin, colon);
+    const bool parsed = pin[colon] == ':' && cpus_parse(driver, &placement->driver) &&
+                        cpus_parse(pin + colon + 1, &placement->server);
+    free(driver);
+    if (!parsed)
+        return FAIL_HINT(err, ERROR_INPUT,
+                         "Write auto, none, or the driver's CPUs and the backends', such as 0:1-3.",
+                         "--pin cannot take \"%s\"", pin);
+    if (!cpus_can_pin())
+        return FAIL_HINT(err, ERROR_INPUT, "Leave out --pin.", "this system cannot pin processes");
+    for (int32_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if ((cpus_has(&placement->driver, cpu) || cpus_has(&placement->server, cpu)) &&
+            !cpus_has(available, cpu)) {
+            char *list = cpus_describe(available);
+            error_set(err, ERROR_INPUT, "--pin %s: CPU %d is not available", pin, cpu);
+            error_hint(err, "These are: %s.", list);
+            free(list);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool placement_choose(const Config *config, int32_t clients, const Cpus *available,
+                      Placement *placement, Error *err)
+{
+    const char *pin = config->pin != NULL ? config->pin : "auto";
+    *placement = (Placement){0};
+    int64_t threads = number_max(1, cpus_count(available) / CPUS_FOR_A_THREAD);
+    if (!str_equal(pin, "auto") && !str_equal(pin, "none")) {
+        if (!read_pin(pin, available, placement, err))
+            return false;
+        threads = cpus_count(&placement->driver);
+    }
+    placement->threads =
+        (int32_t)number_min(config->threads > 0 ? config->threads : threads, clients);
+    return true;
+}
+
+char *placement_describe(const Placement *placement)
+{
+    if (cpus_count(&placement->driver) == 0)
+        return str_copy("not pinned");
+    char *driver = cpus_describe(&placement->driver);
+    char *server = cpus_describe(&placement->server);
+    char *text = str_format("driver on CPU %s, backends on CPU %s", driver, server);
+    free(server);
+    free(driver);
+    return text;
+}

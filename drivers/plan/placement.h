@@ -1,0 +1,21 @@
+/* How many threads drive a cell's clients, and which CPUs they and the backends keep to. */
+#ifndef PARTBENCH_PLAN_PLACEMENT_H
+#define PARTBENCH_PLAN_PLACEMENT_H
+
+#include "base/cpus.h"
+#include "plan/config.h"
+
+/* An empty set leaves the choice to the system. */
+typedef struct {
+    int32_t threads;
+    Cpus driver;
+    Cpus server;
+} Placement;
+
+/* `available` is what cpus_available() gives. Fails only for a --pin that cannot be followed. */
+MUST_CHECK bool placement_choose(const Config *config, int32_t clients, const Cpus *available,
+                                 Placement *placement, Error *err);
+/* The caller's string, such as "driver on CPU 0, backends on CPU 1-3". */
+char *placement_describe(const Placement *placement);
+
+#endif

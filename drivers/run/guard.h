@@ -1,0 +1,18 @@
+/* Keeps a server within its memory limit. */
+#ifndef PARTBENCH_RUN_GUARD_H
+#define PARTBENCH_RUN_GUARD_H
+
+#include "pg/server.h"
+
+/* Starts as {server, limit}. */
+typedef struct {
+    const Server *server;
+    int64_t limit; /* 0 for none */
+    int64_t counted_at;
+    int64_t others; /* the private memory of all other processes, at that time */
+} Guard;
+
+/* Takes a Guard, and suits a Watch. Fails with ERROR_MEMORY. It is cheap far from the limit. */
+MUST_CHECK bool guard_look(void *context, Error *err);
+
+#endif

@@ -1,0 +1,192 @@
+#include "run/round.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/mem.h"
+#include "base/parallel.h"
+#include "run/evidence.h"
+#include "run/pgbench.h"
+#include "run/warmup.h"
+
+#define TEARDOWN_FACTOR 1.25
+
+typedef bool LaneStep(Lane *lane, Error *err);
+
+void round_init(Round *round, const Course *course, int32_t number, const bool *taking_part)
+{
+    const Fleet *fleet = course->fleet;
+    const uint64_t cell_seed =
+        digest_int(cell_digest(&course->job->planned->cell), fleet->inputs->config->seed);
+    const uint64_t seed = digest_int(cell_seed, number);
+    *round = (Round){.course = course, .number = number, .rng = rng_seeded(seed)};
+    round->runners = mem_alloc(fleet->count, sizeof *round->runners);
+    /* Who goes first rotates, for whatever a place in the queue may be worth. */
+    for (size_t i = 0; i < fleet->count; i++) {
+        const size_t member = (i + (size_t)number - 1) % fleet->count;
+        if (taking_part[member])
+            round->runners[round->count++].lane =
+                lane_new(course, &fleet->members[member], number, seed);
+    }
+}
+
+void round_free(Round *round)
+{
+    for (size_t i = 0; i < round->count; i++) {
+        lane_free(round->runners[i].lane);
+        free(round->runners[i].log);
+    }
+    free(round->runners);
+}
+
+Status round_status_for(const Error *failure)
+{
+    switch (failure->kind) {
+    case ERROR_TIMEOUT:
+        return STATUS_TIMEOUT;
+    case ERROR_MEMORY:
+        return STATUS_OUT_OF_MEMORY;
+    case ERROR_CRASH:
+        return STATUS_CRASHED;
+    default:
+        return STATUS_FAILED;
+    }
+}
+
+/* Takes a lane out of the round after its `failure` was filled in. False if the run must stop. */
+static bool drop_out(Runner *runner, Error *err)
+{
+    const Error *failure = &runner->lane->failure;
+    Server *server = runner->lane->member->server;
+    if (failure->kind == ERROR_INTERRUPTED || failure->kind == ERROR_SYSTEM) {
+        *err = *failure;
+        return false;
+    }
+    runner->status = round_status_for(failure);
+    if (runner->status == STATUS_CRASHED && !server_has_crashed(server))
+        runner->status = STATUS_FAILED;
+    runner->log = server_log_tail(server);
+    server_halt(server);
+    if (strstr(runner->log, "No space left on device") == NULL)
+        return true;
+    error_set(err, ERROR_SYSTEM, "the disk that holds the servers' data is full");
+    error_detail(err, "%s", runner->log);
+    error_hint(err, "Free some space, or set TMPDIR to a folder that has more.");
+    return false;
+}
+
+static bool is_running(const Runner *runner)
+{
+    return runner->status == STATUS_UNFINISHED;
+}
+
+static bool each_lane(Round *round, LaneStep *step, Error *err)
+{
+    for (size_t i = 0; i < round->count; i++) {
+        Runner *runner = &round->runners[i];
+        if (is_running(runner) && !step(runner->lane, &runner->lane->failure) &&
+            !drop_out(runner, err))
+            return false;
+    }
+    return true;
+}
+
+static void restore_one(void *context, size_t index)
+{
+    Lane *lane = ((Round *)context)->runners[index].lane;
+    if (lane_restore(lane, &lane->failure))
+        lane->failure.kind = ERROR_NONE;
+}
+
+static bool launch_if_restored(Lane *lane, Error *err)
+{
+    return lane->failure.kind == ERROR_NONE && lane_launch(lane, err);
+}
+
+static bool connect_and_warm(Lane *lane, Error *err)
+{
+    return lane_connect(lane, err) && warmup_run(lane, err);
+}
+
+static bool uses_pgbench(const Course *course)
+{
+    return config_uses_pgbench(course->fleet->inputs->config);
+}
+
+bool round_prepare(Round *round, Error *err)
+{
+    parallel_run(round->count, (int32_t)round->count, restore_one, round);
+    const int64_t restored = clock_now();
+    const bool ok = each_lane(round, launch_if_restored, err) &&
+                    each_lane(round, lane_await, err) &&
+                    (uses_pgbench(round->course) || each_lane(round, connect_and_warm, err));
+    /* A first round copies whole tables and later ones little, so stopping and restoring are
+     * guessed. */
+    round->overhead =
+        TEARDOWN_FACTOR * clock_seconds(clock_now() - restored) / (double)round->count;
+    return ok;
+}
+
+static bool take_slices(Round *round, double seconds, Error *err)
+{
+    const Course *course = round->course;
+    double latency = 0;
+    for (size_t i = 0; i < round->count; i++)
+        latency = is_running(&round->runners[i]) ? fmax(latency, round->runners[i].lane->latency)
+                                                 : latency;
+    const Slicing slicing = schedule_slices(course->fleet->inputs->config, seconds, latency,
+                                            course->job->planned->cell.clients);
+    const Shift slice = {.kind = SHIFT_SLICE, .lead = slicing.lead, .length = slicing.length};
+    size_t *order = mem_alloc(round->count, sizeof *order);
+    for (size_t i = 0; i < round->count; i++)
+        order[i] = i;
+    bool ok = true;
+    for (int32_t pass = 0; ok && pass < slicing.count; pass++) {
+        if (slicing.count > 1) /* single slices are balanced by the rotation from round to round */
+            schedule_pass(&round->rng, pass, order, round->count);
+        for (size_t i = 0; ok && i < round->count; i++) {
+            Runner *runner = &round->runners[order[i]];
+            ok = !is_running(runner) ||
+                 lane_slice(runner->lane, &slice, slicing.count, &runner->lane->failure) ||
+                 drop_out(runner, err);
+        }
+    }
+    free(order);
+    return ok;
+}
+
+static bool take_pgbench_turns(Round *round, double seconds, Error *err)
+{
+    for (size_t i = 0; i < round->count; i++) {
+        Runner *runner = &round->runners[i];
+        if (is_running(runner) && !pgbench_measure(runner->lane, seconds, &runner->lane->failure) &&
+            !drop_out(runner, err))
+            return false;
+    }
+    return true;
+}
+
+bool round_measure(Round *round, double seconds, Error *err)
+{
+    return each_lane(round, lane_open_sample, err) &&
+           (uses_pgbench(round->course) ? take_pgbench_turns(round, seconds, err)
+                                        : take_slices(round, seconds, err)) &&
+           each_lane(round, lane_close_sample, err);
+}
+
+/* pgbench has gone, so clients of our own stand in for it, unless the script needs a shell. */
+static bool gather(Lane *lane, Error *err)
+{
+    if (!evidence_check_count(lane, err))
+        return false;
+    if (uses_pgbench(lane->course) && !connect_and_warm(lane, err))
+        return err->kind == ERROR_INPUT;
+    return evidence_gather(lane, err);
+}
+
+bool round_gather_evidence(Round *round, Error *err)
+{
+    return each_lane(round, gather, err);
+}
