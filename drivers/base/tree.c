@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +30,7 @@ typedef struct Node {
 struct TreeImage {
     char *source;
     Node root;
+    time_t copy_date;
 };
 
 /* Everything works from folder descriptors, so that no path is resolved twice or through a link. */
@@ -129,6 +131,12 @@ TreeImage *tree_image_new(const char *source, Error *err)
 {
     TreeImage *image = mem_alloc(1, sizeof *image);
     image->source = str_copy(source);
+    /*
+     * Copies are dated long ago, so that any later write shows however coarse the clock is. Each
+     * image has its own date, so that another's file of the same name and size does not pass.
+     */
+    static atomic_int images;
+    image->copy_date = 1000000000 + 2 * (time_t)images++;
     if (scan(AT_FDCWD, source, &image->root))
         return image;
     error_set_errno(err, "could not read all of \"%s\"", source);
@@ -148,6 +156,7 @@ void tree_image_free(TreeImage *image)
 typedef struct {
     const Account *owner;
     bool shared; /* link where possible, and let everyone read */
+    time_t date;
 } CopyRules;
 
 static mode_t mode_for(const Node *node, const CopyRules *rules)
@@ -161,11 +170,6 @@ static bool adopt(int fd, const Node *node, const CopyRules *rules)
     return (rules->owner == NULL || fchown(fd, rules->owner->uid, rules->owner->gid) == 0) &&
            fchmod(fd, mode_for(node, rules)) == 0;
 }
-
-/*
- * A copy is dated long ago, so that any later write shows, however coarse the file system's clock.
- */
-static const struct timespec copy_dates[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
 
 static bool copy_content(int from, int to, int64_t size)
 {
@@ -189,10 +193,11 @@ static bool copy_file(int source, int target, const Node *node, const struct sta
     if (from < 0)
         return false;
     const int to = openat(target, node->name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    const struct timespec dates[2] = {{.tv_sec = rules->date}, {.tv_sec = rules->date}};
     const bool ok = to >= 0 && (old != NULL || adopt(to, node, rules)) &&
                     copy_content(from, to, node->size) &&
                     (old == NULL || old->st_size <= node->size || ftruncate(to, node->size) == 0) &&
-                    futimens(to, copy_dates) == 0;
+                    futimens(to, dates) == 0;
     const int code = errno;
     close(from);
     if (to >= 0)
@@ -223,7 +228,7 @@ static bool restore_child(int source, int target, const Node *node, const CopyRu
     bool there = fstatat(target, node->name, &old, AT_SYMLINK_NOFOLLOW) == 0;
     if (there && (!S_ISREG(old.st_mode) || old.st_nlink > 1))
         there = !remove_at(target, node->name);
-    if (there && old.st_size == node->size && PLATFORM_MTIME(old).tv_sec == copy_dates[1].tv_sec)
+    if (there && old.st_size == node->size && PLATFORM_MTIME(old).tv_sec == rules->date)
         return true;
     const mode_t needed = mode_for(node, rules) & 0555;
     if (rules->shared && (node->mode & needed) == needed &&
@@ -271,19 +276,20 @@ static bool restore_folder(int source, const char *source_name, int target, cons
     return ok;
 }
 
-static bool restore(const TreeImage *image, const char *copy, const CopyRules *rules, Error *err)
+static bool restore(const TreeImage *image, const char *copy, CopyRules rules, Error *err)
 {
-    return restore_folder(AT_FDCWD, image->source, AT_FDCWD, copy, &image->root, rules) ||
+    rules.date = image->copy_date;
+    return restore_folder(AT_FDCWD, image->source, AT_FDCWD, copy, &image->root, &rules) ||
            (interrupt_check(err) &&
             FAIL_ERRNO(err, "could not copy \"%s\" to \"%s\"", image->source, copy));
 }
 
 bool tree_image_restore(const TreeImage *image, const char *copy, const Account *owner, Error *err)
 {
-    return restore(image, copy, &(CopyRules){.owner = owner}, err);
+    return restore(image, copy, (CopyRules){.owner = owner}, err);
 }
 
-static bool copy_tree(const char *source, const char *copy, const CopyRules *rules, Error *err)
+static bool copy_tree(const char *source, const char *copy, CopyRules rules, Error *err)
 {
     TreeImage *image = tree_image_new(source, err);
     const bool ok = image != NULL && restore(image, copy, rules, err);
@@ -293,7 +299,7 @@ static bool copy_tree(const char *source, const char *copy, const CopyRules *rul
 
 bool tree_share(const char *source, const char *copy, Error *err)
 {
-    return copy_tree(source, copy, &(CopyRules){.shared = true}, err);
+    return copy_tree(source, copy, (CopyRules){.shared = true}, err);
 }
 
 bool tree_move(const char *source, const char *target, Error *err)
@@ -302,7 +308,7 @@ bool tree_move(const char *source, const char *target, Error *err)
         return true;
     if (errno != EXDEV)
         return FAIL_ERRNO(err, "could not move \"%s\" to \"%s\"", source, target);
-    const bool ok = copy_tree(source, target, &(CopyRules){0}, err);
+    const bool ok = copy_tree(source, target, (CopyRules){0}, err);
     tree_remove(ok ? source : target);
     return ok;
 }

@@ -24,7 +24,8 @@ MUST_CHECK TreeImage *tree_image_new(const char *source, Error *err);
 void tree_image_free(TreeImage *image);
 /*
  * Makes `copy` the same as the image's source, creating it if need be and writing only the files
- * that differ in size or time of change. What it creates belongs to `owner`, unless that is NULL.
+ * that this image did not write or that have changed since. What it creates belongs to `owner`,
+ * unless that is NULL.
  */
 MUST_CHECK bool tree_image_restore(const TreeImage *image, const char *copy, const Account *owner,
                                    Error *err);

@@ -14,8 +14,9 @@ static bool add_script(Workload *workload, const char *path, int64_t weight, Err
     char *text = file_read_text(path, PROGRAM_MAX_SCRIPT_BYTES, err);
     if (text == NULL)
         return false;
+    char *name = workload->shipped ? path_join("scripts", path_name(path)) : str_copy(path);
     *MEM_PUSH(workload->scripts, workload->script_count) =
-        (ScriptSource){.name = str_copy(path), .text = text, .weight = weight};
+        (ScriptSource){.name = name, .text = text, .weight = weight};
     if (weight > workload->scripts[workload->main_script].weight)
         workload->main_script = workload->script_count - 1;
     workload->digest = digest_int(digest_string(workload->digest, text), weight);
