@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Measures partbench itself, beside pgbench. docs/method.md explains each row.
+#
+# Usage: calibrate.sh [--build PREFIX] [--keep DIR] [ROW]...
+# Exit status: 0 when every target holds, 1 when one does not, 2 when it could not measure.
+set -euo pipefail
+export LC_ALL=C
+
+here=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=calibrate/common.sh
+source "$here/calibrate/common.sh"
+# shellcheck source=calibrate/accuracy.sh
+source "$here/calibrate/accuracy.sh"
+# shellcheck source=calibrate/cost.sh
+source "$here/calibrate/cost.sh"
+
+all_rows='error bursty power bias tps cpu overhead tables memory'
+rows=() prefix='' keep=''
+while (($# > 0)); do
+    case $1 in
+    --build) prefix=${2:?} && shift ;;
+    --keep) keep=${2:?} && shift ;;
+    -h | --help) echo "usage: calibrate.sh [--build PREFIX] [--keep DIR] [${all_rows// /|}]..." && exit ;;
+    *)
+        [[ " $all_rows " == *" $1 "* ]] || die "there is no row \"$1\"; choose from: $all_rows"
+        rows+=("$1")
+        ;;
+    esac
+    shift
+done
+((${#rows[@]} > 0)) || read -ra rows <<<"$all_rows"
+
+open_workspace "$prefix" "$keep"
+printf '%-58s %9s  %-14s %s\n' what measured target holds
+for name in "${rows[@]}"; do
+    note "$name"
+    "row_$name"
+done
+((missed == 0))

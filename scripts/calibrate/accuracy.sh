@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # common.sh sets $work, $bin and $partbench
+# The rows of calibrate.sh that ask whether the numbers are right.
+
+# Two workloads at three client counts, this many times each, are 102 comparisons.
+repeats=${CALIBRATE_REPEATS:-17}
+table=(--scheme hash --parts 100)
+
+# A made-up setting as an axis repeats each cell, with new keys and a new order.
+compare_twins() {
+    measure_twins "$1" "${table[@]}" --workload select,insert --clients 1,4,32 --time "$2" \
+        --vary "calibrate.repeat=$(seq -s , "$repeats")"
+}
+
+# Each run is compared with the one before it, which was on the other server.
+pgbench_error() {
+    local run servers=(first second)
+    stock_tables first twins
+    stock_tables second twins
+    for ((run = 0; run <= repeats; run++)); do
+        pgbench_tps "${servers[run % 2]}" "$1" "$2" 1
+    done | awk 'NR > 1 { sum += log($1 / last) ^ 2 } { last = $1 } END { print sqrt(sum / (NR - 1)) }'
+}
+
+# An interval's half-width, over Student's t, is the error that it claims.
+report_coverage() {
+    local share count width
+    read -r share count width < <(columns "$1" b ratio ratio_lo ratio_hi rounds | awk '
+        { held += $2 <= 1 && 1 <= $3; seen += log($1) ^ 2; df = $4 - 1
+          t = 1.96 + 2.37 / df + 2.82 / df ^ 2 + 2.56 / df ^ 3 + 1.6 / df ^ 4
+          claimed += (log($3 / $2) / 2 / t) ^ 2 }
+        END { printf "%.1f %d %.2f\n", 100 * held / NR, NR, sqrt(claimed / seen) }')
+    verdict "Intervals that hold 1, of $count, $2" "$share%" '90% or more' "$share >= 90"
+    verdict "Error that they claim over the error seen, $2" "$width" 'under 1.3' "$width < 1.3"
+}
+
+row_error() {
+    local workload clients ours theirs
+    compare_twins twins 1
+    stock_start first
+    stock_start second
+    for workload in select insert; do
+        for clients in 1 4 32; do
+            ours=$(columns twins b workload clients ratio | awk -v cell="$workload $clients" '
+                $1 " " $2 == cell { sum += log($3) ^ 2; count++ } END { print sqrt(sum / count) }')
+            theirs=$(pgbench_error "$workload" "$clients")
+            verdict "RMS error over pgbench's: $workload, $clients client(s)" \
+                "$(calc %.2f "$ours / $theirs")" '0.25 or less' "$ours <= $theirs / 4"
+            detail "$(calc %.2f "100 * $ours")% against $(calc %.2f "100 * $theirs")%"
+        done
+    done
+    stock_stop first
+    stock_stop second
+    report_coverage twins quiet
+}
+
+# Busy for 20 to 300 ms, then idle for as long.
+burst_for_ever() {
+    local spinner=''
+    trap 'kill "$spinner" 2>/dev/null; exit' TERM
+    while :; do
+        while :; do :; done &
+        spinner=$!
+        sleep "0.$(printf %03d $((20 + RANDOM % 280)))"
+        kill "$spinner"
+        wait "$spinner" 2>/dev/null || true
+        sleep "0.$(printf %03d $((20 + RANDOM % 280)))"
+    done
+}
+
+row_bursty() {
+    burst_for_ever &
+    local burster=$!
+    background+=("$burster")
+    compare_twins bursty 0.5
+    kill "$burster"
+    wait "$burster" || true
+    report_coverage bursty 'busy loop'
+}
+
+row_power() {
+    local trial slower=0 ratios='' ratio called
+    for trial in {1..10}; do
+        measure_twins power "${table[@]}" --time 5 --seed "$trial" --define extra=-1 \
+            --script "$(dirname "${BASH_SOURCE[0]}")/extra-work.sql" \
+            --set a:calibrate.extra=0 --set b:calibrate.extra=5
+        read -r ratio called < <(columns power b ratio verdict)
+        [[ $called != slower ]] || slower=$((slower + 1))
+        ratios+=" $(calc %.3f "$ratio")"
+    done
+    verdict '5% more work, in 5 s, is called slower' "$slower of 10" '9 of 10' "$slower >= 9"
+    detail "ratios (true: 0.952):$ratios"
+}
+
+# Without pruning a server scans every partition, so the count sets the size of the gap.
+row_bias() {
+    local parts sliced long long_low long_high gap resolved
+    local options=(--workload select --scheme hash --set a:enable_partition_pruning=off)
+    for parts in 24 1000; do
+        measure_twins sliced "${options[@]}" --parts "$parts" --time 12
+        measure_twins long "${options[@]}" --parts "$parts" --time 20 --slice 0 --rounds 10
+        read -r sliced < <(columns sliced b ratio)
+        read -r long long_low long_high < <(columns long b ratio ratio_lo ratio_hi)
+        gap=$(calc %+.1f "100 * ($sliced / $long - 1)")
+        resolved=$(calc %.1f "50 * log($long_high / $long_low)")
+        verdict "Bias of slicing, at a ratio of $(calc %.3g "$long")" "$gap%" "3%, or $resolved%" \
+            "abs($gap) <= 3 || abs($gap) <= $resolved"
+    done
+}
+
+row_tps() {
+    local turn ratio ours theirs
+    stock_start one
+    : >"$work/tps.txt"
+    for turn in {1..8}; do
+        measure tps "${table[@]}" --workload select --time 2 --seed "$turn" \
+            --build "a=postgresql:///postgres?host=$work/one"
+        ((turn > 1)) || stock_tables one tps
+        echo "$(columns tps a tps) $(pgbench_tps one select 4 2)" >>"$work/tps.txt"
+    done
+    stock_stop one
+    read -r ours theirs < <(awk '{ a += $1; b += $2 } END { print a / NR, b / NR }' "$work/tps.txt")
+    ratio=$(calc %.3f "$ours / $theirs")
+    verdict "Our tps over pgbench's, on one server" "$ratio" '0.9 to 1.1' "abs($ratio - 1) <= 0.1"
+}

@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # common.sh sets $work, $bin, $partbench and $options
+# The rows of calibrate.sh that ask what the numbers cost.
+
+# driver_cost NAME COMMAND...: adds its CPU seconds and transactions to $work/NAME.cost.
+driver_cost() {
+    local timed_log=$work/$1.out times
+    times=$(timed "${@:2}")
+    awk -v times="$times" -F ': ' '/actually processed/ { split(times, t, " "); print t[2] + t[3], $2 }' \
+        "$timed_log" >>"$work/$1.cost"
+}
+
+microseconds_each() {
+    awk '{ cpu += $1; count += $2 } END { print 1e6 * cpu / count }' "$work/$1.cost"
+}
+
+# Both at once against one server, so that they share the machine's every mood.
+row_cpu() {
+    local clients target ours theirs
+    measure cpu --build "a=$bin" --scheme hash --parts 100 --workload select --time 0.1
+    stock_start one 'max_connections = 300'
+    stock_tables one cpu
+    for clients in 1 16 128; do
+        stock_options one select "$clients" 3
+        rm -f "$work"/{ours,theirs}.cost
+        for _ in 1 2 3 4; do
+            driver_cost ours "$partbench" load "${options[@]}" &
+            driver_cost theirs "$bin/pgbench" "${options[@]}"
+            wait $!
+        done
+        ours=$(microseconds_each ours) theirs=$(microseconds_each theirs)
+        target=$(calc %.2f "$clients == 1 ? 0.95 : 0.9")
+        verdict "Driver CPU for a transaction over pgbench's, $clients client(s)" \
+            "$(calc %.2f "$ours / $theirs")" "$target or less" "$ours / $theirs <= $target"
+        detail "$(calc %.1f "$ours") us against $(calc %.1f "$theirs") us"
+    done
+    stock_stop one
+}
+
+# The default matrix on one scheme, with its plots. The first run fills the cache.
+row_overhead() {
+    local wall measured ratio
+    measure overhead --build "a=$bin" --scheme hash --workload select --time 0.1 --rounds 1
+    rm -rf "$work/overhead"
+    read -r wall _ < <(timed "$partbench" run --build "a=$bin" --scheme hash --out "$work/overhead")
+    measured=$(columns overhead a seconds | awk '{ sum += $1 } END { print sum }')
+    ratio=$(calc %.2f "$wall / $measured")
+    verdict 'Wall time over measured time' "$ratio" '1.5 or less' "$ratio <= 1.5"
+}
+
+# Whole runs are timed, with next to nothing to measure. A setting that shapes tables makes b a
+# build of its own to the cache, which would otherwise build once for both.
+row_tables() {
+    local cold cached seconds by_hand=0 server
+    printf '%s\n' '--# key: id' '\set id 1' 'SELECT :id;' >"$work/nothing.sql"
+    local run=(measure_twins tables --scheme hash --parts 10000 --script "$work/nothing.sql"
+        --clients 1 --rounds 1 --time 0.01 --set b:default_statistics_target=101)
+    read -r cold _ < <(timed "${run[@]}")
+    read -r cached _ < <(timed "${run[@]}")
+    [[ -f $work/tables/summary.csv ]] || die "$(cat "$work/timed.log")"
+    for server in first second; do
+        stock_start "$server" 'max_locks_per_transaction = 2048' 'autovacuum = off'
+        read -r seconds _ < <(timed stock_tables "$server" tables)
+        stock_stop "$server"
+        by_hand=$(calc %.1f "$by_hand + $seconds")
+    done
+    verdict "Two builds' 10000 partitions over psql's time, cold" "$(calc %.2f "$cold / $by_hand")" \
+        '0.65 or less' "$cold <= 0.65 * $by_hand"
+    verdict "Two builds' 10000 partitions over psql's time, cached" \
+        "$(calc %.2f "$cached / $by_hand")" '0.1 or less' "$cached <= 0.1 * $by_hand"
+    detail "$(calc %.0f "$cold") s and $(calc %.1f "$cached") s against $(calc %.0f "$by_hand") s"
+}
+
+# Prints the most megabytes that a run of that many seconds held, on two builds.
+peak_memory() {
+    local pid size peak=0
+    rm -rf "$work/memory"
+    "$partbench" run --no-plots --out "$work/memory" --build "a=$bin" --build "b=$bin" --parts 0 \
+        --scheme hash --workload select --clients 1000 --rounds 2 --time "$1" >"$work/memory.log" 2>&1 &
+    pid=$!
+    while size=$(ps -o rss= -p "$pid") && ((size > 0)); do
+        peak=$((size > peak ? size : peak))
+        sleep 0.2
+    done
+    wait "$pid" || die "partbench failed: $(tail -n 5 "$work/memory.log")"
+    calc %.1f "$peak / 1024"
+}
+
+row_memory() {
+    local short long
+    short=$(peak_memory 1)
+    long=$(peak_memory 10)
+    verdict 'Driver memory, 1000 clients on each of two builds' "$long MB" 'under 64 MB' "$long < 64"
+    verdict 'Its growth in a run ten times as long' "$(calc %.2f "$long / $short")" '1.1 or less' \
+        "$long <= 1.1 * $short"
+}
