@@ -239,3 +239,8 @@ bool machine_store(Machine *machine, size_t statement, const char *column, const
         variable_set_text(&machine->scope.variables[slot], value != NULL ? value : "");
     return true;
 }
+
+Rng *machine_rng(Machine *machine)
+{
+    return &machine->scope.rng;
+}

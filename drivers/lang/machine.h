@@ -52,6 +52,8 @@ MUST_CHECK bool machine_step(Machine *machine, Step *step, Error *err);
 /* Stores one column for the \gset or \aset of `statement`, under its prefix. */
 MUST_CHECK bool machine_store(Machine *machine, size_t statement, const char *column,
                               const char *value, Error *err);
+/* Its generator, which a caller may put back in order to draw the same numbers again. */
+Rng *machine_rng(Machine *machine);
 /* Until the next machine_begin(), each \set of that slot gives `value`. Warm-up steers keys so. */
 void machine_override(Machine *machine, int32_t slot, int64_t value);
 

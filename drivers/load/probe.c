@@ -183,8 +183,23 @@ static bool roll_back(const Probe *probe, bool ok, Error *err)
     return conn_execute(client_connection(probe->client), "ROLLBACK", probe->timeout, err) && ok;
 }
 
+/*
+ * A backend takes extra locks when it first meets a partition, so the transaction that is looked
+ * at is the second with the same keys.
+ */
+static bool rehearse(const Probe *probe, Error *err)
+{
+    Rng *rng = machine_rng(client_machine(probe->client));
+    const Rng before = *rng;
+    const bool ok = roll_back(probe, walk(probe, NULL, err), err);
+    *rng = before;
+    return ok;
+}
+
 bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *err)
 {
+    if (!rehearse(probe, err))
+        return false;
     char *sql = str_format("SELECT count(*), count(*) FILTER (WHERE fastpath) FROM pg_locks "
                            "WHERE locktype = 'relation' AND pid = %d",
                            PQbackendPID(client_connection(probe->client)));

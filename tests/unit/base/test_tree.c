@@ -30,6 +30,23 @@ static void test_a_copy_is_put_right_again(void **state)
     assert_null(tree_image_new("absent", &err));
 }
 
+static void test_a_copy_of_another_image_is_not_trusted(void **state)
+{
+    (void)state;
+    scratch_write("first/file", "abc");
+    scratch_write("second/file", "xyz");
+    Error err;
+    TreeImage *first = tree_image_new("first", &err);
+    TreeImage *second = tree_image_new("second", &err);
+    assert_true(tree_image_restore(first, "copy", NULL, &err));
+    assert_true(tree_image_restore(second, "copy", NULL, &err));
+    assert_file_holds("copy/file", "xyz");
+    assert_true(tree_image_restore(first, "copy", NULL, &err));
+    assert_file_holds("copy/file", "abc");
+    tree_image_free(first);
+    tree_image_free(second);
+}
+
 static void test_removal_does_not_follow_links(void **state)
 {
     const char *folder = *state;
@@ -69,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(test_a_copy_is_put_right_again),
+        FOLDER_TEST(test_a_copy_of_another_image_is_not_trusted),
         FOLDER_TEST(test_removal_does_not_follow_links),
         FOLDER_TEST(test_a_summary_notices_change),
         FOLDER_TEST(test_sharing_opens_the_copy_and_not_the_source),
