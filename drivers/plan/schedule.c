@@ -6,8 +6,9 @@
 
 #define OVERHEAD_SHARE 0.22 /* of the measured time, to spend on starting rounds */
 #define FEWEST_ROUNDS 3
-#define USUAL_FEWEST_ROUNDS 4 /* Student's t falls from 4.3 to 3.2, which is worth some overhead   \
-                               */
+#define USUAL_FEWEST_ROUNDS                                                                        \
+    4 /* Student's t falls from 4.3 to 3.2, which is worth some overhead                           \
+       */
 #define MOST_ROUNDS 30
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
