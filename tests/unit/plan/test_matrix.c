@@ -1,0 +1,180 @@
+#include "choices.h"
+
+#include "base/mem.h"
+#include "base/text.h"
+#include "plan/matrix.h"
+
+#define MATRIX_TEST(test) cmocka_unit_test_setup_teardown(test, start, finish)
+
+static Error err;
+static Config config;
+static Matrix matrix;
+
+static int start(void **state)
+{
+    (void)state;
+    config = config_defaults();
+    return 0;
+}
+
+static int finish(void **state)
+{
+    (void)state;
+    matrix_free(&matrix);
+    config_free(&config);
+    return 0;
+}
+
+static void assert_made(size_t count)
+{
+    matrix_free(&matrix);
+    assert_true(matrix_make(&matrix, &config, &err));
+    assert_int_equal(matrix.count, count);
+}
+
+static void assert_refused(const char *part)
+{
+    matrix_free(&matrix);
+    assert_false(matrix_make(&matrix, &config, &err));
+    assert_refusal(&err, part);
+}
+
+static void assert_cell(size_t index, const char *expected)
+{
+    char *description = cell_describe(&matrix.cells[index].cell);
+    assert_string_equal(description, expected);
+    free(description);
+}
+
+static void the_default_has_three_workloads_two_schemes_and_three_sizes(void **state)
+{
+    (void)state;
+    assert_made(18);
+    assert_cell(0, "insert, hash, 0 partitions, 4 clients, prepared");
+    assert_cell(4, "insert, range, 100 partitions, 4 clients, prepared");
+    assert_cell(6, "update, hash, 0 partitions, 4 clients, prepared");
+    assert_cell(17, "select, range, 1000 partitions, 4 clients, prepared");
+}
+
+static void counts_rise_as_numbers_and_are_not_repeated(void **state)
+{
+    (void)state;
+    choose(&config.workloads, "select|select");
+    choose(&config.schemes, "list");
+    choose(&config.parts, "100|9|100");
+    choose(&config.clients, "16|1");
+    config.unlogged = true;
+    assert_made(4);
+    assert_cell(0, "select, list, 9 partitions, 1 client, prepared, unlogged");
+    assert_cell(1, "select, list, 9 partitions, 16 clients, prepared, unlogged");
+    assert_cell(2, "select, list, 100 partitions, 1 client, prepared, unlogged");
+    assert_int_equal(matrix.most_parts, 100);
+    assert_int_equal(matrix.most_clients, 16);
+}
+
+static void settings_are_axes(void **state)
+{
+    (void)state;
+    choose(&config.varies, "JIT=on,off|work_mem=1MB 2MB, 3MB");
+    assert_made(108);
+    assert_string_equal(matrix.cells[2].cell.settings, "jit=on; work_mem=1MB");
+    assert_string_equal(matrix.cells[3].cell.settings, "jit=on; work_mem=2MB");
+    assert_string_equal(pairs_get(&matrix.cells[9].settings, "jit"), "off");
+    assert_string_equal(pairs_get(&matrix.cells[9].settings, "work_mem"), "1MB");
+
+    choose(&config.varies, "jit=on|Jit=off");
+    assert_refused("names jit twice");
+    choose(&config.varies, "jit=,");
+    assert_refused("cannot take \"jit=,\"");
+}
+
+static void files_are_named_by_their_stems(void **state)
+{
+    (void)state;
+    choose(&config.workloads, "/some where/read.v2.sql|insert");
+    choose(&config.scripts, "/x/insert.sql");
+    assert_made(18);
+    assert_string_equal(matrix.cells[0].cell.workload, "read.v2");
+    assert_string_equal(pairs_get(&matrix.workloads, "read.v2"), "/some where/read.v2.sql");
+    assert_string_equal(matrix.cells[17].cell.workload, "insert-script");
+
+    choose(&config.workloads, "insert|/x/insert.sql");
+    assert_refused("would both be called \"insert\"");
+}
+
+static void a_setup_gives_one_size_and_needs_a_script(void **state)
+{
+    (void)state;
+    config.setup = str_copy("setup.sql");
+    assert_refused("no script to run");
+    choose(&config.scripts, "/x/read.sql@9|/x/write.sql");
+    assert_made(1);
+    assert_string_equal(matrix.cells[0].cell.workload, "read+write");
+    assert_string_equal(matrix.cells[0].cell.scheme, "custom");
+    assert_true(matrix.cells[0].cell.parts == MATRIX_PARTS_UNKNOWN);
+    config.unlogged = true;
+    assert_refused("do not go with --setup");
+}
+
+static void shards_are_dealt_in_turn_and_alike_on_every_host(void **state)
+{
+    (void)state;
+    static const char *const choices[] = {"1/4", "2/4", "3/4", "4/4"};
+    for (size_t host = 0; host < COUNT_OF(choices); host++) {
+        char dealt[19] = "";
+        str_assign(&config.shard, choices[host]);
+        assert_made(18);
+        assert_int_equal(matrix.shard, host + 1);
+        for (size_t i = 0; i < 18; i++)
+            dealt[i] = (char)('0' + matrix.cells[i].shard);
+        assert_string_equal(dealt, "123412341234123412");
+    }
+}
+
+static void a_bad_shard_is_refused(void **state)
+{
+    (void)state;
+    static const char *const choices[] = {"0/2", "3/2", "1", "1/0", "a/b", "1/2/3", "1/100001"};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        str_assign(&config.shard, choices[i]);
+        assert_refused(choices[i]);
+    }
+}
+
+static void a_matrix_too_large_to_count_is_refused(void **state)
+{
+    (void)state;
+    for (int32_t i = 0; i < 64; i++)
+        list_add_owned(&config.varies, str_format("s%d=a,b", i));
+    assert_refused("limit of 100000 cells");
+}
+
+static void only_a_cell_of_the_same_kind_can_be_larger(void **state)
+{
+    (void)state;
+    choose(&config.parts, "10|20");
+    choose(&config.clients, "1|2");
+    assert_made(24);
+    const MatrixCell *cells = matrix.cells;
+    assert_true(matrix_is_no_smaller(&cells[1].cell, &cells[1].cell));
+    assert_true(matrix_is_no_smaller(&cells[3].cell, &cells[0].cell));
+    assert_false(matrix_is_no_smaller(&cells[2].cell, &cells[1].cell));
+    assert_false(matrix_is_no_smaller(&cells[1].cell, &cells[2].cell));
+    assert_false(matrix_is_no_smaller(&cells[7].cell, &cells[0].cell));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        MATRIX_TEST(the_default_has_three_workloads_two_schemes_and_three_sizes),
+        MATRIX_TEST(counts_rise_as_numbers_and_are_not_repeated),
+        MATRIX_TEST(settings_are_axes),
+        MATRIX_TEST(files_are_named_by_their_stems),
+        MATRIX_TEST(a_setup_gives_one_size_and_needs_a_script),
+        MATRIX_TEST(shards_are_dealt_in_turn_and_alike_on_every_host),
+        MATRIX_TEST(a_bad_shard_is_refused),
+        MATRIX_TEST(a_matrix_too_large_to_count_is_refused),
+        MATRIX_TEST(only_a_cell_of_the_same_kind_can_be_larger),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
