@@ -8,6 +8,8 @@ goal=$1 build=$2
 PARTBENCH=$(with_home "${GIVEN_PARTBENCH:-$build/partbench}")
 [[ $PARTBENCH != */* || $PARTBENCH == /* ]] || PARTBENCH=$PWD/$PARTBENCH
 export PARTBENCH
+# BUILD may be outside the checkout, where the program would not find the schemas and scripts.
+[[ -n $GIVEN_PARTBENCH ]] || export PARTBENCH_DATA=${PARTBENCH_DATA:-$PWD}
 out=$(with_home "${GIVEN_OUT:-}")
 src=$(with_home "${GIVEN_SRC:-}")
 options=() builds=() patches=()

@@ -4,7 +4,8 @@ set -o pipefail
 
 tags=$1
 shift
-export BUILD PARTBENCH=$BUILD/partbench
+# A program built outside the checkout cannot find the schemas and scripts by itself.
+export BUILD PARTBENCH=$BUILD/partbench PARTBENCH_DATA=$PWD
 # Tests run make themselves, and it should behave as it does for a user.
 unset MAKEFLAGS MAKELEVEL MFLAGS "${!GIVEN_@}"
 
