@@ -26,4 +26,8 @@ for pid in $servers; do
     [ "$patience" -gt 0 ] || kill -KILL "$pid"
 done
 
-rm -rf -- "$@"
+# An initdb or psql that is still on its way out may add a file behind rm's back.
+rm -rf -- "$@" || {
+    sleep 2
+    rm -rf -- "$@"
+}

@@ -80,3 +80,14 @@ void error_context(Error *err, const char *format, ...)
     va_end(args);
     join(err, "%s: %s", context, err->message);
 }
+
+bool error_is_full_disk(const Error *err)
+{
+    static const int codes[] = {ENOSPC, EDQUOT, EFBIG};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
+        const char *text = strerror(codes[i]);
+        if (strstr(err->message, text) != NULL || strstr(err->detail, text) != NULL)
+            return true;
+    }
+    return false;
+}

@@ -34,6 +34,9 @@ void error_hint(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts "CONTEXT: " before the message. */
 void error_context(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Whether the message or detail, which may be a child's, tells of a full disk or a quota. */
+bool error_is_full_disk(const Error *err);
+
 /* For `return FAIL(...)`. They are macros so that the static analyser sees the false. */
 #define FAIL(err, kind, ...) (error_set(err, kind, __VA_ARGS__), false)
 #define FAIL_ERRNO(err, ...) (error_set_errno(err, __VA_ARGS__), false)

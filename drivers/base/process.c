@@ -199,11 +199,20 @@ void process_end(pid_t pid)
     process_wait(pid, 5 * NS_PER_S, &status);
 }
 
-/* Reads until the pipe closes or we are interrupted. */
-static void collect_output(int fd, Text *output)
+static bool may_go_on(const Command *command, int64_t began, Error *err)
+{
+    return interrupt_check(err) &&
+           (command->patience == 0 || clock_now() - began <= command->patience ||
+            FAIL(err, ERROR_TIMEOUT, "%s did not end within %g s",
+                 path_name(command->argv->items[0]), clock_seconds(command->patience)));
+}
+
+/* Reads until the pipe closes or we must give up. */
+static void collect_output(const Command *command, int64_t began, int fd, Text *output)
 {
     struct pollfd watched = {.fd = fd, .events = POLLIN};
-    while (!interrupt_pending()) {
+    Error ignored;
+    while (may_go_on(command, began, &ignored)) {
         if (poll(&watched, 1, 100) <= 0)
             continue;
         char block[16384];
@@ -220,17 +229,18 @@ bool process_run(const Command *command, Text *output, int32_t *status, Error *e
     int ends[2] = {-1, -1};
     if (!interrupt_check(err) || (capture && !make_pipe(ends, err)))
         return false;
+    const int64_t began = clock_now();
     const pid_t pid = start(command, -1, ends[1], err);
     if (capture) {
         close(ends[1]);
-        collect_output(ends[0], output);
+        collect_output(command, began, ends[0], output);
         close(ends[0]);
     }
     if (pid < 0)
         return false;
-    while (interrupt_check(err)) {
+    while (may_go_on(command, began, err)) {
         if (process_wait(pid, 200 * NS_PER_MS, status))
-            return interrupt_check(err);
+            return may_go_on(command, began, err);
     }
     process_end(pid);
     return false;

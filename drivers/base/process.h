@@ -23,6 +23,7 @@ typedef struct {
     const char *log;        /* a file that both outputs are appended to */
     const Account *account; /* who runs it, when we are root */
     int32_t orphan_signal;  /* on Linux, sent to it when the calling thread dies; default SIGTERM */
+    int64_t patience;       /* process_run() ends it after this many ns; 0 for never */
 } Command;
 
 /*
@@ -39,7 +40,7 @@ void process_end(pid_t pid);
 
 /*
  * Runs a child to its end. Unless it has a `log`, both outputs are added to `output`, which may be
- * NULL. Fails only when it cannot start or we are interrupted, which ends it.
+ * NULL. Fails only when it cannot start, its patience runs out, or we are interrupted.
  */
 MUST_CHECK bool process_run(const Command *command, Text *output, int32_t *status, Error *err);
 /* Also fails, as ERROR_SYSTEM with the end of its output as the detail, unless it exits with 0. */

@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/host.h"
@@ -148,11 +149,32 @@ bool cluster_accepts(const Cluster *cluster, const char *name, const char *value
     return ok;
 }
 
+/* Run as the servers' account, which may be unable to open the script itself. */
+static void kill_strays(const Cluster *cluster)
+{
+    Error ignored;
+    List argv = {0};
+    list_add_each(&argv, "/bin/sh", "-s", cluster->data, NULL);
+    char *script = assets_path("scripts/strays.sh");
+    const Command command = {.argv = &argv,
+                             .folder = "/",
+                             .input = script,
+                             .account = scratch_account(cluster->tools->scratch)};
+    const pid_t pid = process_start(&command, &ignored);
+    int32_t status = 0;
+    if (pid > 0 && !process_wait(pid, 10 * NS_PER_S, &status))
+        process_end(pid);
+    free(script);
+    list_free(&argv);
+}
+
 bool cluster_has_ended(Cluster *cluster, int64_t patience)
 {
     if (cluster->pid > 0 && process_wait(cluster->pid, patience, &cluster->exit_status)) {
         scratch_note_server(cluster->tools->scratch, cluster->pid, false);
         cluster->pid = 0;
+        if (cluster->exit_status > 128) /* killed, so it did not see its backends out */
+            kill_strays(cluster);
     }
     return cluster->pid == 0;
 }
@@ -160,8 +182,10 @@ bool cluster_has_ended(Cluster *cluster, int64_t patience)
 static bool fail_with_log(const Cluster *cluster, ErrorKind kind, const char *message, Error *err)
 {
     char *tail = file_tail(cluster->log, 8);
-    error_set(err, strstr(tail, "No space left on device") ? ERROR_SYSTEM : kind, "%s", message);
+    error_set(err, kind, "%s", message);
     error_detail(err, "%s", tail);
+    if (error_is_full_disk(err))
+        err->kind = ERROR_SYSTEM;
     free(tail);
     return false;
 }

@@ -100,8 +100,8 @@ static bool build_tables(Snapshot *snapshot, const Toolset *tools, const Snapsho
                     cluster_await(cluster, 60 * NS_PER_S, err) &&
                     tables_build(job, cluster_endpoint(cluster), &snapshot->facts, err) &&
                     cluster_save(cluster, data, err);
-    if (!ok && cluster != NULL && err->kind == ERROR_CRASH) {
-        cluster_has_ended(cluster, NS_PER_S);
+    if (!ok && cluster != NULL && (err->kind == ERROR_CRASH || err->kind == ERROR_TIMEOUT)) {
+        cluster_has_ended(cluster, err->kind == ERROR_CRASH ? NS_PER_S : 0);
         char *tail = file_tail(cluster_log(cluster), 12);
         error_detail(err, "%s", tail);
         free(tail);

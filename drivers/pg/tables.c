@@ -28,7 +28,7 @@ static const char size_query[] =
 static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, int64_t *made,
                           Error *err)
 {
-    PGresult *result = conn_query(conn, sql, CONN_PATIENT, err);
+    PGresult *result = conn_query(conn, sql, job->patience, err);
     const int32_t rows = PQntuples(result);
     Text batch = {0};
     bool ok = result != NULL;
@@ -38,7 +38,7 @@ static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, i
         ++*made;
         if ((row + 1) % BATCH_SIZE != 0 && row + 1 < rows)
             continue;
-        ok = conn_execute(conn, text_string(&batch), CONN_PATIENT, err);
+        ok = conn_execute(conn, text_string(&batch), job->patience, err);
         text_clear(&batch);
         /* The server's time for each new partition grows with the number before it. */
         const double share = (double)*made / (double)number_max(job->recipe->parts, *made);
@@ -58,7 +58,7 @@ static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
     for (size_t i = 0; ok && i < schema->count; i++) {
         const SchemaStatement *statement = &schema->statements[i];
         ok = statement->generates ? run_generated(job, conn, statement->sql, &made, err)
-                                  : conn_execute(conn, statement->sql, CONN_PATIENT, err);
+                                  : conn_execute(conn, statement->sql, job->patience, err);
         if (!ok && err->kind == ERROR_SQL)
             error_detail(err, "%s%sIn: %s", err->detail, err->detail[0] ? "\n" : "",
                          statement->sql);
@@ -78,7 +78,7 @@ static bool explain_psql_failure(const Recipe *recipe, const char *output, int32
     }
     char *named = str_replaced(first, "psql:<stdin>", recipe->setup_path);
     /* psql's exit status is 2 when its connection went bad. */
-    error_set(err, status == 2 ? ERROR_CRASH : ERROR_INPUT, "the setup file \"%s\" failed",
+    error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the setup file \"%s\" failed",
               recipe->setup_path);
     error_detail(err, "%s", named);
     free(named);
@@ -103,7 +103,8 @@ static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
     list_add(&argv, "-d");
     list_add_owned(&argv, conn_string_for_child(endpoint, &env));
 
-    const Command command = {.argv = &argv, .env = &env, .folder = folder, .input = copy};
+    const Command command = {
+        .argv = &argv, .env = &env, .folder = folder, .input = copy, .patience = job->patience};
     Text output = {0};
     int32_t status = 0;
     const bool ok =
@@ -123,10 +124,11 @@ static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
     return ok;
 }
 
-static bool check_partitions(const Recipe *recipe, PGconn *conn, Pairs *facts, Error *err)
+static bool check_partitions(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
 {
+    const Recipe *recipe = job->recipe;
     Pairs tables = {0};
-    bool ok = conn_pairs(conn, leaves_query, CONN_PATIENT, &tables, err);
+    bool ok = conn_pairs(conn, leaves_query, job->patience, &tables, err);
     int64_t largest = 0;
     for (size_t i = 0; ok && i < tables.count; i++) {
         const int64_t leaves = number_int_or(tables.items[i].value, 0);
@@ -146,9 +148,10 @@ static bool check_partitions(const Recipe *recipe, PGconn *conn, Pairs *facts, E
     return ok;
 }
 
-static bool read_keys(const char *query, PGconn *conn, Pairs *facts, Error *err)
+static bool read_keys(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
 {
-    PGresult *result = conn_query(conn, query, CONN_PATIENT, err);
+    const char *query = job->recipe->schema.keys_query;
+    PGresult *result = conn_query(conn, query, job->patience, err);
     Text keys = {0};
     bool ok = result != NULL;
     for (int32_t row = 0; ok && row < PQntuples(result); row++) {
@@ -174,11 +177,10 @@ bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Err
     PGconn *conn = ok ? conn_open(&place, 60 * NS_PER_S, err) : NULL;
     job->report(job->context, 0.9);
     /* FREEZE, so that no measured transaction pays for setting hint bits. */
-    ok = conn != NULL && check_partitions(recipe, conn, facts, err) &&
-         conn_execute(conn, "VACUUM (FREEZE, ANALYZE)", CONN_PATIENT, err) &&
-         conn_pairs(conn, size_query, CONN_PATIENT, facts, err) &&
-         (recipe->schema.keys_query == NULL ||
-          read_keys(recipe->schema.keys_query, conn, facts, err));
+    ok = conn != NULL && check_partitions(job, conn, facts, err) &&
+         conn_execute(conn, "VACUUM (FREEZE, ANALYZE)", job->patience, err) &&
+         conn_pairs(conn, size_query, job->patience, facts, err) &&
+         (recipe->schema.keys_query == NULL || read_keys(job, conn, facts, err));
     pairs_set(facts, "database", pairs_get(&place, "dbname"));
     PQfinish(conn);
     pairs_free(&place);

@@ -12,6 +12,7 @@ typedef struct {
     /* Called now and then with the share that is done, 0..1. */
     void (*report)(void *context, double share);
     void *context;
+    int64_t patience; /* ns for one statement of a schema, or for a whole setup file */
 } TablesJob;
 
 /*

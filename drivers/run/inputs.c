@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
@@ -14,6 +15,8 @@
 #define ROWS_FOR_A_PARTITION 10
 /* For a setup file that uses :parts when --parts is not given. */
 #define ASSUMED_PARTS 100
+#define USUAL_SETUP_SECONDS 7200
+#define MOST_SETUP_SECONDS 1000000
 
 void inputs_warn(Inputs *inputs, char *warning)
 {
@@ -219,6 +222,7 @@ static bool check_entrant(const Inputs *inputs, const Entrant *entrant, Error *e
     if (entrant->spec == NULL || !remote_is_spec(entrant->spec)) {
         ok = build_check_spec(entrant->spec, err);
     } else {
+        ok = remote_check_uri(entrant->spec, err);
         for (size_t i = 0; ok && i < inputs->recipe_count; i++) {
             const char *effect = recipe_outside_effect(inputs->recipes[i]);
             ok = effect == NULL ||
@@ -233,13 +237,28 @@ static bool check_entrant(const Inputs *inputs, const Entrant *entrant, Error *e
     return ok && check_settings(inputs, entrant, err);
 }
 
+static bool read_setup_patience(Inputs *inputs, Error *err)
+{
+    const char *chosen = getenv("PARTBENCH_SETUP_TIMEOUT");
+    double seconds = USUAL_SETUP_SECONDS;
+    if (chosen != NULL && chosen[0] != '\0' &&
+        !(number_parse_real(chosen, &seconds) && seconds >= 1 && seconds <= MOST_SETUP_SECONDS)) {
+        error_set(err, ERROR_INPUT, "PARTBENCH_SETUP_TIMEOUT cannot be \"%.100s\"", chosen);
+        error_hint(err, "Give a number of seconds from 1 to %d.", MOST_SETUP_SECONDS);
+        return false;
+    }
+    inputs->setup_patience = clock_from_seconds(seconds);
+    return true;
+}
+
 bool inputs_load(Inputs *inputs, const Config *config, Error *err)
 {
     *inputs = (Inputs){.config = config};
     const Cpus cpus = cpus_available();
     Placement placement;
     int64_t cache_cap = 0;
-    bool ok = cache_size_cap(&cache_cap, err) && lineup_make(&inputs->lineup, config, err) &&
+    bool ok = cache_size_cap(&cache_cap, err) && read_setup_patience(inputs, err) &&
+              lineup_make(&inputs->lineup, config, err) &&
               matrix_make(&inputs->matrix, config, err) &&
               placement_choose(config, 1, &cpus, &placement, err) && load_workloads(inputs, err) &&
               make_jobs(inputs, err);

@@ -23,7 +23,8 @@ typedef struct {
     size_t workload_count;
     Recipe **recipes; /* no two alike */
     size_t recipe_count;
-    Job *jobs; /* one for each cell of the matrix */
+    Job *jobs;              /* one for each cell of the matrix */
+    int64_t setup_patience; /* ns, after which a server that builds tables counts as hung */
     List warnings;
 } Inputs;
 

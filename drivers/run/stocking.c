@@ -83,7 +83,8 @@ static void do_task(void *context, size_t index)
     char *psql = task->recipe->setup_path != NULL
                      ? build_find_client(server_build(member->server), "psql")
                      : str_copy("");
-    const TablesJob job = {task->recipe, psql, board->fleet->scratch, report_share, task};
+    const TablesJob job = {task->recipe, psql, board->fleet->scratch,
+                           report_share, task, board->fleet->inputs->setup_patience};
     Error err;
     const bool ok = (psql != NULL || FAIL_HINT(&err, ERROR_INPUT, "Install PostgreSQL's client.",
                                                "--setup needs psql, and found none")) &&
@@ -94,6 +95,10 @@ static void do_task(void *context, size_t index)
         report_share(task, 1);
         return;
     }
+    if (error_is_full_disk(&err))
+        err.kind = ERROR_SYSTEM;
+    if (err.kind == ERROR_TIMEOUT)
+        error_hint(&err, "PARTBENCH_SETUP_TIMEOUT sets the limit, in seconds.");
     if (err.kind != ERROR_INTERRUPTED)
         error_context(&err, "building %s on \"%s\"", task->recipe->description,
                       member->entrant->name);
