@@ -1,6 +1,7 @@
 #include "pg/remote.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,12 +14,14 @@
 #include "pg/conn.h"
 
 #define PATIENCE (30 * NS_PER_S)
+#define PATIENCE_WHEN_STOPPING (5 * NS_PER_S)
 
 struct Remote {
-    Pairs home;    /* the URI's own database, from which ours are created and dropped */
-    Pairs working; /* where clients connect */
-    char *tag;     /* names our sessions, and starts the name of each database of ours */
-    char *started; /* when its postmaster did, which tells one server from another */
+    Pairs home;       /* the URI's own database, from which ours are created and dropped */
+    Pairs working;    /* where clients connect */
+    char *tag;        /* names our sessions, and starts the name of each database of ours */
+    char *started;    /* when its postmaster did, which tells one server from another */
+    atomic_bool lost; /* we waited for it in vain, and need not again until it answers */
     pthread_mutex_t lock;
     List databases;    /* noted before they are created, so that none can be missed */
     char *copied_from; /* what the working database is a copy of, or NULL */
@@ -36,10 +39,20 @@ char *remote_without_password(const char *spec)
     if (scheme_end == NULL)
         return str_copy(spec);
     const char *user = scheme_end + 3;
-    const char *query = user + strcspn(user, "?");
-    /* The last @, since people leave @ and / unescaped in passwords. */
+    const bool is_server =
+        strstr(spec, "postgresql://") != NULL || strstr(spec, "postgres://") != NULL;
+    /* libpq lets a ? stand in a password, so the query starts after that. */
+    const char *host = user + strcspn(user, "@/");
+    const char *query = host + strcspn(host, "?");
+    if (*host != '@')
+        query = user + strcspn(user, "?");
+    /*
+     * The last @, since people leave @ and / unescaped in a server's password. In a repository's
+     * URL, one after the path starts the ref.
+     */
+    const char *end = is_server ? query : user + strcspn(user, "/");
     const char *at = NULL;
-    for (const char *next = user; next < query; next++)
+    for (const char *next = user; next < end && next < query; next++)
         at = *next == '@' ? next : at;
     const char *colon = at != NULL ? memchr(user, ':', (size_t)(at - user)) : NULL;
 
@@ -48,7 +61,7 @@ char *remote_without_password(const char *spec)
     if (colon != NULL)
         text_add_bytes(&text, at, (size_t)(query - at));
     List parameters = {0};
-    list_add_split(&parameters, query, "?&");
+    list_add_split(&parameters, query + (*query == '?'), "&");
     char separator = '?';
     for (size_t i = 0; i < parameters.count; i++) {
         if (strstr(parameters.items[i], "password=") == NULL &&
@@ -127,6 +140,22 @@ static bool check_server(Remote *remote, PGconn *conn, Error *err)
     return ok;
 }
 
+/* They are only named: nothing tells them from those of a run that is between two rounds. */
+static bool warn_of_leftovers(PGconn *conn, Error *err)
+{
+    Pairs found = {0};
+    const bool ok = conn_pairs(conn,
+                               "SELECT datname, '' FROM pg_database "
+                               "WHERE datname ~ '^partbench_[0-9a-f]{12}(_[0-9]+)?$' ORDER BY 1",
+                               PATIENCE, &found, err);
+    for (size_t i = 0; i < found.count; i++)
+        progress_warn("the server has a database of another run; if that run was killed, "
+                      "DROP DATABASE %s",
+                      found.items[i].name);
+    pairs_free(&found);
+    return ok;
+}
+
 Remote *remote_open(const char *uri, Error *err)
 {
     if (!remote_check_uri(uri, err))
@@ -135,6 +164,9 @@ Remote *remote_open(const char *uri, Error *err)
     pairs_set(&first, "dbname", uri);
     PGconn *conn = conn_open(&first, PATIENCE, err);
     pairs_free(&first);
+    if (conn == NULL && err->kind != ERROR_INTERRUPTED)
+        error_hint(err, "Check the URI. A password may also come from PGPASSWORD or ~/.pgpass, "
+                        "and must on --resume, as none is saved.");
     if (conn == NULL)
         return NULL;
     Remote *remote = mem_alloc(1, sizeof *remote);
@@ -143,7 +175,7 @@ Remote *remote_open(const char *uri, Error *err)
         digest_int(digest_int(digest_int(DIGEST_START, time(NULL)), getpid()), clock_now());
     remote->tag = str_format("partbench_%.12s", digest_label(unique).text);
     keep_parameters(remote, conn);
-    const bool ok = check_server(remote, conn, err);
+    const bool ok = check_server(remote, conn, err) && warn_of_leftovers(conn, err);
     PQfinish(conn);
     if (ok)
         return remote;
@@ -151,20 +183,39 @@ Remote *remote_open(const char *uri, Error *err)
     return NULL;
 }
 
-static bool run_at_home(const Remote *remote, const char *sql, int64_t patience, Error *err)
+/* After a crash the server needs a while to come back by itself. */
+static PGconn *connect_when_back(Remote *remote, Error *err)
 {
-    PGconn *conn = conn_open(&remote->home, PATIENCE, err);
+    const int64_t began = clock_now();
+    PGconn *conn = NULL;
+    while ((conn = conn_open(&remote->home, PATIENCE, err)) == NULL) {
+        const int64_t patience = interrupt_pending() ? PATIENCE_WHEN_STOPPING : PATIENCE;
+        if (err->kind == ERROR_INTERRUPTED)
+            return NULL;
+        if (remote->lost || clock_now() - began > patience)
+            break;
+        clock_sleep(100 * NS_PER_MS);
+    }
+    remote->lost = conn == NULL;
+    return conn;
+}
+
+static bool run_at_home(Remote *remote, const char *sql, int64_t patience, Error *err)
+{
+    PGconn *conn = connect_when_back(remote, err);
     const bool ok = conn != NULL && conn_execute(conn, sql, patience, err);
     PQfinish(conn);
     return ok;
 }
 
-static bool end_sessions(const Remote *remote, Error *err)
+static bool end_sessions(Remote *remote, Error *err)
 {
+    /* By database too, since a script may rename its session. */
     char *sql = str_format("SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity "
-                           "WHERE application_name = '%s' AND pid <> pg_backend_pid()",
-                           remote->tag);
-    PGconn *conn = conn_open(&remote->home, PATIENCE, err);
+                           "WHERE (application_name = '%s' OR starts_with(datname, '%s')) "
+                           "AND usename = session_user AND pid <> pg_backend_pid()",
+                           remote->tag, remote->tag);
+    PGconn *conn = connect_when_back(remote, err);
     bool ok = conn != NULL;
     double left = 1;
     for (const int64_t began = clock_now(); ok && left > 0 && clock_now() - began < PATIENCE;) {
@@ -183,7 +234,7 @@ void remote_end_sessions(Remote *remote)
         str_assign(&remote->copied_from, NULL);
 }
 
-static bool drop_database(const Remote *remote, const char *name, Error *err)
+static bool drop_database(Remote *remote, const char *name, Error *err)
 {
     char *sql = str_format("DROP DATABASE IF EXISTS %s", name);
     const bool ok = run_at_home(remote, sql, 600 * NS_PER_S, err);
@@ -312,17 +363,11 @@ bool remote_build_tables(Remote *remote, const TablesJob *job, Pairs *facts, Err
     return ok;
 }
 
-/* After a crash the server needs a while to come back by itself. */
-static bool next_transaction_id(const Remote *remote, double *id, Error *err)
+static bool next_transaction_id(Remote *remote, double *id, Error *err)
 {
-    const int64_t began = clock_now();
-    PGconn *conn = NULL;
-    while ((conn = conn_open(&remote->home, PATIENCE, err)) == NULL) {
-        if (interrupt_pending() || clock_now() - began > PATIENCE)
-            return false;
-        clock_sleep(250 * NS_PER_MS);
-    }
+    PGconn *conn = connect_when_back(remote, err);
     const bool ok =
+        conn != NULL &&
         conn_number(conn, "SELECT txid_snapshot_xmax(txid_current_snapshot())", PATIENCE, id, err);
     PQfinish(conn);
     return ok;
