@@ -1,5 +1,6 @@
 #include "cli/bookmark.h"
 
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,10 +9,30 @@
 #include "base/mem.h"
 #include "pg/remote.h"
 
-/* The folder need not exist yet, and "x", "x/" and "./x" are one folder. */
+/* The caller's path, with links and ".." resolved in as much of it as exists. */
+static char *resolved(const char *folder)
+{
+    char *path = path_absolute(folder);
+    char real[PATH_MAX];
+    for (size_t length = strlen(path); length > 0; length--) {
+        if (path[length] != '/' && path[length] != '\0')
+            continue;
+        char *start = str_copy_bytes(path, length);
+        const bool exists = realpath(start, real) != NULL;
+        free(start);
+        if (exists) {
+            char *whole = str_format("%s%s", real, path + length);
+            free(path);
+            return whole;
+        }
+    }
+    return path;
+}
+
+/* The folder need not exist yet, and "x", "x/", "./x" and "../here/x" are one folder. */
 static char *bookmark_path(const char *folder)
 {
-    char *absolute = path_absolute(folder);
+    char *absolute = resolved(folder);
     List steps = {0};
     list_add_split(&steps, absolute, "/");
     uint64_t digest = DIGEST_START;

@@ -65,26 +65,43 @@ static ExitStatus report_on(const Config *config, const char *folder, bool stopp
     return status;
 }
 
+static ExitStatus explain_stop(Error *err, bool opened)
+{
+    const bool full = error_is_full_disk(err);
+    if (full)
+        error_hint(err, "The disk is full, or a quota is used up. The run writes to --out, TMPDIR "
+                        "and PARTBENCH_CACHE; `partbench cache clear` empties the last.");
+    return exit_with_error(err, opened || full ? EXIT_STOPPED : EXIT_BAD_INPUT);
+}
+
 static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const Record *saved)
 {
     const Config *config = inputs->config;
     Error err;
+    if (saved == NULL && config->resume != NULL)
+        journal_discard_unopened(folder);
     if (saved == NULL &&
         !(journal_check_new(folder, &err) && bookmark_save(folder, &config->arguments, &err)))
-        return exit_with_error(&err, EXIT_BAD_INPUT);
+        return explain_stop(&err, false);
 
     bool opened = false;
     const bool finished = run_measure(inputs, folder, saved, &opened, &err);
     ExitStatus status = opened ? report_on(config, folder, !finished) : EXIT_BAD_INPUT;
     if (!finished)
-        status = exit_with_error(&err, opened ? EXIT_STOPPED : EXIT_BAD_INPUT);
+        status = explain_stop(&err, opened);
     if (!finished && status != EXIT_BAD_INPUT)
         say_how_to_resume(folder);
-    else if (finished || saved == NULL)
+    else if (finished || config->resume == NULL)
         bookmark_remove(folder);
     if (finished)
         progress_note("The run is in %s; open report.html there.", folder);
     return status;
+}
+
+/* The shell leaves a ~ alone in --out=~/x. */
+static char *named_folder(const char *name)
+{
+    return name[0] == '~' ? path_absolute(name) : str_copy(name);
 }
 
 static ExitStatus start(Inputs *inputs, const Record *saved)
@@ -99,21 +116,21 @@ static ExitStatus start(Inputs *inputs, const Record *saved)
         return exit_with_error(&err, EXIT_BAD_INPUT);
     }
     const char *named = config->resume != NULL ? config->resume : config->out;
-    char *folder = named == NULL     ? new_default_folder(&err)
-                   : named[0] == '~' ? path_absolute(named)
-                                     : str_copy(named);
+    const bool had_results = file_exists("results");
+    char *folder = named == NULL ? new_default_folder(&err) : named_folder(named);
     if (folder == NULL)
         return exit_with_error(&err, EXIT_BAD_INPUT);
     const ExitStatus status = measure_and_report(inputs, folder, saved);
-    if (named == NULL && status == EXIT_BAD_INPUT)
-        rmdir(folder);
+    if (named == NULL && status == EXIT_BAD_INPUT && rmdir(folder) == 0 && !had_results)
+        rmdir("results");
     free(folder);
     return status;
 }
 
 ExitStatus command_run(const Choices *choices)
 {
-    const char *resume = choices_value(choices, "resume");
+    const char *typed = choices_value(choices, "resume");
+    char *resume = typed != NULL ? named_folder(typed) : NULL;
     Record *saved = NULL;
     List saved_arguments = {0};
     Config config = config_defaults();
@@ -126,6 +143,7 @@ ExitStatus command_run(const Choices *choices)
     inputs_free(&inputs);
     config_free(&config);
     list_free(&saved_arguments);
+    free(resume);
     if (saved != NULL)
         record_free(saved);
     return status;

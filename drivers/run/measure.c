@@ -117,10 +117,16 @@ static bool is_finished(const Progress *progress)
     const Config *config = progress->setting->fleet->inputs->config;
     if (!anyone_left(progress) || is_precise_enough(progress))
         return true;
+    /* A kill between two builds' outcomes: more rounds would have nothing to pair with. */
+    for (size_t i = 0; i < build_count(progress); i++) {
+        if (progress->statuses[i] == STATUS_OK)
+            return true;
+    }
     if (progress->rounds_planned > 0)
         return progress->rounds_done >= (size_t)progress->rounds_planned;
     /* A resumed cell may lack only its outcome. */
-    return progress->has_evidence && seconds_done(progress) >= 0.98 * config->time &&
+    return progress->has_evidence &&
+           (config->rounds > 0 || seconds_done(progress) >= 0.98 * config->time) &&
            progress->rounds_done >= (size_t)schedule_rounds(config, INFINITY);
 }
 

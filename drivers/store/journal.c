@@ -118,6 +118,46 @@ static bool write_files(const char *folder, const CsvWriter files[RAW_KINDS], Er
     return ok;
 }
 
+static bool has_rows(const char *folder, RawKind kind)
+{
+    char *path = raw_path(folder, kind);
+    char *last_two = file_tail(path, 2);
+    const char *line_end = strchr(last_two, '\n');
+    const bool found = line_end != NULL && line_end[1] != '\0';
+    free(last_two);
+    free(path);
+    return found;
+}
+
+/* With any draft of it, which file_write() names FILE.PID.tmp. */
+static void remove_raw_file(const char *folder, RawKind kind, const List *names)
+{
+    char *path = raw_path(folder, kind);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        char *draft = path_join(folder, name);
+        if (str_starts_with(name, path_name(path)) && str_ends_with(name, ".tmp"))
+            unlink(draft);
+        free(draft);
+    }
+    unlink(path);
+    free(path);
+}
+
+void journal_discard_unopened(const char *folder)
+{
+    Error ignored;
+    List names = {0};
+    Journal *journal = lock_folder(folder, &ignored);
+    const bool unopened = journal != NULL && file_list(folder, &names, &ignored) &&
+                          !list_has(&names, "manifest.csv") && !has_rows(folder, RAW_SAMPLES) &&
+                          !has_rows(folder, RAW_OUTCOMES);
+    for (RawKind kind = RAW_MANIFEST; unopened && kind < RAW_KINDS; kind++)
+        remove_raw_file(folder, kind, &names);
+    list_free(&names);
+    journal_close(journal);
+}
+
 Journal *journal_create(const char *folder, const Facts *manifest, const Cell *cells,
                         const int32_t *shards, size_t cell_count, Error *err)
 {

@@ -13,6 +13,8 @@ typedef struct Journal Journal;
 
 /* Fails, as ERROR_INPUT, unless `folder` is absent or empty and can be written. Changes nothing. */
 MUST_CHECK bool journal_check_new(const char *folder, Error *err);
+/* Removes what a kill in journal_create() left: raw files with no manifest and no measurement. */
+void journal_discard_unopened(const char *folder);
 /* Adds format_version to the manifest. shards[i] is the shard of cells[i]. */
 MUST_CHECK Journal *journal_create(const char *folder, const Facts *manifest, const Cell *cells,
                                    const int32_t *shards, size_t cell_count, Error *err);
