@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# make install, uninstall and dist.
+# make install, uninstall and dist, and the manual and completion that they bring.
 
 bats_require_minimum_version 1.5.0
 load make_helpers
@@ -43,4 +43,53 @@ setup() {
     run -0 '../my prefix/bin/partbench' run --workload insert --scheme hash --parts 4 --time 0.2 \
         --out run
     grep ',ok,' run/summary.csv
+}
+
+# Prints each option that a command's help lists, as "-c, --client" or "--out".
+options_of() {
+    "$PARTBENCH" "$1" --help | sed -n 's/^  \(\(-[A-Za-z], \)\{0,1\}--[a-z-]*\).*/\1/p' | sort
+}
+
+@test "the man page and options.md have exactly the options of each command's help" {
+    docs=$BATS_TEST_DIRNAME/../../docs
+    options_of run | grep -x -e --fail-if-slower
+    commands=$("$PARTBENCH" --help | sed -n 's/^  \([a-z][a-z]*\)   *.*/\1/p')
+    grep -x load <<<"$commands"
+    for command in $commands; do
+        options_of "$command" >in-help
+        grep -x "## partbench $command" "$docs/options.md"
+        sed -n "/^## partbench $command\$/,/^## /p" "$docs/options.md" |
+            sed -n 's/^| .\(\(-[A-Za-z], \)\{0,1\}--[a-z-]*\).*/\1/p' | sort | diff in-help -
+        heading=".SH PARTBENCH $(tr '[:lower:]' '[:upper:]' <<<"$command")"
+        grep -Fx "$heading" "$docs/partbench.1"
+        sed -n "/^$heading\$/,/^.SH /p" "$docs/partbench.1" | sed -n '/^\.TP/{n;p;}' |
+            sed 's/^\\fB//; s/\\fR.*//; s/\\-/-/g' | sort | diff in-help -
+    done
+}
+
+# Prints what the installed completion offers for the last word.
+offers() {
+    COMP_WORDS=(prefix/bin/partbench "$@") COMP_CWORD=$#
+    _partbench "${COMP_WORDS[0]}" "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
+    echo "${COMPREPLY[*]}"
+}
+
+@test "completion offers commands, options and the installed names" {
+    project_make install PARTBENCH="$PARTBENCH" PREFIX="$PWD/prefix"
+    # shellcheck source=../../scripts/completion.bash
+    . prefix/share/bash-completion/completions/partbench
+    [ "$(offers r)" = 'run report' ]
+    [ "$(offers cache c)" = clear ]
+    [ "$(offers run --fail)" = --fail-if-slower ]
+    [ "$(offers load --cl)" = --client ]
+    [ "$(offers run --scheme hash,two)" = hash,two-level ]
+    [ "$(offers run --experiment ddl)" = ddl-deadlock ]
+    [ "$(offers report --format = m)" = markdown ]
+    [ -z "$(offers run --out re)" ]
+}
+
+@test "an installed copy has every experiment of make threads" {
+    project_make install PARTBENCH="$PARTBENCH" PREFIX="$PWD/prefix"
+    run -0 project_make threads PARTBENCH="$PWD/prefix/bin/partbench" OUT="$PWD/out" ARGS=--dry-run
+    [ "$(grep -c '^Estimated time' <<<"$output")" = 7 ]
 }
