@@ -126,6 +126,6 @@ found() {
     tiny_commit slow
     tiny_commit later
     run -0 project_make bisect PARTBENCH="$PARTBENCH" SRC="$REPO" GOOD=base BAD=later PARTS=4 \
-        CLIENTS=1 TIME=0.5 OUT="$PWD/out"
+        CLIENTS=1 TIME=0.5 ARGS='--rounds 5' OUT="$PWD/out"
     found out slow
 }

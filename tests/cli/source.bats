@@ -135,8 +135,8 @@ END
     tiny_git diff >'v2-0001 slow.patch'
     for out in first second; do
         run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=four \
-            PATCH="$PWD/v2-*.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=1 \
-            OUT="$PWD/$out" ARGS=--no-plots
+            PATCH="$PWD/v2-*.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 \
+            OUT="$PWD/$out" ARGS='--rounds 6 --no-plots'
         [ "$(summary_column $out verdict patched)" = slower ]
         [ "$(times_configured)" = 2 ]
     done
