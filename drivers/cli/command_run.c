@@ -74,8 +74,15 @@ static ExitStatus explain_stop(Error *err, bool opened)
     return exit_with_error(err, opened || full ? EXIT_STOPPED : EXIT_BAD_INPUT);
 }
 
-static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const Record *saved)
+/* What --resume found. Both are empty for a new run, and the record for one that has no files. */
+typedef struct {
+    Record *record;
+    List arguments;
+} SavedRun;
+
+static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const SavedRun *earlier)
 {
+    const Record *saved = earlier->record;
     const Config *config = inputs->config;
     Error err;
     if (saved == NULL && config->resume != NULL)
@@ -93,6 +100,8 @@ static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const R
         say_how_to_resume(folder);
     else if (finished || config->resume == NULL)
         bookmark_remove(folder);
+    else if (saved == NULL && !bookmark_save(folder, &earlier->arguments, &err))
+        progress_warn("%s, so the refused options stay with the run", err.message);
     if (finished)
         progress_note("The run is in %s; open report.html there.", folder);
     return status;
@@ -104,7 +113,7 @@ static char *named_folder(const char *name)
     return name[0] == '~' ? path_absolute(name) : str_copy(name);
 }
 
-static ExitStatus start(Inputs *inputs, const Record *saved)
+static ExitStatus start(Inputs *inputs, const SavedRun *saved)
 {
     const Config *config = inputs->config;
     Error err;
@@ -131,20 +140,19 @@ ExitStatus command_run(const Choices *choices)
 {
     const char *typed = choices_value(choices, "resume");
     char *resume = typed != NULL ? named_folder(typed) : NULL;
-    Record *saved = NULL;
-    List saved_arguments = {0};
+    SavedRun saved = {0};
     Config config = config_defaults();
     Inputs inputs = {0};
     Error err;
-    const bool ok = (resume == NULL || find_saved_run(resume, &saved, &saved_arguments, &err)) &&
-                    configure_run(choices, &saved_arguments, &config, &err) &&
-                    inputs_load(&inputs, &config, &err);
-    const ExitStatus status = ok ? start(&inputs, saved) : exit_with_error(&err, EXIT_BAD_INPUT);
+    const bool ok =
+        (resume == NULL || find_saved_run(resume, &saved.record, &saved.arguments, &err)) &&
+        configure_run(choices, &saved.arguments, &config, &err) &&
+        inputs_load(&inputs, &config, &err);
+    const ExitStatus status = ok ? start(&inputs, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
     inputs_free(&inputs);
     config_free(&config);
-    list_free(&saved_arguments);
+    list_free(&saved.arguments);
     free(resume);
-    if (saved != NULL)
-        record_free(saved);
+    record_free(saved.record);
     return status;
 }
