@@ -5,3 +5,199 @@ load server
 
 # One cache for the whole suite, so that tables are built once.
 export PARTBENCH_CACHE=${PARTBENCH_CACHE:-$BATS_SUITE_TMPDIR/cache}
+
+# Most of a small run's time goes on copying clusters, which is far quicker in memory.
+fast_folder() {
+    local free
+    free=$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print $4 }')
+    if [[ -w /dev/shm && ${free:-0} -gt 2000000 ]] && ! grep -qs ' /dev/shm .*noexec' /proc/mounts; then
+        echo /dev/shm
+    else
+        echo /tmp
+    fi
+}
+
+# Enters a new folder, $WORK, that the servers' account can reach. Runs keep their scratch folders
+# in $WORK/tmp, which tells their servers from anyone else's, and backends may write in $WORK/marks.
+work_open() {
+    PG_BIN=${PG_BIN:-$(pg_bindir)}
+    WORK=$(cd "$(mktemp -d "$(fast_folder)/partbench-test.XXXXXX")" && pwd -P)
+    mkdir "$WORK/tmp" "$WORK/marks"
+    chmod 755 "$WORK"
+    chmod 777 "$WORK/tmp" "$WORK/marks"
+    cd "$WORK" || return
+    # The same programs twice. A script can tell "marked" by a setting that leaves the tables alone.
+    # shellcheck disable=SC2034 # for the tests
+    PAIR=(--build "plain=$PG_BIN" --build "marked=$PG_BIN" --set marked:deadlock_timeout=7s)
+}
+
+work_close() {
+    if [[ -n ${BENCH_PID:-} ]]; then
+        kill -TERM "$BENCH_PID" || true
+        wait "$BENCH_PID" || true
+        cat "$WORK/err"
+    fi
+    cd / && rm -rf "$WORK"
+}
+
+# Sets BENCH to a `partbench run` command that is small in whatever way the arguments leave open.
+bench_command() {
+    local given=" $* "
+    BENCH=(env "TMPDIR=${BENCH_TMPDIR:-$WORK/tmp}" "$PARTBENCH" run)
+    if [[ $given != *' --resume '* ]]; then
+        BENCH+=(--time 0.1 --rounds 2 --no-plots --define rows=1000)
+        [[ $given == *' --build '* ]] || BENCH+=(--build "plain=$PG_BIN")
+        [[ $given == *' --parts '* ]] || BENCH+=(--parts 4)
+        [[ $given == *' --clients '* ]] || BENCH+=(--clients 2)
+        [[ $given == *' --scheme '* || $given == *' --setup '* ]] || BENCH+=(--scheme hash)
+        [[ $given == *' --workload '* || $given == *' --script '* ]] || BENCH+=(--workload select)
+        [[ $given == *' --out '* ]] || BENCH+=(--out out)
+    fi
+    BENCH+=("$@")
+}
+
+bench() {
+    bench_command "$@"
+    "${BENCH[@]}" 3>&-
+}
+
+# The same in the background, with its output in $WORK/printed and $WORK/err.
+bench_start() {
+    bench_command "$@"
+    "${BENCH[@]}" >"$WORK/printed" 2>"$WORK/err" 3>&- &
+    BENCH_PID=$!
+}
+
+# Usage: bench_end STATUS [SIGNAL]. Waits for that run, and checks its exit status.
+bench_end() {
+    local ended=0
+    [[ -z ${2:-} ]] || kill "-$2" "$BENCH_PID"
+    eventually has_ended "$BENCH_PID" || return
+    wait "$BENCH_PID" || ended=$?
+    BENCH_PID=''
+    cat "$WORK/err"
+    same "$ended" "$1"
+}
+
+# Repeats a command until it succeeds. The limit only keeps a failure from hanging the suite.
+eventually() {
+    local deadline=$((SECONDS + 90))
+    until "$@"; do
+        if ((SECONDS > deadline)); then
+            echo "never came true: $*" >&2
+            return 1
+        fi
+        sleep 0.03
+    done
+}
+
+# A container may have nobody to collect an orphan, so a zombie counts.
+has_ended() {
+    local state
+    state=$(ps -o stat= -p "$1") || return 0
+    [[ $state == *Z* ]]
+}
+
+same() {
+    [[ $1 == "$2" ]] && return
+    printf 'got:\n%s\nexpected:\n%s\n' "$1" "$2" >&2
+    return 1
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'no "%s" in:\n%s\n' "$2" "$1" >&2
+    return 1
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] && return
+    printf '"%s" in:\n%s\n' "$2" "$1" >&2
+    return 1
+}
+
+# Usage: csv FILE COLUMN,... [COLUMN=VALUE]... Prints those columns of the matching rows.
+csv() {
+    WANTED=$2 FILTERS=$(printf '%s\n' "${@:3}") awk '
+        function cut(line,    count, field) {
+            for (line = line ","; match(line, /^("([^"]|"")*"|[^",]*),/); line = substr(line, RLENGTH + 1)) {
+                field = substr(line, 1, RLENGTH - 1)
+                if (field ~ /^"/) {
+                    field = substr(field, 2, length(field) - 2)
+                    gsub(/""/, "\"", field)
+                }
+                fields[++count] = field
+            }
+            return count
+        }
+        function value(name) {
+            if (!(name in place)) {
+                print "no column " name
+                exit 1
+            }
+            return fields[place[name]]
+        }
+        { sub(/\r$/, ""); count = cut($0) }
+        NR == 1 { for (i = 1; i <= count; i++) place[fields[i]] = i; next }
+        {
+            for (i = split(ENVIRON["FILTERS"], filters, "\n"); i > 0; i--) {
+                at = index(filters[i], "=")
+                if (value(substr(filters[i], 1, at - 1)) "" != substr(filters[i], at + 1)) next
+            }
+            count = split(ENVIRON["WANTED"], wanted, ",")
+            for (i = 1; i <= count; i++) printf "%s%s", value(wanted[i]), i < count ? " " : "\n"
+        }' "$1"
+}
+
+# The same for out/summary.csv, sorted and on one line.
+summary() {
+    csv out/summary.csv "$@" | LC_ALL=C sort | paste -s -d , -
+}
+
+# Prints a statement that runs the given PL/pgSQL on the build "marked" only.
+on_marked() {
+    echo "DO \$do\$ BEGIN IF current_setting('deadlock_timeout') = '7s' THEN $1; END IF; END \$do\$;"
+}
+
+# Prints PL/pgSQL that has the backend run a shell command, in which $PPID is that backend.
+in_shell() {
+    echo "COPY (SELECT WHERE false) TO PROGRAM '$1'"
+}
+
+# Prints a statement that puts its backend's id in marks/held, and waits until marks/go exists.
+hold() {
+    echo "DO \$do\$ BEGIN IF (pg_stat_file('$WORK/marks/go', true)).size IS NULL THEN
+        COPY (SELECT pg_backend_pid()) TO '$WORK/marks/held';
+        WHILE (pg_stat_file('$WORK/marks/go', true)).size IS NULL LOOP
+            PERFORM pg_sleep(0.02);
+        END LOOP; END IF; END \$do\$;"
+}
+
+await_hold() {
+    eventually test -s "$WORK/marks/held"
+}
+
+# Prints the ids of this test's postmasters, then those of their children.
+own_servers() {
+    ps -A -ww -o pid= -o ppid= -o args= | FOLDER="$WORK/tmp/" awk '
+        { parent[$1] = $2 }
+        index($0, "-D " ENVIRON["FOLDER"]) { own[$1]; print $1 }
+        END { for (pid in parent) if (parent[pid] in own) print pid }'
+}
+
+# Whether this test's runs have left no server, none of the given processes, and no scratch folder.
+nothing_is_left() {
+    local pid
+    for pid; do
+        has_ended "$pid" || return
+    done
+    [[ -z $(own_servers) && -z $(ls -A "$WORK/tmp") ]]
+}
+
+# Makes a build in the given folder whose server first runs the given shell command.
+wrap_build() {
+    mkdir -p "$1/bin"
+    ln -sf "$PG_BIN/initdb" "$PG_BIN/psql" "$1/bin"
+    printf '#!/bin/sh\n%s\nexec "%s/postgres" "$@"\n' "$2" "$PG_BIN" >"$1/bin/postgres"
+    chmod 755 "$1" "$1/bin" "$1/bin/postgres"
+}
