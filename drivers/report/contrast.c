@@ -1,5 +1,7 @@
 #include "report/contrast.h"
 
+#include <string.h>
+
 #include "base/mem.h"
 
 static const char *value_in(const Column *column, const char *kind, const char *name)
@@ -44,6 +46,7 @@ static bool shapes_code(const char *flag)
         "--prefix=",
         "--with-includes=",
         "--with-libraries=",
+        "--with-system-tzdata=",
         "-I",
         "-L",
         "-isystem",
@@ -56,6 +59,8 @@ static bool shapes_code(const char *flag)
         "--host=",
     };
     if (str_starts_with(flag, "-W") && !str_starts_with(flag, "-Wp,"))
+        return false;
+    if (str_starts_with(flag, "--") && strstr(flag, "dir=") != NULL)
         return false;
     for (size_t i = 0; i < COUNT_OF(idle); i++) {
         if (str_starts_with(flag, idle[i]))

@@ -16,6 +16,7 @@ typedef struct {
     List names;
     const Figures **figures;
     bool builds;
+    bool named; /* false for a run's only build, whose name would tell the reader nothing */
     Text *out;
 } Sides;
 
@@ -45,7 +46,9 @@ static void add_sentence(const Sides *sides, const char *lead, Phrase phrase)
     List parts = {0};
     for (size_t i = 0; i < sides->names.count; i++) {
         char *said = phrase(sides->figures[i]);
-        if (said != NULL)
+        if (said != NULL && !sides->named)
+            list_add(&parts, said);
+        else if (said != NULL)
             list_add_owned(&parts, str_format("%s %s %s", said, sides->builds ? "for" : "with",
                                               sides->names.items[i]));
         free(said);
@@ -134,7 +137,7 @@ static bool any_side(const Sides *sides, Figure figure, double least)
 
 static void add_locks(const Sides *sides)
 {
-    if (!sides->builds) {
+    if (!sides->builds || !sides->named) {
         add_sentence(sides, "Locks held by one transaction:", locks_phrase);
         return;
     }
@@ -224,6 +227,7 @@ char *findings_describe(const Study *study, const Group *group, Axis axis)
                    .builds = study->builds->count > 1 || first == focus ||
                              first->record != focus->record || !first->outcomes[0].figures.ok,
                    .out = &said};
+    sides.named = !sides.builds || study->builds->count > 1;
     if (!sides.builds) {
         add_side(&sides, axis_phrase(first->cell, axis), &first->outcomes[0].figures);
         add_side(&sides, axis_phrase(focus->cell, axis), &focus->outcomes[0].figures);

@@ -67,10 +67,10 @@ void section_title(Document *document, const Study *study)
     text_add(&title, study->builds->items[0]);
     document_add_owned(document, BLOCK_TITLE, text_take(&title));
     document_add_owned(document, BLOCK_PARAGRAPH, str_copy(study_fact(study, "title")));
-    Text about = {0};
-    add_if_known(&about, "", study_fact(study, "note"), " ");
-    add_if_known(&about, "Thread: ", study_fact(study, "thread"), "");
-    document_add_owned(document, BLOCK_NOTE, text_take(&about));
+    Text thread = {0};
+    add_if_known(&thread, "Thread: \"", study_fact(study, "thread"), "\"");
+    document_add_owned(document, BLOCK_NOTE, text_take(&thread));
+    document_add_owned(document, BLOCK_NOTE, str_copy(study_fact(study, "note")));
     document_add_owned(document, BLOCK_NOTE, describe_run(study));
 }
 
@@ -164,7 +164,8 @@ static void add_gate(Document *document, const Study *study)
 
 void section_verdicts(Document *document, const Study *study)
 {
-    if (study->point_count == 0)
+    /* One build in one cell has no ratio to explain. */
+    if (study->point_count == 0 || (study->point_count == 1 && study->builds->count == 1))
         return;
     size_t judged = 0;
     for (size_t build = 1; build < study->builds->count; build++) {

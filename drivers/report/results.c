@@ -35,6 +35,9 @@ static void add_places(Text *out, const View *view, const Group *group, size_t b
 static void add_doubts(Document *document, const View *view, const Group *group)
 {
     for (Doubt doubt = 0; doubt < DOUBT_ASSERTIONS; doubt++) {
+        /* The sweep only stops where meeting a partition is a small share of a transaction. */
+        if (doubt == DOUBT_COLD)
+            continue;
         Text places = {0};
         for (size_t build = 0; build < view->study->builds->count; build++)
             add_places(&places, view, group, build, doubt);
@@ -53,26 +56,49 @@ static void add_scaling(Document *document, const Study *study, const Group *gro
         document_add_owned(document, BLOCK_PARAGRAPH, scaling_with_partitions(group, 0));
 }
 
+static void add_latency_tables(Document *document, const View *view, const Group *group)
+{
+    const List *builds = view->study->builds;
+    for (size_t build = 0; build < builds->count; build++) {
+        document_add_owned(document, BLOCK_PARAGRAPH,
+                           str_format("%s, with latencies in ms:", builds->items[build]));
+        Table table = shape_latency_table(view, group, build);
+        document_add_table(document, &table);
+    }
+}
+
+/* Two shapes have too many columns for a mail, so their ratios get a table of their own. */
+static void add_tables(Document *document, const View *view, const Group *group)
+{
+    List notes = {0};
+    Table table = {0};
+    if (view->shape == SHAPE_LATENCY)
+        add_latency_tables(document, view, group);
+    if (view->shape == SHAPE_DEADLOCKS || (view->shape == SHAPE_LATENCY && view->deadlocks)) {
+        table = shape_counts_table(view, group);
+        document_add_table(document, &table);
+    }
+    if (view->shape != SHAPE_LATENCY && view->shape != SHAPE_DEADLOCKS) {
+        table = shape_tps_table(view, group, &notes);
+        document_add_table(document, &table);
+    } else if (view->study->builds->count > 1 || group->count > 1) {
+        table = shape_ratios_table(view, group, &notes);
+        document_add_table(document, &table);
+    }
+    for (size_t i = 0; i < notes.count; i++)
+        document_add(document, BLOCK_NOTE, notes.items[i]);
+    list_free(&notes);
+}
+
 static void add_group(Document *document, const View *view, const Group *group)
 {
     const Study *study = view->study;
     add_caption(document, group, view->axis);
-    List notes = {0};
-    Table table = shape_tps_table(view, group, &notes);
-    document_add_table(document, &table);
-    for (size_t i = 0; i < notes.count; i++)
-        document_add(document, BLOCK_NOTE, notes.items[i]);
-    list_free(&notes);
-    for (size_t build = 0; view->shape == SHAPE_LATENCY && build < study->builds->count; build++) {
-        document_add_owned(document, BLOCK_PARAGRAPH,
-                           str_format("%s, with latencies in ms:", study->builds->items[build]));
-        table = shape_latency_table(view, group, build);
-        document_add_table(document, &table);
-    }
+    add_tables(document, view, group);
     document_add_owned(document, BLOCK_PARAGRAPH, findings_describe(study, group, view->axis));
     const Point *focus = findings_focus(study, group);
     if (focus != NULL) {
-        table = findings_profile(study, focus, PROFILE_ROWS);
+        Table table = findings_profile(study, focus, PROFILE_ROWS);
         document_add_table(document, &table);
     }
     add_scaling(document, study, group, view->axis);

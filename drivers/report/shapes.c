@@ -160,33 +160,58 @@ static void add_published(Table *table, const View *view, const Group *group, Li
     text_free(&credits);
 }
 
-Table shape_tps_table(const View *view, const Group *group, List *notes)
+static void add_counts(Table *table, const View *view, const Group *group)
 {
     const List *builds = view->study->builds;
-    Table table = start_table(group, view->axis);
     for (size_t build = 0; build < builds->count; build++) {
-        table_row(&table, "%s tps", builds->items[build]);
-        add_tps(&table, group, build);
+        table_row(table, "%s tps", builds->items[build]);
+        add_tps(table, group, build);
     }
     for (size_t build = 0; view->deadlocks && build < builds->count; build++) {
-        table_row(&table, "%s deadlocks", builds->items[build]);
-        add_figure(&table, group, build, FIGURE_DEADLOCKS, label_count);
+        table_row(table, "%s deadlocks", builds->items[build]);
+        add_figure(table, group, build, FIGURE_DEADLOCKS, label_count);
     }
+}
+
+static void add_comparisons(Table *table, const View *view, const Group *group, List *notes)
+{
+    const List *builds = view->study->builds;
     for (size_t build = 1; build < builds->count; build++) {
         if (builds->count == 2)
-            table_row(&table, "ratio");
+            table_row(table, "ratio");
         else
-            table_row(&table, "%s / %s", builds->items[build], builds->items[0]);
-        add_ratios(&table, group, build, AXIS_COUNT);
+            table_row(table, "%s / %s", builds->items[build], builds->items[0]);
+        add_ratios(table, group, build, AXIS_COUNT);
     }
     if (builds->count > 1) {
-        add_published(&table, view, group, notes);
+        add_published(table, view, group, notes);
     } else if (group->count > 1) {
-        add_ratios_along(&table, group, 0, view->axis);
+        add_ratios_along(table, group, 0, view->axis);
         if (!group_has_one_host(group))
             list_add(notes, "A cell from another folder than the first cell's has no ratio.");
     }
+}
+
+Table shape_tps_table(const View *view, const Group *group, List *notes)
+{
+    Table table = start_table(group, view->axis);
+    add_counts(&table, view, group);
+    add_comparisons(&table, view, group, notes);
     return view->shape == SHAPE_BUILDS && view->axis == AXIS_PARTS ? table : turned(table);
+}
+
+Table shape_counts_table(const View *view, const Group *group)
+{
+    Table table = start_table(group, view->axis);
+    add_counts(&table, view, group);
+    return turned(table);
+}
+
+Table shape_ratios_table(const View *view, const Group *group, List *notes)
+{
+    Table table = start_table(group, view->axis);
+    add_comparisons(&table, view, group, notes);
+    return turned(table);
 }
 
 Table shape_latency_table(const View *view, const Group *group, size_t build)

@@ -22,6 +22,9 @@ MUST_CHECK bool shape_choose(const Study *study, const Published *published, con
                              View *view, Error *err);
 /* Each build's tps and the ratios. Adds what its marks and its ratios stand for to `notes`. */
 Table shape_tps_table(const View *view, const Group *group, List *notes);
+/* The same in two halves, with a row for each cell: tps and deadlocks, then the ratios. */
+Table shape_counts_table(const View *view, const Group *group);
+Table shape_ratios_table(const View *view, const Group *group, List *notes);
 /* One build's tps, mean latency and each statement's. */
 Table shape_latency_table(const View *view, const Group *group, size_t build);
 /* One build's tps under each of the --vary settings, against the first. */
