@@ -32,13 +32,25 @@ static size_t qualified_length(const char *name)
     return qualified && !quoted ? length : 0;
 }
 
+/* An index's name comes before the " on ", and may hold those words within its quotes. */
+static const char *find_on(const char *scan)
+{
+    bool quoted = false;
+    for (const char *at = scan; *at != '\0'; at++) {
+        quoted = quoted != (*at == '"');
+        if (!quoted && str_starts_with(at, " on "))
+            return at;
+    }
+    return NULL;
+}
+
 char *plan_text_scanned_tables(const List *lines)
 {
     Text names = {0};
     for (size_t i = 0; i < lines->count; i++) {
         const char *line = lines->items[i];
         const char *scan = strstr(line, " Scan ");
-        const char *on = scan != NULL ? strstr(scan, " on ") : NULL;
+        const char *on = scan != NULL ? find_on(scan) : NULL;
         const size_t length = on != NULL ? qualified_length(on + 4) : 0;
         if (length > 0 && strstr(on, "(actual ") != NULL)
             text_addf(&names, "%s%.*s", names.length > 0 ? "\n" : "", (int)length, on + 4);
@@ -65,7 +77,9 @@ bool plan_text_has_parameter(const List *lines)
         bool quoted = false;
         for (const char *at = lines->items[i]; *at != '\0'; at++) {
             quoted = quoted != (*at == '\'');
-            const size_t digits = *at == '$' && !quoted ? strspn(at + 1, "0123456789") : 0;
+            const bool in_name = at > lines->items[i] && str_is_name_char(at[-1]);
+            const size_t digits =
+                *at == '$' && !quoted && !in_name ? strspn(at + 1, "0123456789") : 0;
             if (digits > 0 && !is_subplan_result(lines, at, digits + 1))
                 return true;
         }
