@@ -26,11 +26,11 @@ typedef struct {
     const char *value_name;
     const char *help;
     OptionKind kind;
+    char letter;
     size_t field;        /* its offset */
     const char *choices; /* between spaces */
     double least;
     double most;
-    char letter;
 } Option;
 
 typedef struct {

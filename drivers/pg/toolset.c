@@ -64,7 +64,10 @@ bool toolset_open(Toolset *tools, const Build *build, Scratch *scratch, Error *e
     pairs_set(&tools->env, "LANGUAGE", NULL);
     pairs_set(&tools->env, "TZ", "GMT");
 
-    const char *const folders[] = {build->bindir, build->libdir, build->pkglibdir, build->sharedir};
+    /* A build that was moved may still name its old libdir, and load from the one beside it. */
+    char *beside = path_join(build->bindir, "../lib");
+    const char *const folders[] = {build->bindir, beside, build->libdir, build->pkglibdir,
+                                   build->sharedir};
     List hidden = {0};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char real[PATH_MAX];
@@ -74,6 +77,7 @@ bool toolset_open(Toolset *tools, const Build *build, Scratch *scratch, Error *e
     list_sort(&hidden);
     const bool ok = scratch_can_reach(scratch, build->bindir) || stage_build(tools, &hidden, err);
     list_free(&hidden);
+    free(beside);
     return ok;
 }
 

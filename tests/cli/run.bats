@@ -151,7 +151,11 @@ SQL
 @test "private folders, a long TMPDIR and libpq's variables are no obstacle, and are not recorded" {
     export HOME=$WORK/home-of-quentin USER=quentin LOGNAME=quentin
     mkdir -m 700 "$HOME"
-    wrap_build "$HOME/build" ':'
+    # Like a build that was moved, it loads something from beside its bin folder.
+    # shellcheck disable=SC2016 # the wrapper expands it
+    wrap_build "$HOME/build" '. "${0%/*}/../lib/needed"'
+    mkdir "$HOME/build/lib"
+    touch "$HOME/build/lib/needed"
     echo "SELECT 1 / (current_setting('work_mem') <> '77MB')::int;" >"$HOME/check.sql"
     BENCH_TMPDIR=$WORK/tmp/$(printf 'long name %.0s' {1..15})
     mkdir -m 777 "$BENCH_TMPDIR"
