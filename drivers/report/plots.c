@@ -132,6 +132,16 @@ static Sheet fill_sheet(const View *view, const Chart *chart, const Panel *panel
     return sheet;
 }
 
+/* The page has the tables themselves, and needs no curve of one point beside a real one. */
+static bool belongs_on_page(const Study *study, const Chart *chart)
+{
+    if (chart == &chart_clients)
+        return study->varies[AXIS_CLIENTS];
+    if (chart == &chart_partitions)
+        return study->varies[AXIS_PARTS] || !study->varies[AXIS_CLIENTS];
+    return chart != &chart_table;
+}
+
 static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels, size_t page,
                       Error *err)
 {
@@ -145,8 +155,7 @@ static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels
         text_free(&sheet.csv);
         if (ok)
             draw_page(plotter, chart, name);
-        /* The page has the tables themselves. */
-        if (ok && plotter->show && chart != &chart_table)
+        if (ok && plotter->show && belongs_on_page(plotter->view->study, chart))
             show_page(plotter, chart, name);
     } else {
         char *stale = data_path(plotter, name);
