@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "pg/conn.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef enum {
     STATE_STEPPING,  /* the script's next step is due */
     STATE_PREPARING, /* the held step follows once its statement is prepared */
@@ -194,6 +196,9 @@ static bool take_error(Client *client, const Sent *sent, const PGresult *result,
         return true;
     }
     conn_describe_failure(client->conn, result, err);
+    /* Mail archives put these in, and the server's message cannot show one. */
+    if (strstr(err->message, NO_BREAK_SPACE) != NULL)
+        error_hint(err, "That text has a no-break space (U+00A0). Replace it with a plain one.");
     return (sent->kind == SENT_QUERY || sent->kind == SENT_PREPARE) &&
            blame(client, sent->statement, err);
 }
