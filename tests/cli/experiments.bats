@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# The shipped experiments, workloads and schemas, at a small size. A cell is only "ok" if its
+# workload found its rows, and the server holds what was counted.
+
+bats_require_minimum_version 1.5.0
+load common
+load benchmark
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Usage: experiment NAME [OPTION]...
+experiment() {
+    brief_run --parts 4 --experiment "$@"
+}
+
+@test "this file runs every preset" {
+    for preset in "$BATS_TEST_DIRNAME"/../../scripts/experiments/*.conf; do
+        grep -Eq "experiment $(basename "$preset" .conf)( |\$)" "$BATS_TEST_FILENAME"
+    done
+}
+
+@test "accounts work as a plain table, and with more partitions than keys" {
+    brief_run --workload mixed --scheme range --parts 0,101 --clients 1
+    is "$(summary parts status)" '0 ok;101 ok'
+}
+
+@test "insert-hash has both kinds of storage, and flushes" {
+    experiment insert-hash
+    is "$(summary storage clients protocol status)" 'logged 4 prepared ok;unlogged 4 prepared ok'
+    grep -q "^fsync = 'on'" out/repeat/build1-*.conf
+}
+
+@test "insert-clients has a row for each client count" {
+    run -0 experiment insert-clients --clients 1,2
+    is "$(summary clients protocol status)" '1 simple ok;2 simple ok'
+    [[ $output == *$'\nclients '*$'\n1 '*$'\n2 '* ]]
+}
+
+@test "update-key moves rows between two partitions" {
+    experiment update-key --define rows=200
+    is "$(summary scheme status)" 'hash ok;range ok'
+    is "$(summary partitions_scanned | cut -d';' -f2)" 2
+}
+
+@test "select-all-partitions prunes nothing" {
+    experiment select-all-partitions
+    is "$(summary status partitions_scanned)" 'ok 4'
+}
+
+@test "select-one-partition prunes all but one" {
+    experiment select-one-partition
+    is "$(summary status partitions_scanned)" 'ok 1'
+}
+
+@test "mixed-range shows each statement's latency" {
+    run -0 experiment mixed-range
+    is "$(summary status clients protocol)" 'ok 1 simple'
+    says "$output" '2 UPDATE 3 SELECT 4 INSERT'
+}
+
+@test "list and two-level prune to one leaf, also when the leaves do not divide evenly" {
+    experiment list --workload select --scheme list
+    is "$(summary scheme status partitions_scanned)" 'list ok 1'
+    brief_run --experiment two-level --workload select --scheme two-level --parts 5 --define rows=200
+    is "$(summary scheme status partitions_scanned)" 'two-level ok 1'
+}
+
+@test "generic-plan gets each kind of plan" {
+    [[ $("$(pg_bindir)/postgres" --version) != *') 11.'* ]] || skip '11 has no plan_cache_mode'
+    experiment generic-plan --define rows=200
+    says "$(summary settings status plan partitions_scanned)" \
+        'force_custom_plan ok custom 1;plan_cache_mode=force_generic_plan ok generic 1'
+}
+
+@test "fast-path-locks locks both tables, every partition and their indexes" {
+    experiment fast-path-locks --clients 1 --define rows=20000 --vary max_locks_per_transaction=128
+    is "$(summary settings status partitions_scanned)" 'max_locks_per_transaction=128 ok 4'
+    holds "$(summary locks) >= 2 + 1 + 2 * 4"
+}
+
+@test "bulk-load inserts and copies whole batches" {
+    experiment bulk-load
+    is "$(summary workload status)" \
+        'batch-sorted ok;batch-random ok;copy-sorted ok;copy-random ok'
+}
+
+@test "delete always finds its row" {
+    experiment delete --scheme hash --define rows=200
+    is "$(summary status)" ok
+    holds "$(summary transactions) > 0"
+}
+
+@test "ddl-deadlock has none on 11, some on 12, and none with LOCK TABLE" {
+    run_on_11_and_12 --experiment ddl-deadlock --time 0.4
+    counts=$(summary workload build deadlocks)
+    expected='^truncate old 0;truncate new [1-9][0-9]*;lock-truncate old 0;lock-truncate new 0$'
+    echo "$counts"
+    [[ $counts =~ $expected ]]
+}
+
+@test "an INSERT locks every partition on 11, and one on 12" {
+    run_on_11_and_12 --experiment insert-hash --parts 100 --unlogged --clients 1
+    is "$(summary build locks)" 'old 101;new 2'
+    says "$output" 'old holds 101 locks for each transaction, new holds 2.'
+    says "$output" '[1] Tomas Vondra'
+}
