@@ -1,6 +1,7 @@
 #include "report/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/mem.h"
 #include "report/glyphs.h"
@@ -40,17 +41,27 @@ static bool differs(const Sides *sides, Figure figure, double gap)
     return sides->names.count == 1 || most > gap * least;
 }
 
+/* Between two values of one setting, its long name is given only the first time. */
+static const char *side_name(const Sides *sides, size_t side, bool first_mention)
+{
+    const char *name = sides->names.items[side];
+    const char *equals = strchr(name, '=');
+    const bool one_setting = !sides->builds && equals != NULL && equals == strrchr(name, '=');
+    return one_setting && !first_mention ? equals + 1 : name;
+}
+
 /* "LEAD: 1.2 ms for master, 30 us for patched." */
 static void add_sentence(const Sides *sides, const char *lead, Phrase phrase)
 {
     List parts = {0};
     for (size_t i = 0; i < sides->names.count; i++) {
         char *said = phrase(sides->figures[i]);
+        const char *name = side_name(sides, i, sides->out->length == 0 && parts.count == 0);
         if (said != NULL && !sides->named)
             list_add(&parts, said);
         else if (said != NULL)
-            list_add_owned(&parts, str_format("%s %s %s", said, sides->builds ? "for" : "with",
-                                              sides->names.items[i]));
+            list_add_owned(&parts,
+                           str_format("%s %s %s", said, sides->builds ? "for" : "with", name));
         free(said);
     }
     char *joined = list_join(&parts, ", ");

@@ -15,6 +15,10 @@ experiment() {
     brief_run --parts 4 --experiment "$@"
 }
 
+needs_plan_cache_mode() {
+    [[ $("$(pg_bindir)/postgres" --version) != *') 11.'* ]] || skip '11 has no plan_cache_mode'
+}
+
 @test "this file runs every preset" {
     for preset in "$BATS_TEST_DIRNAME"/../../scripts/experiments/*.conf; do
         grep -Eq "experiment $(basename "$preset" .conf)( |\$)" "$BATS_TEST_FILENAME"
@@ -68,13 +72,16 @@ experiment() {
 }
 
 @test "generic-plan gets each kind of plan" {
-    [[ $("$(pg_bindir)/postgres" --version) != *') 11.'* ]] || skip '11 has no plan_cache_mode'
-    experiment generic-plan --define rows=200
+    needs_plan_cache_mode
+    run -0 experiment generic-plan --define rows=200 \
+        --vary plan_cache_mode=force_custom_plan,force_generic_plan
+    says "$output" 'The plan is custom with force_custom_plan, generic with force_generic_plan.'
     says "$(summary settings status plan partitions_scanned)" \
         'force_custom_plan ok custom 1;plan_cache_mode=force_generic_plan ok generic 1'
 }
 
 @test "fast-path-locks locks both tables, every partition and their indexes" {
+    needs_plan_cache_mode
     experiment fast-path-locks --clients 1 --define rows=20000 --vary max_locks_per_transaction=128
     is "$(summary settings status partitions_scanned)" 'max_locks_per_transaction=128 ok 4'
     holds "$(summary locks) >= 2 + 1 + 2 * 4"
