@@ -11,8 +11,8 @@
 #include "base/clock.h"
 #include "base/list.h"
 
-/* For work whose length nobody can tell, such as building tables. */
-#define CONN_PATIENT (INT64_C(7 * 24 * 3600) * NS_PER_S)
+/* For work whose length nobody can tell, such as copying a database. */
+#define CONN_PATIENT (NS_PER_S * 3600 * 24 * 7)
 
 /* Notices are dropped. */
 MUST_CHECK PGconn *conn_open(const Pairs *endpoint, int64_t patience, Error *err);

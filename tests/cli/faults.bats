@@ -155,7 +155,9 @@ SQL
     mkdir locales
     local german=(LC_ALL=de_DE.UTF-8)
     if localedef -i de_DE -f ISO-8859-1 "$WORK/locales/de_DE" 2>/dev/null; then
-        german=("LOCPATH=$WORK/locales" LC_ALL=de_DE)
+        # glibc itself leaks its copy of LOCPATH.
+        echo leak:__argz_add_sep >glibc.supp
+        german=("LOCPATH=$WORK/locales" LC_ALL=de_DE "LSAN_OPTIONS=suppressions=$WORK/glibc.supp")
     fi
     bench_command "${PAIR[@]}"
     run -0 env "${german[@]}" "${BENCH[@]}" 3>&-
