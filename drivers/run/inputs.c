@@ -13,6 +13,8 @@
 
 #define FEWEST_ROWS 100000
 #define ROWS_FOR_A_PARTITION 10
+/* A list names every key, and building takes time in proportion to keys times partitions. */
+#define FEWEST_LISTED_ROWS 2000
 /* For a setup file that uses :parts when --parts is not given. */
 #define ASSUMED_PARTS 100
 #define USUAL_SETUP_SECONDS 7200
@@ -31,8 +33,10 @@ Pairs inputs_variables(const Inputs *inputs, const Job *job)
 {
     Pairs variables = {0};
     /* The same for every partition count of a run, so that only the partitioning differs. */
-    const int64_t rows =
-        number_max(FEWEST_ROWS, (int64_t)ROWS_FOR_A_PARTITION * inputs->matrix.most_parts);
+    const int64_t most_parts = inputs->matrix.most_parts;
+    const int64_t rows = str_equal(job->planned->cell.scheme, "list")
+                             ? number_max(FEWEST_LISTED_ROWS, most_parts)
+                             : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * most_parts);
     if (inputs->config->setup == NULL)
         pairs_set(&variables, "rows", number_int(rows).text);
     pairs_set_all(&variables, &inputs->config->defines);

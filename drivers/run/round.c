@@ -1,7 +1,6 @@
 #include "run/round.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/digest.h"
@@ -69,12 +68,10 @@ static bool drop_out(Runner *runner, Error *err)
         runner->status = STATUS_FAILED;
     runner->log = server_log_tail(server);
     server_halt(server);
-    if (strstr(runner->log, "No space left on device") == NULL)
-        return true;
     error_set(err, ERROR_SYSTEM, "the disk that holds the servers' data is full");
     error_detail(err, "%s", runner->log);
     error_hint(err, "Free some space, or set TMPDIR to a folder that has more.");
-    return false;
+    return !error_is_full_disk(err) && !error_is_full_disk(failure);
 }
 
 static bool is_running(const Runner *runner)
