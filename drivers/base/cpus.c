@@ -1,5 +1,6 @@
 #include "base/cpus.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +26,17 @@ int32_t cpus_count(const Cpus *cpus)
     for (size_t i = 0; i < CPUS_MAX / 64; i++)
         count += __builtin_popcountll(cpus->words[i]);
     return count;
+}
+
+Cpus cpus_pick(const Cpus *cpus, int32_t index)
+{
+    Cpus one = {0};
+    int32_t left = index % (int32_t)number_max(cpus_count(cpus), 1);
+    for (int32_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if (cpus_has(cpus, cpu) && left-- == 0)
+            cpus_add(&one, cpu);
+    }
+    return one;
 }
 
 bool cpus_parse(const char *list, Cpus *cpus)
@@ -98,10 +110,20 @@ bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err)
             CPU_SET(cpu, &set);
     }
     return cpus_count(cpus) == 0 || sched_setaffinity(pid, sizeof set, &set) == 0 ||
-           FAIL_ERRNO(err, "could not pin a process to its CPUs");
+           errno == ESRCH || FAIL_ERRNO(err, "could not pin a process to its CPUs");
+}
+
+void cpus_wait_turns(pid_t pid)
+{
+    sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){0});
 }
 
 #else
+
+void cpus_wait_turns(pid_t pid)
+{
+    (void)pid;
+}
 
 bool cpus_can_pin(void)
 {

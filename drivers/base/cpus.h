@@ -19,13 +19,20 @@ Cpus cpus_available(void);
 bool cpus_has(const Cpus *cpus, int32_t cpu);
 void cpus_add(Cpus *cpus, int32_t cpu);
 int32_t cpus_count(const Cpus *cpus);
+/* A set of just one: the index-th of `cpus`, going round again past its end. */
+Cpus cpus_pick(const Cpus *cpus, int32_t index);
 /* From a list such as "0,2-5". */
 MUST_CHECK bool cpus_parse(const char *list, Cpus *cpus);
 /* The caller's string, in that form. */
 char *cpus_describe(const Cpus *cpus);
 
 bool cpus_can_pin(void);
-/* 0 is the calling thread. An empty set changes nothing. */
+/* 0 is the calling thread. An empty set, or a process that has gone, changes nothing. */
 MUST_CHECK bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err);
+/*
+ * Asks that it wait its turn when it wakes. Otherwise one pair among many on a CPU can hand the CPU
+ * back and forth while the rest starve, and throughput depends on how often that happens.
+ */
+void cpus_wait_turns(pid_t pid);
 
 #endif

@@ -58,7 +58,7 @@ static const Option options[] = {
     {"driver", "DRIVER", "libpq (default) or pgbench", OPTION_TEXT, FIELD(driver),
      .choices = "libpq pgbench"},
     {"pgbench", "PATH", "the program for --driver pgbench", OPTION_TEXT, FIELD(pgbench)},
-    {"threads", "N", "driver threads (default: one for four CPUs)", OPTION_INTEGER, FIELD(threads),
+    {"threads", "N", "driver threads (default: one for each CPU)", OPTION_INTEGER, FIELD(threads),
      .least = 1, .most = 1024},
     {"pin", "DRIVER:SERVER", "the CPUs for each, as 0:1-3; auto (default), none", OPTION_TEXT,
      FIELD(pin)},

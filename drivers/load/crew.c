@@ -12,34 +12,52 @@ typedef struct {
     Crew *crew;
     pthread_t thread;
     int alarm[2];
-    Squad *squad; /* set to hand it work; it sets NULL when done */
-    ShiftTotals totals;
+    bool has_work;
+    ShiftTotals *totals; /* for each party */
 } Worker;
 
 struct Crew {
     Worker *workers;
     int32_t size;
     Cpus cpus;
-    ShiftSignals signals;
-    pthread_mutex_t lock; /* guards all below, and each worker's squad */
+    pthread_mutex_t lock; /* guards all below, each worker's has_work, and each party's failure */
     pthread_cond_t work_posted;
     pthread_cond_t work_done;
-    const Shift *shift;
+    Party *parties;
+    const Relay *relay;
+    atomic_int *timing; /* for each turn */
     int32_t busy;
     bool closing;
-    Error failure; /* the first of this shift */
 };
 
-/* With the lock held. */
-static void abandon(Crew *crew, const Error *why)
+static void abandon(Crew *crew, Party *party, const Error *why)
 {
-    if (crew->signals.abandoned)
-        return;
-    crew->failure = *why;
-    crew->signals.abandoned = true;
-    for (int32_t i = 0; i < crew->size; i++) {
-        while (write(crew->workers[i].alarm[1], "!", 1) < 0) /* an empty pipe takes a byte */
-            clock_sleep(NS_PER_MS);
+    pthread_mutex_lock(&crew->lock);
+    if (!party->abandoned) {
+        party->failure = *why;
+        party->abandoned = true;
+        for (int32_t i = 0; i < crew->size; i++) {
+            if (write(crew->workers[i].alarm[1], "!", 1) < 0)
+                continue; /* a full pipe wakes its thread too */
+        }
+    }
+    pthread_mutex_unlock(&crew->lock);
+}
+
+/* `failure` is NULL, or why this thread cannot work. */
+static void take_turns(Worker *worker, const Error *failure)
+{
+    Crew *crew = worker->crew;
+    const Relay *relay = crew->relay;
+    Error err;
+    for (size_t turn = 0; turn < relay->turn_count; turn++) {
+        Party *party = &crew->parties[relay->turns[turn]];
+        const ShiftSignals signals = {&party->abandoned, &crew->timing[turn], party->clients};
+        if (failure != NULL)
+            abandon(crew, party, failure);
+        if (!party->abandoned && !squad_work(party->squads[worker - crew->workers], relay->shift,
+                                             &signals, &worker->totals[relay->turns[turn]], &err))
+            abandon(crew, party, &err);
     }
 }
 
@@ -48,20 +66,20 @@ static void *serve(void *argument)
     Worker *worker = argument;
     Crew *crew = worker->crew;
     Error err;
-    const bool pinned = cpus_pin(0, &crew->cpus, &err);
+    const Cpus own = cpus_pick(&crew->cpus, (int32_t)(worker - crew->workers));
+    const bool pinned = cpus_pin(0, &own, &err);
+    if (cpus_count(&own) > 0)
+        cpus_wait_turns(0);
     pthread_mutex_lock(&crew->lock);
     while (!crew->closing) {
-        if (worker->squad == NULL) {
+        if (!worker->has_work) {
             pthread_cond_wait(&crew->work_posted, &crew->lock);
             continue;
         }
         pthread_mutex_unlock(&crew->lock);
-        const bool ok =
-            pinned && squad_work(worker->squad, crew->shift, &crew->signals, &worker->totals, &err);
+        take_turns(worker, pinned ? NULL : &err);
         pthread_mutex_lock(&crew->lock);
-        if (!ok)
-            abandon(crew, &err);
-        worker->squad = NULL;
+        worker->has_work = false;
         if (--crew->busy == 0)
             pthread_cond_signal(&crew->work_done);
     }
@@ -132,25 +150,19 @@ int crew_alarm(const Crew *crew, int32_t thread)
     return crew->workers[thread].alarm[0];
 }
 
-/* With the lock held. */
-static void wait_and_watch(Crew *crew, const Watch *watch)
+static bool is_done_within(Crew *crew, int64_t patience)
 {
-    while (crew->busy > 0) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        const int64_t nanoseconds = until.tv_nsec + watch->interval;
-        until.tv_sec += nanoseconds / NS_PER_S;
-        until.tv_nsec = nanoseconds % NS_PER_S;
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const int64_t nanoseconds = until.tv_nsec + patience;
+    until.tv_sec += nanoseconds / NS_PER_S;
+    until.tv_nsec = nanoseconds % NS_PER_S;
+    pthread_mutex_lock(&crew->lock);
+    if (crew->busy > 0)
         pthread_cond_timedwait(&crew->work_done, &crew->lock, &until);
-        if (crew->busy == 0 || crew->signals.abandoned)
-            continue;
-        Error err;
-        pthread_mutex_unlock(&crew->lock);
-        const bool ok = watch->look(watch->context, &err);
-        pthread_mutex_lock(&crew->lock);
-        if (!ok)
-            abandon(crew, &err);
-    }
+    const bool done = crew->busy == 0;
+    pthread_mutex_unlock(&crew->lock);
+    return done;
 }
 
 static void add_totals(ShiftTotals *into, const ShiftTotals *from)
@@ -170,29 +182,33 @@ static void add_totals(ShiftTotals *into, const ShiftTotals *from)
     into->busiest_cpu = number_max(into->busiest_cpu, from->busiest_cpu);
 }
 
-bool crew_work(Crew *crew, Squad *const *squads, int32_t clients, const Shift *shift,
-               const Watch *watch, ShiftTotals *totals, Error *err)
+void crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay)
 {
     pthread_mutex_lock(&crew->lock);
-    crew->shift = shift;
-    crew->signals.abandoned = false;
-    crew->signals.timing = crew->busy = crew->size;
-    crew->signals.clients = clients;
-    for (int32_t i = 0; i < crew->size; i++)
-        crew->workers[i].squad = squads[i];
-    pthread_cond_broadcast(&crew->work_posted);
-    wait_and_watch(crew, watch);
-
-    const bool ok = !crew->signals.abandoned;
-    *totals = (ShiftTotals){0};
+    crew->parties = parties;
+    crew->relay = relay;
+    crew->busy = crew->size;
+    crew->timing = mem_alloc(relay->turn_count, sizeof *crew->timing);
+    for (size_t turn = 0; turn < relay->turn_count; turn++)
+        crew->timing[turn] = crew->size;
     for (int32_t i = 0; i < crew->size; i++) {
-        char byte = 0;
-        while (!ok && read(crew->workers[i].alarm[0], &byte, 1) > 0)
-            continue;
-        add_totals(totals, &crew->workers[i].totals);
+        crew->workers[i].totals = mem_alloc(party_count, sizeof(ShiftTotals));
+        crew->workers[i].has_work = true;
     }
-    if (!ok)
-        *err = crew->failure;
+    pthread_cond_broadcast(&crew->work_posted);
     pthread_mutex_unlock(&crew->lock);
-    return ok;
+
+    while (!is_done_within(crew, parties[0].watch.interval)) {
+        for (Party *party = parties; party < parties + party_count; party++) {
+            Error err;
+            if (!party->abandoned && !party->watch.look(party->watch.context, &err))
+                abandon(crew, party, &err);
+        }
+    }
+    for (int32_t i = 0; i < crew->size; i++) {
+        for (size_t party = 0; party < party_count; party++)
+            add_totals(&parties[party].totals, &crew->workers[i].totals[party]);
+        free(crew->workers[i].totals);
+    }
+    free(crew->timing);
 }

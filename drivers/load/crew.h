@@ -10,22 +10,41 @@
 
 typedef struct Crew Crew;
 
-/* An empty `cpus` leaves the threads where the system puts them. */
+/* Thread i keeps to cpus_pick(cpus, i). An empty set leaves them where the system puts them. */
 MUST_CHECK Crew *crew_new(int32_t threads, const Cpus *cpus, Error *err);
 void crew_free(Crew *crew);
 int32_t crew_size(const Crew *crew);
 /* What squad_new() needs for a squad of that thread. */
 int crew_alarm(const Crew *crew, int32_t thread);
 
-/* Called on the waiting thread while a shift lasts. False abandons the shift with that error. */
+/* Called on the waiting thread while work lasts. False abandons that server with the error. */
 typedef struct {
     bool (*look)(void *context, Error *err);
     void *context;
     int64_t interval;
 } Watch;
 
-/* Gives squads[i] to thread i, and waits for them all. */
-MUST_CHECK bool crew_work(Crew *crew, Squad *const *squads, int32_t clients, const Shift *shift,
-                          const Watch *watch, ShiftTotals *totals, Error *err);
+/* One server's part in a relay. The caller fills in the first three, and zeroes the rest. */
+typedef struct {
+    Squad *const *squads; /* one for each thread */
+    int32_t clients;
+    Watch watch;
+    ShiftTotals totals; /* of all its turns */
+    atomic_bool abandoned;
+    Error failure; /* why it was */
+} Party;
+
+/* Each turn is the index of the party that then works one shift. */
+typedef struct {
+    const Shift *shift;
+    const size_t *turns;
+    size_t turn_count;
+} Relay;
+
+/*
+ * The threads go from one turn to the next by themselves, since waking an idle CPU can take longer
+ * than a slice. A party that is abandoned loses its turns, and the others keep theirs.
+ */
+void crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay);
 
 #endif

@@ -1,6 +1,7 @@
 #include "load/squad.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -33,13 +34,14 @@ struct Squad {
     Seat *seats;
     int32_t count;
     Poller *poller; /* the seats' sockets, then the alarm */
+    int alarm;
     Rng scheduler;
     Histogram latency;
     StatementCounts counts;
 
     const Shift *shift;
-    ShiftSignals *signals;
-    ShiftTotals totals;
+    const ShiftSignals *signals;
+    ShiftTotals *totals;
     int64_t opens_at;
     int64_t closes_at;
     int64_t next_due;
@@ -72,7 +74,7 @@ Squad *squad_new(Client *const *clients, const MachineSeed *seeds, int32_t count
         seat->next_key = (size_t)(seeds[i].rng_seed >> 32);
         fds[i] = PQsocket(client_connection(clients[i]));
     }
-    fds[count] = alarm;
+    fds[count] = squad->alarm = alarm;
     squad->poller = poller_new(fds, count + 1, err);
     free(fds);
     if (squad->poller != NULL)
@@ -107,7 +109,7 @@ static void set_state(Squad *squad, Seat *seat, SeatState state, int64_t now)
 
 static void record(Squad *squad, Seat *seat, ClientProgress outcome, int64_t now)
 {
-    ShiftTotals *totals = &squad->totals;
+    ShiftTotals *totals = squad->totals;
     totals->ended++;
     totals->succeeded += outcome == CLIENT_SUCCEEDED;
     squad->unproven -= seat->started == 1;
@@ -139,9 +141,9 @@ static bool continue_slice(Squad *squad, Seat *seat, int64_t now)
     seat->was_timed = seat->was_timed || seat->timed;
     if (squad->window == WINDOW_OPEN && squad->timing_owed == 0) {
         squad->window = WINDOW_DONE;
-        squad->signals->timing--;
+        --*squad->signals->timing;
     }
-    return squad->window != WINDOW_DONE || squad->signals->timing > 0;
+    return squad->window != WINDOW_DONE || *squad->signals->timing > 0;
 }
 
 static bool within_limits(const Squad *squad, const Seat *seat, int64_t start)
@@ -163,7 +165,7 @@ static bool schedule(Squad *squad, Seat *seat, int64_t now)
             return false;
         if (shift->latency_limit == 0 || seat->began + shift->latency_limit >= now)
             return true;
-        squad->totals.skipped++;
+        squad->totals->skipped++;
         seat->started++;
     }
 }
@@ -181,8 +183,8 @@ static void begin(Squad *squad, Seat *seat, int64_t now)
         machine_override(client_machine(seat->client), shift->key_slot,
                          shift->keys[seat->next_key++ % shift->key_count]);
     seat->started++;
-    squad->totals.lag += now - seat->began;
-    squad->totals.lag_max = number_max(squad->totals.lag_max, now - seat->began);
+    squad->totals->lag += now - seat->began;
+    squad->totals->lag_max = number_max(squad->totals->lag_max, now - seat->began);
     set_state(squad, seat, SEAT_WAITING, now);
     atomic_store_explicit(&seat->waiting_since, now, memory_order_relaxed);
 }
@@ -206,7 +208,7 @@ static void assign(Squad *squad, Seat *seat, int64_t now)
 
 static bool is_abandoned(const Squad *squad)
 {
-    return atomic_load_explicit(&squad->signals->abandoned, memory_order_relaxed);
+    return atomic_load_explicit(squad->signals->abandoned, memory_order_relaxed);
 }
 
 static bool drive(Squad *squad, int32_t index, int64_t now, Error *err)
@@ -263,6 +265,9 @@ static bool serve_sockets(Squad *squad, int64_t patience, Error *err)
     const int32_t *ready = NULL;
     const int32_t count = poller_wait(squad->poller, patience, &ready);
     for (int32_t i = 0; i < count; i++) {
+        char byte = 0; /* it may be meant for another server's squad, so it must not ring on */
+        if (ready[i] == squad->count && read(squad->alarm, &byte, 1) < 0)
+            continue;
         if (ready[i] < squad->count && !(client_read(squad->seats[ready[i]].client, err) &&
                                          drive(squad, ready[i], clock_now(), err)))
             return false;
@@ -270,14 +275,14 @@ static bool serve_sockets(Squad *squad, int64_t patience, Error *err)
     return true;
 }
 
-bool squad_work(Squad *squad, const Shift *shift, ShiftSignals *signals, ShiftTotals *totals,
+bool squad_work(Squad *squad, const Shift *shift, const ShiftSignals *signals, ShiftTotals *totals,
                 Error *err)
 {
     const int64_t cpu_before = clock_thread_cpu();
     const int64_t began = clock_now();
     squad->shift = shift;
     squad->signals = signals;
-    squad->totals = (ShiftTotals){0};
+    squad->totals = totals;
     squad->window = WINDOW_NOT_YET;
     squad->opens_at = began + shift->lead;
     squad->closes_at = began + shift->length;
@@ -297,9 +302,9 @@ bool squad_work(Squad *squad, const Shift *shift, ShiftSignals *signals, ShiftTo
         ok = squad->on_a_timer == 0 || serve_timers(squad, &patience, err);
         ok = ok && (squad->working == 0 || serve_sockets(squad, patience, err));
     }
-    *totals = squad->totals;
-    totals->wall = clock_now() - began;
-    totals->cpu = totals->busiest_cpu = clock_thread_cpu() - cpu_before;
+    totals->wall += clock_now() - began;
+    totals->cpu += clock_thread_cpu() - cpu_before;
+    totals->busiest_cpu = totals->cpu;
     return ok;
 }
 

@@ -9,9 +9,9 @@
 
 /* What the squads in one shift share. */
 typedef struct {
-    atomic_bool abandoned; /* set, then a byte on each thread's alarm pipe, ends the shift */
-    atomic_int timing;     /* how many squads of a slice have timed transactions to finish */
-    int32_t clients;       /* in all squads */
+    const atomic_bool *abandoned; /* set, then a byte on each thread's alarm, ends the shift */
+    atomic_int *timing;           /* how many squads of a slice have timed transactions to finish */
+    int32_t clients;              /* in all squads */
 } ShiftSignals;
 
 typedef struct Squad Squad;
@@ -21,8 +21,11 @@ MUST_CHECK Squad *squad_new(Client *const *clients, const MachineSeed *seeds, in
                             const Program *program, int alarm, Error *err);
 void squad_free(Squad *squad);
 
-/* Works a shift on the calling thread. After a failure or an abandoned shift it is of no use. */
-MUST_CHECK bool squad_work(Squad *squad, const Shift *shift, ShiftSignals *signals,
+/*
+ * Works a shift on the calling thread, and adds to `totals`. After a failure or an abandoned shift
+ * the squad is of no use.
+ */
+MUST_CHECK bool squad_work(Squad *squad, const Shift *shift, const ShiftSignals *signals,
                            ShiftTotals *totals, Error *err);
 /* When the oldest unanswered transaction began, or INT64_MAX. Any thread may ask. */
 int64_t squad_oldest_start(const Squad *squad);

@@ -13,7 +13,7 @@ struct Team {
     Squad **squads; /* one for each thread */
     int32_t squad_count;
     int64_t timeout;
-    const Watch *watch;
+    Watch watch; /* the caller's */
 };
 
 static bool connect_clients(Team *team, const TeamOptions *options, const MachineSeed *seeds,
@@ -31,6 +31,11 @@ static bool connect_clients(Team *team, const TeamOptions *options, const Machin
     return true;
 }
 
+static int32_t first_client(const Team *team, int32_t thread)
+{
+    return team->client_count * thread / crew_size(team->crew);
+}
+
 Team *team_new(Crew *crew, const TeamOptions *options, Error *err)
 {
     const int32_t threads = crew_size(crew);
@@ -44,8 +49,8 @@ Team *team_new(Crew *crew, const TeamOptions *options, Error *err)
 
     bool ok = connect_clients(team, options, seeds, err);
     for (int32_t i = 0; ok && i < threads; i++) {
-        const int32_t first = options->clients * i / threads;
-        const int32_t count = options->clients * (i + 1) / threads - first;
+        const int32_t first = first_client(team, i);
+        const int32_t count = first_client(team, i + 1) - first;
         team->squads[i] = squad_new(team->clients + first, seeds + first, count, options->program,
                                     crew_alarm(crew, i), err);
         ok = team->squads[team->squad_count++] != NULL;
@@ -81,20 +86,41 @@ static bool look(void *context, Error *err)
                              "a transaction took longer than %g s", clock_seconds(team->timeout));
     }
     return interrupt_check(err) &&
-           (team->watch == NULL || team->watch->look(team->watch->context, err));
+           (team->watch.look == NULL || team->watch.look(team->watch.context, err));
+}
+
+void team_join(Team *team, const Watch *watch, Party *party)
+{
+    team->watch = watch != NULL ? *watch : (Watch){.interval = LOOK_INTERVAL};
+    party->squads = team->squads;
+    party->clients = team->client_count;
+    party->watch = (Watch){look, team, team->watch.interval};
 }
 
 bool team_work(Team *team, const Shift *shift, const Watch *watch, ShiftTotals *totals, Error *err)
 {
-    team->watch = watch;
-    const Watch own = {look, team, watch != NULL ? watch->interval : LOOK_INTERVAL};
-    return interrupt_check(err) &&
-           crew_work(team->crew, team->squads, team->client_count, shift, &own, totals, err);
+    if (!interrupt_check(err))
+        return false;
+    Party party = {0};
+    team_join(team, watch, &party);
+    crew_work(team->crew, &party, 1, &(Relay){shift, &(size_t){0}, 1});
+    *totals = party.totals;
+    if (party.abandoned)
+        *err = party.failure;
+    return !party.abandoned;
 }
 
 Client *team_client(const Team *team, int32_t index)
 {
     return team->clients[index];
+}
+
+int32_t team_thread_of(const Team *team, int32_t index)
+{
+    int32_t thread = 0;
+    while (index >= first_client(team, thread + 1))
+        thread++;
+    return thread;
 }
 
 void team_add_latencies(const Team *team, Histogram *transactions, Histogram *statements)

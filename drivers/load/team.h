@@ -26,7 +26,12 @@ void team_free(Team *team);
 MUST_CHECK bool team_work(Team *team, const Shift *shift, const Watch *watch, ShiftTotals *totals,
                           Error *err);
 
+/* For crew_work(), when several teams take turns. The party fails as team_work() does. */
+void team_join(Team *team, const Watch *watch, Party *party);
+
 Client *team_client(const Team *team, int32_t index);
+/* Which of the crew's threads drives that client. */
+int32_t team_thread_of(const Team *team, int32_t index);
 /* Adds those of all timed transactions so far. */
 void team_add_latencies(const Team *team, Histogram *transactions, Histogram *statements);
 /* Whether a statement has run and has never found a row. */

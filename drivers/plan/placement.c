@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* A backend takes about three times the CPU of its client, so a quarter of the CPUs drive. */
+/* A backend takes about three times the CPU of its client, so unpaired a quarter of them drive. */
 #define CPUS_FOR_A_THREAD 4
 
 static bool read_pin(const char *pin, const Cpus *available, Placement *placement, Error *err)
@@ -35,12 +35,40 @@ static bool read_pin(const char *pin, const Cpus *available, Placement *placemen
     return true;
 }
 
+/* Only our own driver, with servers of our own, can be placed. */
+static bool can_pair(const Config *config)
+{
+    for (size_t i = 0; i < config->builds.count; i++) {
+        const char *spec = config_build_spec(config->builds.items[i]);
+        if (str_starts_with(spec, "postgresql://") || str_starts_with(spec, "postgres://"))
+            return false;
+    }
+    return cpus_can_pin() && !config_uses_pgbench(config);
+}
+
+/*
+ * A client and its backend take turns, so one CPU serves both. Apart, each has to wake an idle CPU
+ * for every statement, and that wait is the noisiest part of a transaction.
+ */
+static void pair(const Cpus *available, Placement *placement)
+{
+    /* From the top, as CPU 0 tends to take the interrupts. */
+    for (int32_t cpu = CPUS_MAX;
+         cpu-- > 0 && cpus_count(&placement->driver) < placement->threads;) {
+        if (cpus_has(available, cpu))
+            cpus_add(&placement->driver, cpu);
+    }
+    placement->server = placement->driver;
+    placement->paired = true;
+}
+
 bool placement_choose(const Config *config, int32_t clients, const Cpus *available,
                       Placement *placement, Error *err)
 {
     const char *pin = config->pin != NULL ? config->pin : "auto";
+    const bool paired = str_equal(pin, "auto") && can_pair(config);
     *placement = (Placement){0};
-    int64_t threads = number_max(1, cpus_count(available) / CPUS_FOR_A_THREAD);
+    int64_t threads = number_max(1, cpus_count(available) / (paired ? 1 : CPUS_FOR_A_THREAD));
     if (!str_equal(pin, "auto") && !str_equal(pin, "none")) {
         if (!read_pin(pin, available, placement, err))
             return false;
@@ -48,13 +76,23 @@ bool placement_choose(const Config *config, int32_t clients, const Cpus *availab
     }
     placement->threads =
         (int32_t)number_min(config->threads > 0 ? config->threads : threads, clients);
+    /* With too few threads, pairing would leave CPUs idle while backends queue. */
+    if (paired && placement->threads >= number_min(threads, clients))
+        pair(available, placement);
     return true;
+}
+
+Cpus placement_for_backend(const Placement *placement, int32_t thread)
+{
+    return placement->paired ? cpus_pick(&placement->server, thread) : placement->server;
 }
 
 char *placement_describe(const Placement *placement)
 {
     if (cpus_count(&placement->driver) == 0)
         return str_copy("not pinned");
+    if (placement->paired)
+        return str_copy("each thread on a CPU of its own, with its clients' backends");
     char *driver = cpus_describe(&placement->driver);
     char *server = cpus_describe(&placement->server);
     char *text = str_format("driver on CPU %s, backends on CPU %s", driver, server);

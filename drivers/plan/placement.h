@@ -10,11 +10,14 @@ typedef struct {
     int32_t threads;
     Cpus driver;
     Cpus server;
+    bool paired; /* each backend shares its thread's CPU */
 } Placement;
 
 /* `available` is what cpus_available() gives. Fails only for a --pin that cannot be followed. */
 MUST_CHECK bool placement_choose(const Config *config, int32_t clients, const Cpus *available,
                                  Placement *placement, Error *err);
+/* Where the backend of one of that thread's clients runs. */
+Cpus placement_for_backend(const Placement *placement, int32_t thread);
 /* The caller's string, such as "driver on CPU 0, backends on CPU 1-3". */
 char *placement_describe(const Placement *placement);
 

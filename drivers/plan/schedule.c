@@ -5,17 +5,21 @@
 #include "base/clock.h"
 
 #define OVERHEAD_SHARE 0.22 /* of the measured time, to spend on starting rounds */
-#define FEWEST_ROUNDS 3
-#define USUAL_FEWEST_ROUNDS                                                                        \
-    4 /* Student's t falls from 4.3 to 3.2, which is worth some overhead                           \
-       */
+#define UNBROKEN_ROUNDS 4
 #define MOST_ROUNDS 30
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
-#define SHORTEST_SLICE 0.02
-#define LATENCIES_IN_A_SLICE 16
+#define SHORTEST_SLICE 0.004
+#define LATENCIES_IN_A_SLICE 10
 #define LEAD_SHARE 0.1
 #define LONGEST_LEAD 0.05
+#define SLOW_LATENCY 0.02
+
+/* Student's t is 4.3 for three rounds, 3.2 for four and 2.8 for five, which is worth some time. */
+static double fewest_rounds(double overhead)
+{
+    return overhead <= 0.3 ? 5 : overhead <= 1 ? 4 : 3;
+}
 
 int32_t schedule_rounds(const Config *config, double overhead)
 {
@@ -23,13 +27,11 @@ int32_t schedule_rounds(const Config *config, double overhead)
     if (config->rounds > 0)
         return (int32_t)config->rounds;
     if (config_uses_pgbench(config)) /* whose runs last whole seconds */
-        return (int32_t)fmax(2, fmin(floor(time), USUAL_FEWEST_ROUNDS));
+        return (int32_t)fmax(2, fmin(floor(time), UNBROKEN_ROUNDS));
     if (config->slice_ms == 0)
-        return USUAL_FEWEST_ROUNDS;
+        return UNBROKEN_ROUNDS;
     const bool sequential = !isnan(config->precision);
-    const double fewest = sequential || USUAL_FEWEST_ROUNDS * overhead <= 0.4 * time
-                              ? USUAL_FEWEST_ROUNDS
-                              : FEWEST_ROUNDS;
+    const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
     const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, SHORTEST_ROUND));
     return (int32_t)fmax(fewest,
                          fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : MOST_ROUNDS));
@@ -44,7 +46,7 @@ Slicing schedule_slices(const Config *config, double seconds, double latency, in
     const double count = seconds < 1.5 * wanted ? 1 : 2 * fmax(1, round(seconds / wanted / 2));
     const double length = seconds / count;
     /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
-    const double lead = clients == 1 && latency > SHORTEST_SLICE ? 0 : LEAD_SHARE * length;
+    const double lead = clients == 1 && latency > SLOW_LATENCY ? 0 : LEAD_SHARE * length;
     return (Slicing){.count = (int32_t)count,
                      .length = clock_from_seconds(length),
                      .lead = clock_from_seconds(fmin(lead, LONGEST_LEAD))};

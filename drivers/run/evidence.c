@@ -40,7 +40,7 @@ static void note_memory(Lane *lane)
     const int32_t clients = lane->course->job->planned->cell.clients;
     int64_t total = 0;
     for (int32_t i = 0; i < clients; i++) {
-        const pid_t pid = PQbackendPID(client_connection(team_client(lane->team, i)));
+        const pid_t pid = lane_backend(lane, i);
         const int64_t bytes = server_remote(lane->member->server) ? -1 : host_process_memory(pid);
         if (bytes < 0)
             return;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/host.h"
+#include "base/interrupt.h"
 #include "base/mem.h"
 #include "pg/conn.h"
 #include "run/settings.h"
@@ -59,6 +60,26 @@ bool lane_await(Lane *lane, Error *err)
     return lane->monitor != NULL;
 }
 
+pid_t lane_backend(const Lane *lane, int32_t client)
+{
+    return PQbackendPID(client_connection(team_client(lane->team, client)));
+}
+
+static bool pin_backends(const Lane *lane, Error *err)
+{
+    const Course *course = lane->course;
+    if (server_remote(lane->member->server) != NULL)
+        return true;
+    bool ok = true;
+    for (int32_t i = 0; ok && i < course->job->planned->cell.clients; i++) {
+        const Cpus cpus = placement_for_backend(&course->placement, team_thread_of(lane->team, i));
+        ok = cpus_pin(lane_backend(lane, i), &cpus, err);
+        if (course->placement.paired)
+            cpus_wait_turns(lane_backend(lane, i));
+    }
+    return ok;
+}
+
 bool lane_connect(Lane *lane, Error *err)
 {
     const Course *course = lane->course;
@@ -69,12 +90,7 @@ bool lane_connect(Lane *lane, Error *err)
                                  .rows_required = workload_requires_rows(course->job->workload),
                                  .timeout = course->timeout};
     lane->team = team_new(course->crew, &options, err);
-    bool ok = lane->team != NULL;
-    for (int32_t i = 0; ok && server_remote(lane->member->server) == NULL && i < options.clients;
-         i++)
-        ok = cpus_pin(PQbackendPID(client_connection(team_client(lane->team, i))),
-                      &course->placement.server, err);
-    return ok;
+    return lane->team != NULL && pin_backends(lane, err);
 }
 
 bool lane_work(Lane *lane, const Shift *shift, ShiftTotals *totals, Error *err)
@@ -93,8 +109,7 @@ static int64_t backend_cpu(const Lane *lane)
         return -1;
     int64_t total = 0;
     for (int32_t i = 0; i < lane->course->job->planned->cell.clients; i++) {
-        const int64_t used =
-            host_process_cpu(PQbackendPID(client_connection(team_client(lane->team, i))));
+        const int64_t used = host_process_cpu(lane_backend(lane, i));
         if (used < 0)
             return -1;
         total += used;
@@ -110,11 +125,19 @@ bool lane_open_sample(Lane *lane, Error *err)
                             &lane->work_before, err);
 }
 
-bool lane_slice(Lane *lane, const Shift *slice, int32_t slices_in_round, Error *err)
+void lane_join(Lane *lane, Party *party)
 {
-    ShiftTotals totals;
-    if (!lane_work(lane, slice, &totals, err))
+    team_join(lane->team, &(Watch){guard_look, &lane->guard, GUARD_INTERVAL}, party);
+}
+
+bool lane_add_slices(Lane *lane, const Party *party, int32_t slices, Error *err)
+{
+    if (party->abandoned) {
+        *err = party->failure;
         return false;
+    }
+    const ShiftTotals totals = party->totals;
+    lane->committed += totals.succeeded;
     /*
      * Every client is always in a transaction, so by Little's law the time that a number of whole
      * transactions stand for is their total latency over the number of clients. Unlike a count
@@ -122,13 +145,8 @@ bool lane_slice(Lane *lane, const Shift *slice, int32_t slices_in_round, Error *
      */
     const int64_t timed = totals.busy / lane->course->job->planned->cell.clients;
     Sample *sample = &lane->sample;
-    const int32_t point = slices_in_round > SAMPLE_TRACE_POINTS
-                              ? sample->slices * SAMPLE_TRACE_POINTS / slices_in_round
-                              : sample->slices;
-    sample->trace[point].transactions += totals.transactions;
-    sample->trace[point].microseconds += timed / NS_PER_US;
-    sample->trace_count = point + 1;
-    sample->slices++;
+    sample->trace[sample->trace_count++] = (TracePoint){totals.transactions, timed / NS_PER_US};
+    sample->slices += slices;
     sample->transactions += totals.transactions;
     sample->seconds += clock_seconds(timed);
     sample->deadlocks += totals.deadlocks;
@@ -139,7 +157,7 @@ bool lane_slice(Lane *lane, const Shift *slice, int32_t slices_in_round, Error *
     sample->loaded_seconds += clock_seconds(totals.wall);
     sample->driver_busiest =
         fmin((busiest + clock_seconds(totals.busiest_cpu)) / sample->loaded_seconds, 1);
-    return true;
+    return interrupt_check(err) && guard_look(&lane->guard, err);
 }
 
 bool lane_close_sample(Lane *lane, Error *err)

@@ -47,9 +47,13 @@ MUST_CHECK bool lane_launch(Lane *lane, Error *err);
 MUST_CHECK bool lane_await(Lane *lane, Error *err);
 MUST_CHECK bool lane_connect(Lane *lane, Error *err);
 MUST_CHECK bool lane_open_sample(Lane *lane, Error *err);
-MUST_CHECK bool lane_slice(Lane *lane, const Shift *slice, int32_t slices_in_round, Error *err);
+void lane_join(Lane *lane, Party *party);
+/* Takes in what its party did in a relay, as one point of the round's trace. */
+MUST_CHECK bool lane_add_slices(Lane *lane, const Party *party, int32_t slices, Error *err);
 MUST_CHECK bool lane_close_sample(Lane *lane, Error *err);
 
+/* The process that serves one of its clients. */
+pid_t lane_backend(const Lane *lane, int32_t client);
 /* Any shift, under the memory limit. */
 MUST_CHECK bool lane_work(Lane *lane, const Shift *shift, ShiftTotals *totals, Error *err);
 

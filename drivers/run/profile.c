@@ -105,8 +105,7 @@ static bool record(Lane *lane, const char *perf, const char *data, Error *err)
 {
     Text pids = {0};
     for (int32_t i = 0; i < lane->course->job->planned->cell.clients && i < MOST_BACKENDS; i++)
-        text_addf(&pids, "%s%d", i > 0 ? "," : "",
-                  PQbackendPID(client_connection(team_client(lane->team, i))));
+        text_addf(&pids, "%s%d", i > 0 ? "," : "", lane_backend(lane, i));
     List argv = {0};
     /* DWARF, since few builds keep frame pointers; cpu-clock, since few VMs count cycles. */
     list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "499",

@@ -1,6 +1,7 @@
 #include "run/round.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/digest.h"
@@ -11,6 +12,7 @@
 #include "run/warmup.h"
 
 #define TEARDOWN_FACTOR 1.25
+#define SHORTEST_TRACE_POINT 0.04
 
 typedef bool LaneStep(Lane *lane, Error *err);
 
@@ -126,31 +128,62 @@ bool round_prepare(Round *round, Error *err)
     return ok;
 }
 
+/* Gives each build that is still running `passes` slices. */
+static bool take_passes(Round *round, const Shift *slice, int32_t passes, Error *err)
+{
+    Runner *runners[CONFIG_MAX_BUILDS];
+    size_t order[CONFIG_MAX_BUILDS];
+    Party *parties = mem_alloc(round->count, sizeof *parties);
+    size_t count = 0;
+    for (size_t i = 0; i < round->count; i++) {
+        if (is_running(&round->runners[i])) {
+            order[count] = count;
+            runners[count] = &round->runners[i];
+            lane_join(round->runners[i].lane, &parties[count++]);
+        }
+    }
+    size_t *turns = mem_alloc((size_t)passes * count, sizeof *turns);
+    for (int32_t pass = 0; pass < passes; pass++) {
+        if (passes > 1) /* single slices are balanced by the rotation from round to round */
+            schedule_pass(&round->rng, pass, order, count);
+        memcpy(turns + (size_t)pass * count, order, count * sizeof *order);
+    }
+    if (count > 0)
+        crew_work(round->course->crew, parties, count,
+                  &(Relay){slice, turns, (size_t)passes * count});
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        Lane *lane = runners[i]->lane;
+        ok =
+            lane_add_slices(lane, &parties[i], passes, &lane->failure) || drop_out(runners[i], err);
+    }
+    free(turns);
+    free(parties);
+    return ok;
+}
+
 static bool take_slices(Round *round, double seconds, Error *err)
 {
     const Course *course = round->course;
     double latency = 0;
-    for (size_t i = 0; i < round->count; i++)
-        latency = is_running(&round->runners[i]) ? fmax(latency, round->runners[i].lane->latency)
-                                                 : latency;
+    for (size_t i = 0; i < round->count; i++) {
+        if (is_running(&round->runners[i]))
+            latency = fmax(latency, round->runners[i].lane->latency);
+    }
     const Slicing slicing = schedule_slices(course->fleet->inputs->config, seconds, latency,
                                             course->job->planned->cell.clients);
     const Shift slice = {.kind = SHIFT_SLICE, .lead = slicing.lead, .length = slicing.length};
-    size_t *order = mem_alloc(round->count, sizeof *order);
-    for (size_t i = 0; i < round->count; i++)
-        order[i] = i;
+    if (slicing.count == 1)
+        return take_passes(round, &slice, 1, err);
+    /* Each point of the trace is a whole number of mirrored pairs. */
+    const int64_t pairs = slicing.count / 2;
+    const int64_t points = number_min(number_min(pairs, SAMPLE_TRACE_POINTS),
+                                      (int64_t)ceil(seconds / SHORTEST_TRACE_POINT));
     bool ok = true;
-    for (int32_t pass = 0; ok && pass < slicing.count; pass++) {
-        if (slicing.count > 1) /* single slices are balanced by the rotation from round to round */
-            schedule_pass(&round->rng, pass, order, round->count);
-        for (size_t i = 0; ok && i < round->count; i++) {
-            Runner *runner = &round->runners[order[i]];
-            ok = !is_running(runner) ||
-                 lane_slice(runner->lane, &slice, slicing.count, &runner->lane->failure) ||
-                 drop_out(runner, err);
-        }
-    }
-    free(order);
+    for (int64_t point = 0; ok && point < points; point++)
+        ok = take_passes(round, &slice,
+                         (int32_t)(2 * (pairs * (point + 1) / points - pairs * point / points)),
+                         err);
     return ok;
 }
 
