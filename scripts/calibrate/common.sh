@@ -74,8 +74,7 @@ find_build() {
 as_owner() (
     cd /
     if ((EUID == 0)); then
-        # shellcheck disable=SC2016 # the inner shell expands them
-        su -m "${PARTBENCH_USER:-nobody}" -c 'exec "$0" "$@"' "$@"
+        su -m "${PARTBENCH_USER:-nobody}" -c "$(printf '%q ' "$@")"
     else
         "$@"
     fi
