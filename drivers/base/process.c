@@ -264,3 +264,9 @@ bool process_check(const Command *command, Text *output, Error *err)
     text_free(&own);
     return ok;
 }
+
+bool process_act_as(const Account *account, Error *err)
+{
+    const uid_t user = account != NULL ? account->uid : getuid();
+    return user == geteuid() || seteuid(user) == 0 || FAIL_ERRNO(err, "could not change user");
+}

@@ -38,6 +38,9 @@ bool process_wait(pid_t pid, int64_t patience, int32_t *status);
 /* Ends the child's whole group, by SIGTERM and then SIGKILL, and collects it. */
 void process_end(pid_t pid);
 
+/* Makes all our threads act as that account, or with NULL as ourselves again. */
+MUST_CHECK bool process_act_as(const Account *account, Error *err);
+
 /*
  * Runs a child to its end. Unless it has a `log`, both outputs are added to `output`, which may be
  * NULL. Fails only when it cannot start, its patience runs out, or we are interrupted.

@@ -82,6 +82,7 @@ struct Program {
     Slot *slots; /* one for each name */
     size_t slot_count;
     List warnings;
+    bool tells_clients_apart;
 };
 
 #endif

@@ -55,6 +55,7 @@ static bool add_script(Compiler *compiler, const ScriptSource *given, Source *so
     script->name = str_copy(given->name);
     script->weight = given->weight;
     program->total_weight += given->weight;
+    program->tells_clients_apart |= strstr(given->text, ":client_id") != NULL;
     *source = source_open(given->name, given->text);
     return script_compile(compiler, source, script);
 }
@@ -141,6 +142,11 @@ size_t program_statement_count(const Program *program)
 const Statement *program_statement(const Program *program, size_t index)
 {
     return &program->queries[index].statement;
+}
+
+bool program_tells_clients_apart(const Program *program)
+{
+    return program->tells_clients_apart;
 }
 
 int32_t program_assigned_variable(const Program *program, const char *name)

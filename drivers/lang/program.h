@@ -54,6 +54,8 @@ size_t program_choose_script(const Program *program, Rng *rng);
 /* SQL commands are numbered from 0 across all scripts, in the order written. */
 size_t program_statement_count(const Program *program);
 const Statement *program_statement(const Program *program, size_t index);
+/* Whether a script names :client_id, and so may give its clients different work. */
+bool program_tells_clients_apart(const Program *program);
 /* The slot of a variable that some \set assigns, or -1. */
 int32_t program_assigned_variable(const Program *program, const char *name);
 /*

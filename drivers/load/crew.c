@@ -20,22 +20,26 @@ struct Crew {
     Worker *workers;
     int32_t size;
     Cpus cpus;
-    pthread_mutex_t lock; /* guards all below, each worker's has_work, and each party's failure */
+    pthread_mutex_t lock; /* guards all below, and each worker's has_work */
     pthread_cond_t work_posted;
     pthread_cond_t work_done;
     Party *parties;
     const Relay *relay;
-    atomic_int *timing; /* for each turn */
+    TurnCounts *counts; /* for each turn */
+    atomic_bool abandoned;
+    size_t culprit;
+    Error failure;
     int32_t busy;
     bool closing;
 };
 
-static void abandon(Crew *crew, Party *party, const Error *why)
+static void abandon(Crew *crew, size_t culprit, const Error *why)
 {
     pthread_mutex_lock(&crew->lock);
-    if (!party->abandoned) {
-        party->failure = *why;
-        party->abandoned = true;
+    if (!crew->abandoned) {
+        crew->culprit = culprit;
+        crew->failure = *why;
+        crew->abandoned = true;
         for (int32_t i = 0; i < crew->size; i++) {
             if (write(crew->workers[i].alarm[1], "!", 1) < 0)
                 continue; /* a full pipe wakes its thread too */
@@ -44,20 +48,18 @@ static void abandon(Crew *crew, Party *party, const Error *why)
     pthread_mutex_unlock(&crew->lock);
 }
 
-/* `failure` is NULL, or why this thread cannot work. */
-static void take_turns(Worker *worker, const Error *failure)
+static void take_turns(Worker *worker)
 {
     Crew *crew = worker->crew;
     const Relay *relay = crew->relay;
     Error err;
-    for (size_t turn = 0; turn < relay->turn_count; turn++) {
-        Party *party = &crew->parties[relay->turns[turn]];
-        const ShiftSignals signals = {&party->abandoned, &crew->timing[turn], party->clients};
-        if (failure != NULL)
-            abandon(crew, party, failure);
-        if (!party->abandoned && !squad_work(party->squads[worker - crew->workers], relay->shift,
-                                             &signals, &worker->totals[relay->turns[turn]], &err))
-            abandon(crew, party, &err);
+    for (size_t turn = 0; turn < relay->turn_count && !crew->abandoned; turn++) {
+        const size_t index = relay->turns[turn];
+        const Party *party = &crew->parties[index];
+        const ShiftSignals signals = {&crew->abandoned, &crew->counts[turn], party->clients};
+        if (!squad_work(party->squads[worker - crew->workers], relay->shift, &signals,
+                        &worker->totals[index], &err))
+            abandon(crew, index, &err);
     }
 }
 
@@ -77,7 +79,9 @@ static void *serve(void *argument)
             continue;
         }
         pthread_mutex_unlock(&crew->lock);
-        take_turns(worker, pinned ? NULL : &err);
+        if (!pinned)
+            abandon(crew, 0, &err);
+        take_turns(worker);
         pthread_mutex_lock(&crew->lock);
         worker->has_work = false;
         if (--crew->busy == 0)
@@ -176,33 +180,41 @@ static void add_totals(ShiftTotals *into, const ShiftTotals *from)
     into->skipped += from->skipped;
     into->late += from->late;
     into->lag += from->lag;
+    into->slowest_pace = number_max(into->slowest_pace, from->slowest_pace);
     into->lag_max = number_max(into->lag_max, from->lag_max);
     into->wall = number_max(into->wall, from->wall);
     into->cpu += from->cpu;
     into->busiest_cpu = number_max(into->busiest_cpu, from->busiest_cpu);
 }
 
-void crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay)
+static void post_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay)
 {
     pthread_mutex_lock(&crew->lock);
     crew->parties = parties;
     crew->relay = relay;
     crew->busy = crew->size;
-    crew->timing = mem_alloc(relay->turn_count, sizeof *crew->timing);
-    for (size_t turn = 0; turn < relay->turn_count; turn++)
-        crew->timing[turn] = crew->size;
+    crew->abandoned = false;
+    crew->counts = mem_alloc(relay->turn_count, sizeof *crew->counts);
+    for (size_t turn = 0; turn < relay->turn_count; turn++) {
+        crew->counts[turn].absent = crew->size;
+        crew->counts[turn].timing = crew->size;
+    }
     for (int32_t i = 0; i < crew->size; i++) {
         crew->workers[i].totals = mem_alloc(party_count, sizeof(ShiftTotals));
         crew->workers[i].has_work = true;
     }
     pthread_cond_broadcast(&crew->work_posted);
     pthread_mutex_unlock(&crew->lock);
+}
 
+bool crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay, size_t *culprit,
+               Error *err)
+{
+    post_work(crew, parties, party_count, relay);
     while (!is_done_within(crew, parties[0].watch.interval)) {
-        for (Party *party = parties; party < parties + party_count; party++) {
-            Error err;
-            if (!party->abandoned && !party->watch.look(party->watch.context, &err))
-                abandon(crew, party, &err);
+        for (size_t i = 0; i < party_count && !crew->abandoned; i++) {
+            if (!parties[i].watch.look(parties[i].watch.context, err))
+                abandon(crew, i, err);
         }
     }
     for (int32_t i = 0; i < crew->size; i++) {
@@ -210,5 +222,14 @@ void crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *rela
             add_totals(&parties[party].totals, &crew->workers[i].totals[party]);
         free(crew->workers[i].totals);
     }
-    free(crew->timing);
+    free(crew->counts);
+    if (!crew->abandoned)
+        return true;
+    for (int32_t i = 0; i < crew->size; i++) {
+        while (read(crew->workers[i].alarm[0], &(char){0}, 1) > 0)
+            continue; /* silence the alarm for the next relay */
+    }
+    *culprit = crew->culprit;
+    *err = crew->failure;
+    return false;
 }

@@ -17,21 +17,19 @@ int32_t crew_size(const Crew *crew);
 /* What squad_new() needs for a squad of that thread. */
 int crew_alarm(const Crew *crew, int32_t thread);
 
-/* Called on the waiting thread while work lasts. False abandons that server with the error. */
+/* Called on the waiting thread while work lasts. False fails that party with the error. */
 typedef struct {
     bool (*look)(void *context, Error *err);
     void *context;
     int64_t interval;
 } Watch;
 
-/* One server's part in a relay. The caller fills in the first three, and zeroes the rest. */
+/* One server's part in a relay. */
 typedef struct {
     Squad *const *squads; /* one for each thread */
     int32_t clients;
     Watch watch;
-    ShiftTotals totals; /* of all its turns */
-    atomic_bool abandoned;
-    Error failure; /* why it was */
+    ShiftTotals totals; /* of all its turns; starts at zero */
 } Party;
 
 /* Each turn is the index of the party that then works one shift. */
@@ -43,8 +41,10 @@ typedef struct {
 
 /*
  * The threads go from one turn to the next by themselves, since waking an idle CPU can take longer
- * than a slice. A party that is abandoned loses its turns, and the others keep theirs.
+ * than a slice. The first party to fail is put in *culprit, and ends the relay for all, since its
+ * server may go on working through the others' turns. No squad is of any use after that.
  */
-void crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay);
+MUST_CHECK bool crew_work(Crew *crew, Party *parties, size_t party_count, const Relay *relay,
+                          size_t *culprit, Error *err);
 
 #endif

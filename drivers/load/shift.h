@@ -10,9 +10,9 @@ typedef enum {
     /* Nothing is timed. Each client runs `count` transactions, or fewer if `length` passes. */
     SHIFT_WARM_UP,
     /*
-     * Timing opens after `lead`, once each client has finished a transaction, and takes in the
-     * transactions that begin in the next `length`, each to its end. The load goes on until the
-     * last of them has ended, so none of them sees the ramp or the drain.
+     * Timing opens `lead` after the last thread has joined, once each client has finished a
+     * transaction. It takes in the transactions that begin in the next `length`, each to its end.
+     * The load goes on until the last of them has ended, so none sees the ramp or the drain.
      */
     SHIFT_SLICE,
     /* As pgbench: all is timed, for `count` transactions each or for `length`. */
@@ -45,9 +45,10 @@ typedef struct {
     int64_t late;
     int64_t lag; /* ns from scheduled to real starts, summed */
     int64_t lag_max;
-    int64_t wall;        /* ns from the first start to the last end */
-    int64_t cpu;         /* ns, of all threads */
-    int64_t busiest_cpu; /* ns, of one */
+    int64_t slowest_pace; /* ns for each transaction, of the client that began fewest */
+    int64_t wall;         /* ns from the first start to the last end */
+    int64_t cpu;          /* ns, of all threads */
+    int64_t busiest_cpu;  /* ns, of one */
 } ShiftTotals;
 
 #endif

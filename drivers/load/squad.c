@@ -1,7 +1,6 @@
 #include "load/squad.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -22,6 +21,8 @@ typedef struct {
     int64_t began;                 /* or was due to, under a schedule */
     _Atomic int64_t waiting_since; /* for the watchdog's thread; INT64_MAX when not waiting */
     int64_t started;               /* transactions in this shift */
+    int64_t transactions;          /* timed and successful, in all shifts */
+    int64_t busy;                  /* ns in timed transactions, in all shifts */
     size_t next_key;
     bool timed;
     bool was_timed; /* at some point in this shift */
@@ -34,7 +35,6 @@ struct Squad {
     Seat *seats;
     int32_t count;
     Poller *poller; /* the seats' sockets, then the alarm */
-    int alarm;
     Rng scheduler;
     Histogram latency;
     StatementCounts counts;
@@ -74,7 +74,7 @@ Squad *squad_new(Client *const *clients, const MachineSeed *seeds, int32_t count
         seat->next_key = (size_t)(seeds[i].rng_seed >> 32);
         fds[i] = PQsocket(client_connection(clients[i]));
     }
-    fds[count] = squad->alarm = alarm;
+    fds[count] = alarm;
     squad->poller = poller_new(fds, count + 1, err);
     free(fds);
     if (squad->poller != NULL)
@@ -118,10 +118,12 @@ static void record(Squad *squad, Seat *seat, ClientProgress outcome, int64_t now
     const int64_t latency = now - seat->began;
     squad->timing_owed--;
     totals->busy += latency;
+    seat->busy += latency;
     totals->deadlocks += outcome == CLIENT_DEADLOCKED;
     totals->serialization_failures += outcome == CLIENT_NOT_SERIALIZABLE;
     if (outcome == CLIENT_SUCCEEDED) {
         totals->transactions++;
+        seat->transactions++;
         totals->late += squad->shift->latency_limit > 0 && latency > squad->shift->latency_limit;
         histogram_add(&squad->latency, latency);
     }
@@ -131,8 +133,11 @@ static void record(Squad *squad, Seat *seat, ClientProgress outcome, int64_t now
 static bool continue_slice(Squad *squad, Seat *seat, int64_t now)
 {
     const Shift *shift = squad->shift;
-    if (squad->window == WINDOW_NOT_YET &&
-        (shift->lead == 0 || (now >= squad->opens_at && squad->unproven == 0))) {
+    TurnCounts *counts = squad->signals->counts;
+    if (squad->window == WINDOW_NOT_YET && counts->absent > 0)
+        squad->opens_at = now + shift->lead;
+    if (squad->window == WINDOW_NOT_YET && now >= squad->opens_at &&
+        (shift->lead == 0 || squad->unproven == 0)) {
         squad->window = WINDOW_OPEN;
         squad->closes_at = now + shift->length;
     }
@@ -141,9 +146,9 @@ static bool continue_slice(Squad *squad, Seat *seat, int64_t now)
     seat->was_timed = seat->was_timed || seat->timed;
     if (squad->window == WINDOW_OPEN && squad->timing_owed == 0) {
         squad->window = WINDOW_DONE;
-        --*squad->signals->timing;
+        counts->timing--;
     }
-    return squad->window != WINDOW_DONE || *squad->signals->timing > 0;
+    return squad->window != WINDOW_DONE || counts->timing > 0;
 }
 
 static bool within_limits(const Squad *squad, const Seat *seat, int64_t start)
@@ -265,9 +270,6 @@ static bool serve_sockets(Squad *squad, int64_t patience, Error *err)
     const int32_t *ready = NULL;
     const int32_t count = poller_wait(squad->poller, patience, &ready);
     for (int32_t i = 0; i < count; i++) {
-        char byte = 0; /* it may be meant for another server's squad, so it must not ring on */
-        if (ready[i] == squad->count && read(squad->alarm, &byte, 1) < 0)
-            continue;
         if (ready[i] < squad->count && !(client_read(squad->seats[ready[i]].client, err) &&
                                          drive(squad, ready[i], clock_now(), err)))
             return false;
@@ -288,6 +290,7 @@ bool squad_work(Squad *squad, const Shift *shift, const ShiftSignals *signals, S
     squad->closes_at = began + shift->length;
     squad->next_due = began;
     squad->unproven = squad->timing_owed = squad->count;
+    signals->counts->absent--;
 
     bool ok = true;
     for (int32_t i = 0; ok && i < squad->count; i++) {
@@ -302,7 +305,11 @@ bool squad_work(Squad *squad, const Shift *shift, const ShiftSignals *signals, S
         ok = squad->on_a_timer == 0 || serve_timers(squad, &patience, err);
         ok = ok && (squad->working == 0 || serve_sockets(squad, patience, err));
     }
-    totals->wall += clock_now() - began;
+    const int64_t wall = clock_now() - began;
+    for (int32_t i = 0; i < squad->count; i++)
+        totals->slowest_pace =
+            number_max(totals->slowest_pace, wall / number_max(squad->seats[i].started, 1));
+    totals->wall += wall;
     totals->cpu += clock_thread_cpu() - cpu_before;
     totals->busiest_cpu = totals->cpu;
     return ok;
@@ -322,6 +329,14 @@ void squad_add_latencies(const Squad *squad, Histogram *transactions, Histogram 
     histogram_merge(transactions, &squad->latency);
     for (size_t i = 0; i < program_statement_count(squad->program); i++)
         histogram_merge(&statements[i], &squad->counts.latencies[i]);
+}
+
+double squad_rate(const Squad *squad)
+{
+    double rate = 0;
+    for (const Seat *seat = squad->seats; seat < squad->seats + squad->count; seat++)
+        rate += (double)seat->transactions / clock_seconds(number_max(seat->busy, 1));
+    return rate;
 }
 
 void squad_add_row_counts(const Squad *squad, size_t statement, int64_t *found, int64_t *missed)

@@ -7,11 +7,17 @@
 #include "load/client.h"
 #include "load/shift.h"
 
+/* Of the squads in one slice. Both start at their number. */
+typedef struct {
+    atomic_int absent; /* still at the previous turn */
+    atomic_int timing; /* with timed transactions to finish */
+} TurnCounts;
+
 /* What the squads in one shift share. */
 typedef struct {
     const atomic_bool *abandoned; /* set, then a byte on each thread's alarm, ends the shift */
-    atomic_int *timing;           /* how many squads of a slice have timed transactions to finish */
-    int32_t clients;              /* in all squads */
+    TurnCounts *counts;
+    int32_t clients; /* in all squads */
 } ShiftSignals;
 
 typedef struct Squad Squad;
@@ -32,6 +38,8 @@ int64_t squad_oldest_start(const Squad *squad);
 
 /* Of all timed transactions so far. `statements` has an item for each. */
 void squad_add_latencies(const Squad *squad, Histogram *transactions, Histogram *statements);
+/* The sum of each client's own timed transactions a second. */
+double squad_rate(const Squad *squad);
 void squad_add_row_counts(const Squad *squad, size_t statement, int64_t *found, int64_t *missed);
 
 #endif

@@ -103,11 +103,11 @@ bool team_work(Team *team, const Shift *shift, const Watch *watch, ShiftTotals *
         return false;
     Party party = {0};
     team_join(team, watch, &party);
-    crew_work(team->crew, &party, 1, &(Relay){shift, &(size_t){0}, 1});
+    size_t culprit = 0;
+    const bool ok =
+        crew_work(team->crew, &party, 1, &(Relay){shift, &(size_t){0}, 1}, &culprit, err);
     *totals = party.totals;
-    if (party.abandoned)
-        *err = party.failure;
-    return !party.abandoned;
+    return ok;
 }
 
 Client *team_client(const Team *team, int32_t index)
@@ -127,6 +127,14 @@ void team_add_latencies(const Team *team, Histogram *transactions, Histogram *st
 {
     for (int32_t i = 0; i < team->squad_count; i++)
         squad_add_latencies(team->squads[i], transactions, statements);
+}
+
+double team_rate(const Team *team)
+{
+    double rate = 0;
+    for (int32_t i = 0; i < team->squad_count; i++)
+        rate += squad_rate(team->squads[i]);
+    return rate;
 }
 
 bool team_never_found_rows(const Team *team, size_t statement)

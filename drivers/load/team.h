@@ -34,6 +34,8 @@ Client *team_client(const Team *team, int32_t index);
 int32_t team_thread_of(const Team *team, int32_t index);
 /* Adds those of all timed transactions so far. */
 void team_add_latencies(const Team *team, Histogram *transactions, Histogram *statements);
+/* The sum of each client's own timed transactions a second. */
+double team_rate(const Team *team);
 /* Whether a statement has run and has never found a row. */
 bool team_never_found_rows(const Team *team, size_t statement);
 

@@ -2,12 +2,12 @@
 #ifndef PARTBENCH_RUN_GUARD_H
 #define PARTBENCH_RUN_GUARD_H
 
-#include "pg/server.h"
+#include "run/fleet.h"
 
-/* Starts as {server, limit}. */
+/* Starts as {fleet, server}. */
 typedef struct {
+    const Fleet *fleet;
     const Server *server;
-    int64_t limit; /* 0 for none */
     int64_t counted_at;
     int64_t others; /* the private memory of all other processes, at that time */
 } Guard;

@@ -18,7 +18,7 @@ Lane *lane_new(const Course *course, const Member *member, int32_t round, uint64
     lane->member = member;
     lane->stock = &member->stocks[course->job->recipe];
     lane->seed = seed;
-    lane->guard = (Guard){.server = member->server, .limit = course->fleet->memory_limit};
+    lane->guard = (Guard){.fleet = course->fleet, .server = member->server};
     lane->sample = (Sample){.round = round, .threads = course->placement.threads};
     lane->latencies.statement_count = program_statement_count(course->program);
     lane->latencies.statements = mem_alloc(lane->latencies.statement_count, sizeof(Histogram));
@@ -68,16 +68,18 @@ pid_t lane_backend(const Lane *lane, int32_t client)
 static bool pin_backends(const Lane *lane, Error *err)
 {
     const Course *course = lane->course;
-    if (server_remote(lane->member->server) != NULL)
+    if (cpus_count(&course->placement.server) == 0)
         return true;
-    bool ok = true;
+    /* Root may not move another user's process without CAP_SYS_NICE, which containers lack. */
+    const Account *owner = scratch_account(course->fleet->scratch);
+    bool ok = process_act_as(owner, err);
     for (int32_t i = 0; ok && i < course->job->planned->cell.clients; i++) {
         const Cpus cpus = placement_for_backend(&course->placement, team_thread_of(lane->team, i));
         ok = cpus_pin(lane_backend(lane, i), &cpus, err);
         if (course->placement.paired)
             cpus_wait_turns(lane_backend(lane, i));
     }
-    return ok;
+    return process_act_as(NULL, err) && ok;
 }
 
 bool lane_connect(Lane *lane, Error *err)
@@ -132,10 +134,6 @@ void lane_join(Lane *lane, Party *party)
 
 bool lane_add_slices(Lane *lane, const Party *party, int32_t slices, Error *err)
 {
-    if (party->abandoned) {
-        *err = party->failure;
-        return false;
-    }
     const ShiftTotals totals = party->totals;
     lane->committed += totals.succeeded;
     /*
@@ -160,6 +158,22 @@ bool lane_add_slices(Lane *lane, const Party *party, int32_t slices, Error *err)
     return interrupt_check(err) && guard_look(&lane->guard, err);
 }
 
+/*
+ * Clients with different work are timed for different spans, since the slow ones overrun each
+ * slice, so their rates are added. For like clients the pooled rate is the sounder one: a client's
+ * own reads high when it meets only a few of some rare, slow transaction.
+ */
+static void rate_clients_apart(Lane *lane)
+{
+    Sample *sample = &lane->sample;
+    if (sample->transactions == 0)
+        return;
+    const double factor = (double)sample->transactions / team_rate(lane->team) / sample->seconds;
+    sample->seconds *= factor;
+    for (TracePoint *point = sample->trace; point < sample->trace + sample->trace_count; point++)
+        point->microseconds = llround((double)point->microseconds * factor);
+}
+
 bool lane_close_sample(Lane *lane, Error *err)
 {
     Sample *sample = &lane->sample;
@@ -168,6 +182,8 @@ bool lane_close_sample(Lane *lane, Error *err)
         cpu >= 0 && lane->cpu_before >= 0 ? clock_seconds(cpu - lane->cpu_before) : NAN;
     if (lane->team != NULL)
         team_add_latencies(lane->team, &lane->latencies.transaction, lane->latencies.statements);
+    if (lane->team != NULL && program_tells_clients_apart(lane->course->program))
+        rate_clients_apart(lane);
     ServerWork work;
     if (!server_work_done(lane->member->server, lane->monitor, lane->course->timeout, &work, err))
         return false;

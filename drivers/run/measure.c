@@ -158,42 +158,49 @@ bool measure_note_failure(const MeasureSetting *setting, const Job *job, const M
     return ok;
 }
 
-static bool save_round(Progress *progress, const Round *round, Error *err)
+static size_t build_of(const Progress *progress, const Lane *lane)
 {
-    const MeasureSetting *setting = progress->setting;
-    const Job *job = progress->course.job;
-    const Lane *lanes[CONFIG_MAX_BUILDS] = {0};
+    return (size_t)(lane->member - progress->setting->fleet->members);
+}
+
+static bool save_failures(Progress *progress, const Round *round, Error *err)
+{
     bool ok = true;
     for (size_t i = 0; ok && i < round->count; i++) {
         const Runner *runner = &round->runners[i];
-        const Lane *lane = runner->lane;
-        const size_t build = (size_t)(lane->member - setting->fleet->members);
-        if (runner->status == STATUS_UNFINISHED) {
-            lanes[build] = lane;
-            ok = progress->has_evidence ||
-                 journal_add_evidence(setting->journal, &job->planned->cell,
-                                      lane->member->entrant->name, &lane->evidence, err);
+        if (runner->status == STATUS_UNFINISHED)
             continue;
-        }
-        progress->statuses[build] = runner->status;
-        progress->taking_part[build] = false;
-        ok = measure_note_failure(setting, job, lane->member, runner->status, &lane->failure,
-                                  runner->log, err);
+        progress->statuses[build_of(progress, runner->lane)] = runner->status;
+        progress->taking_part[build_of(progress, runner->lane)] = false;
+        ok = measure_note_failure(progress->setting, progress->course.job, runner->lane->member,
+                                  runner->status, &runner->lane->failure, runner->log, err);
     }
+    return ok;
+}
+
+static bool save_samples(Progress *progress, const Round *round, Error *err)
+{
+    Journal *journal = progress->setting->journal;
+    const Cell *cell = &progress->course.job->planned->cell;
+    const Lane *lanes[CONFIG_MAX_BUILDS] = {0};
+    for (size_t i = 0; i < round->count; i++)
+        lanes[build_of(progress, round->runners[i].lane)] = round->runners[i].lane;
     RoundEntry entries[CONFIG_MAX_BUILDS];
     const Sample *samples[CONFIG_MAX_BUILDS] = {0};
     size_t count = 0;
     for (size_t i = 0; i < build_count(progress); i++) {
-        if (lanes[i] == NULL)
+        if (lanes[i] == NULL || !progress->taking_part[i])
             continue;
+        const char *name = lanes[i]->member->entrant->name;
+        if (!progress->has_evidence &&
+            !journal_add_evidence(journal, cell, name, &lanes[i]->evidence, err))
+            return false;
         samples[i] = &lanes[i]->sample;
-        entries[count++] =
-            (RoundEntry){lanes[i]->member->entrant->name, samples[i], &lanes[i]->latencies};
+        entries[count++] = (RoundEntry){name, samples[i], &lanes[i]->latencies};
     }
     add_tallies(progress, samples);
     progress->has_evidence = true;
-    return ok && (count == 0 ||
-                  journal_add_round(setting->journal, &job->planned->cell, entries, count, err));
+    return count == 0 || journal_add_round(journal, cell, entries, count, err);
 }
 
 static bool run_round(Progress *progress, Error *err)
@@ -203,7 +210,8 @@ static bool run_round(Progress *progress, Error *err)
     const bool ok = round_prepare(&round, err) &&
                     round_measure(&round, plan_round(progress, round.overhead), err) &&
                     (progress->has_evidence || round_gather_evidence(&round, err)) &&
-                    save_round(progress, &round, err);
+                    save_failures(progress, &round, err) &&
+                    (round.spoiled || save_samples(progress, &round, err));
     round_free(&round);
     progress->setting->report(progress->setting->context,
                               (double)progress->rounds_done / fmax(progress->rounds_planned, 1));

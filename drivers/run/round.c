@@ -148,18 +148,21 @@ static bool take_passes(Round *round, const Shift *slice, int32_t passes, Error 
             schedule_pass(&round->rng, pass, order, count);
         memcpy(turns + (size_t)pass * count, order, count * sizeof *order);
     }
-    if (count > 0)
-        crew_work(round->course->crew, parties, count,
-                  &(Relay){slice, turns, (size_t)passes * count});
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        Lane *lane = runners[i]->lane;
-        ok =
-            lane_add_slices(lane, &parties[i], passes, &lane->failure) || drop_out(runners[i], err);
+    const Relay relay = {slice, turns, (size_t)passes * count};
+    size_t culprit = 0;
+    bool sound =
+        count == 0 || crew_work(round->course->crew, parties, count, &relay, &culprit, err);
+    for (size_t i = 0; sound && i < count; i++) {
+        culprit = i;
+        sound = lane_add_slices(runners[i]->lane, &parties[i], passes, err);
     }
     free(turns);
     free(parties);
-    return ok;
+    if (sound)
+        return true;
+    round->spoiled = true;
+    runners[culprit]->lane->failure = *err;
+    return drop_out(runners[culprit], err);
 }
 
 static bool take_slices(Round *round, double seconds, Error *err)
@@ -180,7 +183,7 @@ static bool take_slices(Round *round, double seconds, Error *err)
     const int64_t points = number_min(number_min(pairs, SAMPLE_TRACE_POINTS),
                                       (int64_t)ceil(seconds / SHORTEST_TRACE_POINT));
     bool ok = true;
-    for (int64_t point = 0; ok && point < points; point++)
+    for (int64_t point = 0; ok && !round->spoiled && point < points; point++)
         ok = take_passes(round, &slice,
                          (int32_t)(2 * (pairs * (point + 1) / points - pairs * point / points)),
                          err);
@@ -203,7 +206,7 @@ bool round_measure(Round *round, double seconds, Error *err)
     return each_lane(round, lane_open_sample, err) &&
            (uses_pgbench(round->course) ? take_pgbench_turns(round, seconds, err)
                                         : take_slices(round, seconds, err)) &&
-           each_lane(round, lane_close_sample, err);
+           (round->spoiled || each_lane(round, lane_close_sample, err));
 }
 
 /* pgbench has gone, so clients of our own stand in for it, unless the script needs a shell. */
@@ -218,5 +221,5 @@ static bool gather(Lane *lane, Error *err)
 
 bool round_gather_evidence(Round *round, Error *err)
 {
-    return each_lane(round, gather, err);
+    return round->spoiled || each_lane(round, gather, err);
 }

@@ -20,6 +20,7 @@ typedef struct {
     Runner *runners; /* only the builds that are still in the cell */
     size_t count;
     Rng rng;
+    bool spoiled;    /* a build failed while they took turns, so no figure of this round holds */
     double overhead; /* seconds for each build that a round like this takes to prepare */
 } Round;
 

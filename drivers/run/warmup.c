@@ -17,6 +17,8 @@
 #define SLOW_TRANSACTION 1.5e-3
 #define SLOW_CHUNKS 3
 #define VERY_SLOW_TRANSACTION 0.1
+/* Slices must suit the slowest client, but like clients differ by this factor in a short shift. */
+#define CHANCE_SPREAD 2
 
 /* Runs a shift, and notes how long one transaction took a client. */
 static bool work(Lane *lane, const Shift *shift, Error *err)
@@ -24,8 +26,9 @@ static bool work(Lane *lane, const Shift *shift, Error *err)
     ShiftTotals totals;
     if (!lane_work(lane, shift, &totals, err))
         return false;
-    lane->latency = clock_seconds(totals.wall) * lane->course->job->planned->cell.clients /
-                    (double)number_max(totals.ended, 1);
+    const double mean = clock_seconds(totals.wall) * lane->course->job->planned->cell.clients /
+                        (double)number_max(totals.ended, 1);
+    lane->latency = fmax(mean, clock_seconds(totals.slowest_pace) / CHANCE_SPREAD);
     return true;
 }
 

@@ -56,17 +56,21 @@ note() {
     contains "$(summary message workload=fault build=marked)" --timeout
 }
 
+# bats test_tags=threads
 @test "one client that fails in mid-run leaves no tps from the rest" {
     cat >fault.sql <<SQL
 \\if :client_id = 1
 $(on_marked "PERFORM set_config('test.n', (coalesce(current_setting('test.n', true), '0')::int + 1)::text, false);
-    IF current_setting('test.n')::int = 300 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF")
+    IF current_setting('test.n')::int = 60 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF")
 \\endif
+\\sleep 1 ms
 SELECT 1;
 SQL
     run -3 bench "${PAIR[@]}" --script fault.sql --time 1 --rounds 1 --clients 3
     same "$(summary status,tps build=marked)" 'failed '
-    same "$(summary status build=plain)" ok
+    same "$(summary status,rounds build=plain)" 'ok 1'
+    # The failing server may have disturbed the first round, so the other build took a new one.
+    same "$(csv out/samples.csv build,round)" 'plain 2'
 }
 
 # bats test_tags=posix

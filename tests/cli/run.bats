@@ -58,6 +58,23 @@ cache_contents() {
     done
 }
 
+@test "a slow client does not hide a fast one's transactions" {
+    # Each client is always in a transaction, so its rate is one over its statement's mean latency.
+    printf '%s\n' '\if :client_id = 0' 'SELECT pg_sleep(0.1);' '\else' 'SELECT pg_sleep(0.002);' '\endif' >uneven.sql
+    run -0 bench --script uneven.sql --rounds 1 --time 0.02
+    csv out/statements.csv mean_ms | awk -v tps="$(summary tps)" '
+        { expected += 1000 / $1 } END { exit !(NR == 2 && tps > 0.99 * expected && tps < 1.01 * expected) }'
+}
+
+@test "root pins its backends without CAP_SYS_NICE, as in a container" {
+    local restricted=(setpriv --bounding-set -sys_nice)
+    ((EUID == 0)) && "${restricted[@]}" true || skip 'this needs root and setpriv'
+    in_shell "grep Cpus_allowed_list /proc/\$PPID/status >$WORK/marks/cpus" >where.sql
+    bench_command --script where.sql --clients 1 --rounds 1
+    run -0 "${restricted[@]}" "${BENCH[@]}" 3>&-
+    [[ $(<marks/cpus) =~ :[[:space:]]*[0-9]+$ ]]
+}
+
 @test "a count that disagrees, or a lookup that finds no row, fails the cell" {
     printf '%s\n' '--# count: SELECT count(*) - :rows FROM bench' \
         'INSERT INTO bench VALUES (1, 0), (2, 0);' >twice.sql
