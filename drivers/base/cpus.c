@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/list.h"
+#include "base/mem.h"
 #include "base/number.h"
 #include "base/platform.h"
 #include "base/text.h"
@@ -37,6 +39,39 @@ Cpus cpus_pick(const Cpus *cpus, int32_t index)
             cpus_add(&one, cpu);
     }
     return one;
+}
+
+/* The number that one of a CPU's files starts with. */
+static int64_t cpu_fact(const char *topology, int32_t cpu, const char *name, int64_t fallback)
+{
+    Error ignored;
+    char *path = str_format("%s/cpu%d/%s", topology, cpu, name);
+    char *text = file_read_text(path, MEGABYTE, &ignored);
+    const int64_t value = text != NULL ? strtoll(text, NULL, 10) : fallback;
+    free(text);
+    free(path);
+    return value;
+}
+
+Cpus cpus_best(const Cpus *cpus, int32_t count, const char *topology)
+{
+    int64_t merits[CPUS_MAX] = {0};
+    for (int32_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if (!cpus_has(cpus, cpu))
+            continue;
+        const bool first = cpu_fact(topology, cpu, "topology/thread_siblings_list", cpu) == cpu;
+        merits[cpu] =
+            (first ? INT32_MAX : 1) + cpu_fact(topology, cpu, "cpufreq/cpuinfo_max_freq", 0);
+    }
+    Cpus best = {0};
+    for (int64_t left = number_min(count, cpus_count(cpus)); left > 0; left--) {
+        int32_t chosen = 0;
+        for (int32_t cpu = 1; cpu < CPUS_MAX; cpu++) /* ties go up, as 0 takes the interrupts */
+            chosen = merits[cpu] >= merits[chosen] ? cpu : chosen;
+        cpus_add(&best, chosen);
+        merits[chosen] = 0;
+    }
+    return best;
 }
 
 bool cpus_parse(const char *list, Cpus *cpus)

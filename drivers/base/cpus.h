@@ -21,6 +21,9 @@ void cpus_add(Cpus *cpus, int32_t cpu);
 int32_t cpus_count(const Cpus *cpus);
 /* A set of just one: the index-th of `cpus`, going round again past its end. */
 Cpus cpus_pick(const Cpus *cpus, int32_t index);
+#define CPUS_TOPOLOGY "/sys/devices/system/cpu"
+/* The best `count` of them: one on each core before its second, and then the faster first. */
+Cpus cpus_best(const Cpus *cpus, int32_t count, const char *topology);
 /* From a list such as "0,2-5". */
 MUST_CHECK bool cpus_parse(const char *list, Cpus *cpus);
 /* The caller's string, in that form. */

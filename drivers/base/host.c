@@ -148,8 +148,9 @@ int64_t host_process_memory(pid_t pid)
     return status_number(pid, "RssAnon", 1024);
 }
 
-HostChild *host_children(pid_t parent, size_t *count)
+HostChild *host_children(pid_t parent, int64_t shared, size_t *count)
 {
+    (void)shared;
     Error ignored;
     List names = {0};
     HostChild *children = NULL;
@@ -183,7 +184,7 @@ int64_t host_process_memory(pid_t pid)
     return -1;
 }
 
-HostChild *host_children(pid_t parent, size_t *count)
+HostChild *host_children(pid_t parent, int64_t shared, size_t *count)
 {
     List argv = {0};
     list_add_each(&argv, "ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "rss=", NULL);
@@ -192,9 +193,9 @@ HostChild *host_children(pid_t parent, size_t *count)
     *count = 0;
     for (size_t i = 0; i + 2 < words.count; i += 3) {
         const pid_t pid = (pid_t)number_int_or(words.items[i], 0);
+        const int64_t resident = number_int_or(words.items[i + 2], 0) * 1024;
         if (pid > 0 && number_int_or(words.items[i + 1], 0) == parent)
-            *MEM_PUSH(children, *count) =
-                (HostChild){pid, number_int_or(words.items[i + 2], 0) * 1024};
+            *MEM_PUSH(children, *count) = (HostChild){pid, number_max(resident - shared, 0)};
     }
     list_free(&words);
     list_free(&argv);

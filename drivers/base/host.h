@@ -34,10 +34,13 @@ int64_t host_process_memory(pid_t pid);
 
 typedef struct {
     pid_t pid;
-    int64_t memory; /* as host_process_memory(); where that is not known, all that is resident */
+    int64_t memory; /* as host_process_memory() */
 } HostChild;
 
-/* The caller's array. */
-HostChild *host_children(pid_t parent, size_t *count);
+/*
+ * The caller's array. Where the system tells only what is resident, each child is taken to have all
+ * of the `shared` bytes among that.
+ */
+HostChild *host_children(pid_t parent, int64_t shared, size_t *count);
 
 #endif

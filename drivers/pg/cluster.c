@@ -16,6 +16,7 @@
 
 #define SUPERUSER "partbench"
 #define PORT "5432"
+#define BLOCK_BYTES 8192
 
 struct Cluster {
     const Toolset *tools;
@@ -26,6 +27,7 @@ struct Cluster {
     Pairs endpoint;
     pid_t pid; /* 0 when stopped */
     int32_t exit_status;
+    int64_t shared_buffers; /* in bytes */
 };
 
 /* A NULL value is one that depends on the cluster, or that must stay at its default. */
@@ -133,6 +135,9 @@ bool cluster_launch(Cluster *cluster, const Pairs *settings, Error *err)
     if (pid < 0)
         return false;
     cluster->pid = pid;
+    const char *buffers = pairs_get(settings, "shared_buffers");
+    if (buffers == NULL || !number_parse_size(buffers, &cluster->shared_buffers))
+        cluster->shared_buffers = number_int_or(buffers, 0) * BLOCK_BYTES;
     scratch_note_server(cluster->tools->scratch, pid, true);
     return true;
 }
@@ -225,7 +230,7 @@ void cluster_halt(Cluster *cluster)
         return;
     /* The children first: a postmaster that ends by itself removes its shared memory. */
     size_t count = 0;
-    HostChild *children = host_children(cluster->pid, &count);
+    HostChild *children = host_children(cluster->pid, 0, &count);
     for (size_t i = 0; i < count; i++)
         kill(children[i].pid, SIGKILL);
     free(children);
@@ -276,7 +281,8 @@ const char *cluster_log(const Cluster *cluster)
 int64_t cluster_memory(const Cluster *cluster)
 {
     size_t count = 0;
-    HostChild *children = cluster->pid > 0 ? host_children(cluster->pid, &count) : NULL;
+    HostChild *children =
+        cluster->pid > 0 ? host_children(cluster->pid, cluster->shared_buffers, &count) : NULL;
     int64_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += children[i].memory;

@@ -36,14 +36,14 @@ static bool read_pin(const char *pin, const Cpus *available, Placement *placemen
 }
 
 /* Only our own driver, with servers of our own, can be placed. */
-static bool can_pair(const Config *config)
+static bool can_place(const Config *config)
 {
     for (size_t i = 0; i < config->builds.count; i++) {
         const char *spec = config_build_spec(config->builds.items[i]);
         if (str_starts_with(spec, "postgresql://") || str_starts_with(spec, "postgres://"))
             return false;
     }
-    return cpus_can_pin() && !config_uses_pgbench(config);
+    return !config_uses_pgbench(config);
 }
 
 /*
@@ -52,12 +52,7 @@ static bool can_pair(const Config *config)
  */
 static void pair(const Cpus *available, Placement *placement)
 {
-    /* From the top, as CPU 0 tends to take the interrupts. */
-    for (int32_t cpu = CPUS_MAX;
-         cpu-- > 0 && cpus_count(&placement->driver) < placement->threads;) {
-        if (cpus_has(available, cpu))
-            cpus_add(&placement->driver, cpu);
-    }
+    placement->driver = cpus_best(available, placement->threads, CPUS_TOPOLOGY);
     placement->server = placement->driver;
     placement->paired = true;
 }
@@ -66,12 +61,15 @@ bool placement_choose(const Config *config, int32_t clients, const Cpus *availab
                       Placement *placement, Error *err)
 {
     const char *pin = config->pin != NULL ? config->pin : "auto";
-    const bool paired = str_equal(pin, "auto") && can_pair(config);
+    const bool paired = str_equal(pin, "auto") && cpus_can_pin() && can_place(config);
     *placement = (Placement){0};
     int64_t threads = number_max(1, cpus_count(available) / (paired ? 1 : CPUS_FOR_A_THREAD));
     if (!str_equal(pin, "auto") && !str_equal(pin, "none")) {
         if (!read_pin(pin, available, placement, err))
             return false;
+        if (!can_place(config))
+            return FAIL_HINT(err, ERROR_INPUT, "Leave out --pin.",
+                             "--pin %s cannot place pgbench, or a running server's backends", pin);
         threads = cpus_count(&placement->driver);
     }
     placement->threads =
@@ -92,7 +90,7 @@ char *placement_describe(const Placement *placement)
     if (cpus_count(&placement->driver) == 0)
         return str_copy("not pinned");
     if (placement->paired)
-        return str_copy("each thread on a CPU of its own, with its clients' backends");
+        return str_copy("each thread on one CPU, with its clients' backends");
     char *driver = cpus_describe(&placement->driver);
     char *server = cpus_describe(&placement->server);
     char *text = str_format("driver on CPU %s, backends on CPU %s", driver, server);

@@ -34,7 +34,9 @@ static void test_each_backend_shares_its_threads_cpu(void **state)
     const Config config = config_defaults();
     const Placement one = choose(&config, 1);
     assert_int_equal(one.threads, 1);
-    assert_backend_on(&one, 0, "11");
+    assert_int_equal(cpus_count(&one.driver), 1);
+    const Cpus backend = placement_for_backend(&one, 0);
+    assert_memory_equal(&backend, &one.driver, sizeof backend);
     const Placement many = choose(&config, 100);
     assert_int_equal(many.threads, 8);
     assert_backend_on(&many, 0, "0");
@@ -73,6 +75,12 @@ static void test_the_user_may_choose_the_cpus(void **state)
     const Cpus only_the_drivers = placement.driver;
     assert_false(placement_choose(&config, 1, &only_the_drivers, &placement, &err));
     assert_string_equal(err.message, "--pin 0,1:8-11: CPU 8 is not available");
+
+    config.pin = "0:1";
+    config.driver = "pgbench";
+    assert_false(placement_choose(&config, 1, &only_the_drivers, &placement, &err));
+    assert_string_equal(err.message,
+                        "--pin 0:1 cannot place pgbench, or a running server's backends");
 }
 
 int main(void)
