@@ -90,6 +90,8 @@ static void add_warnings(Study *study, const Record *record)
         if (str_equal(record->manifest.items[i].kind, "warning"))
             add_once(&study->warnings, str_copy(record->manifest.items[i].value));
     }
+    for (size_t i = 0; i < record->warnings.count; i++)
+        add_once(&study->warnings, str_copy(record->warnings.items[i]));
     /* A report is for the public, and the same wherever its folder lies. */
     char *prefix =
         str_format("%s%s", record->folder, str_ends_with(record->folder, "/") ? "" : "/");

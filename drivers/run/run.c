@@ -19,6 +19,8 @@ typedef struct {
     MeasureSetting setting;
     Status *statuses; /* for each job, one for each build */
 
+    size_t warnings_saved;
+
     const Job *current;
     size_t cells_done;
     size_t cell_count;
@@ -118,6 +120,7 @@ static bool open_journal(Walk *walk, Error *err)
     }
     Facts manifest = manifest_make(&walk->fleet);
     walk->setting.journal = journal_create(folder, &manifest, cells, shards, matrix->count, err);
+    walk->warnings_saved = walk->inputs->warnings.count;
     facts_free(&manifest);
     free(shards);
     free(cells);
@@ -138,8 +141,24 @@ static char *progress_line(const Walk *walk, double share)
     return line;
 }
 
+/* Those that the manifest lacks, since it is written once, before the first cell. */
+static bool save_warnings(Walk *walk, Error *err)
+{
+    const Inputs *inputs = walk->inputs;
+    for (; walk->warnings_saved < inputs->warnings.count; walk->warnings_saved++) {
+        if (!journal_add_warning(walk->setting.journal, &walk->current->planned->cell,
+                                 inputs->lineup.items[0].name,
+                                 inputs->warnings.items[walk->warnings_saved], err))
+            return false;
+    }
+    return true;
+}
+
 static void report_round(void *context, double share)
 {
+    /* Saved now in case of a kill. After a failure, the end of the cell tries again. */
+    Error ignored;
+    (void)!save_warnings(context, &ignored);
     char *line = progress_line(context, share);
     progress_update("%s", line);
     free(line);
@@ -188,6 +207,9 @@ static bool visit(Walk *walk, const Job *job, Error *err)
         ok = mark_if_doomed(walk, job, i, err);
     ok =
         ok && measure_cell(&walk->setting, job, saved_cell(walk, job), statuses_of(walk, job), err);
+    if (ok)
+        warn_of_conditions(walk);
+    ok = ok && save_warnings(walk, err);
     walk->cells_done++;
     walk->forecast_done += forecast_cell_seconds(walk->inputs, job);
     return ok;

@@ -245,6 +245,16 @@ bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,
     return appender_flush(&journal->evidence, err);
 }
 
+bool journal_add_warning(Journal *journal, const Cell *cell, const char *build, const char *warning,
+                         Error *err)
+{
+    Facts facts = {0};
+    facts_set(&facts, "warning", "", "text", warning);
+    const bool ok = journal_add_evidence(journal, cell, build, &facts, err);
+    facts_free(&facts);
+    return ok;
+}
+
 static void add_scrubbed(CsvWriter *csv, const char *text)
 {
     char *scrubbed = privacy_scrub(text != NULL ? text : "");

@@ -33,6 +33,9 @@ MUST_CHECK bool journal_add_round(Journal *journal, const Cell *cell, const Roun
 /* When a fact is written twice, the later one holds. */
 MUST_CHECK bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,
                                      const Facts *evidence, Error *err);
+/* For the whole run. The cell and the build only say where the run was. */
+MUST_CHECK bool journal_add_warning(Journal *journal, const Cell *cell, const char *build,
+                                    const char *warning, Error *err);
 /* Ends one build's part in a cell. */
 MUST_CHECK bool journal_add_outcome(Journal *journal, const Cell *cell, const char *build,
                                     Status status, const char *message, const char *log,

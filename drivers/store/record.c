@@ -27,6 +27,7 @@ void record_free(Record *record)
     free(record->folder);
     facts_free(&record->manifest);
     list_free(&record->builds);
+    list_free(&record->warnings);
     list_free(&record->notes);
     index_free(&record->index);
     free(record);

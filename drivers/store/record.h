@@ -51,8 +51,9 @@ typedef struct {
     List builds;       /* their names; the first is the baseline */
     CellRecord *cells; /* the whole matrix, in its order, other shards' cells included */
     size_t cell_count;
-    List notes;  /* what was passed over in reading, such as a torn last line */
-    Index index; /* of `cells`, for record_find() */
+    List warnings; /* raised after the manifest was written; they may repeat */
+    List notes;    /* what was passed over in reading, such as a torn last line */
+    Index index;   /* of `cells`, for record_find() */
 } Record;
 
 /* A folder that is no run, a newer format or a damaged file is an ERROR_INPUT that says where. */

@@ -144,6 +144,11 @@ static bool read_evidence_row(Reading *reading, Row row, Error *err)
 {
     size_t number = 0;
     Result *result = find_result(reading->record, row, &number, err);
+    /* Kept apart, or --resume would take a warning for a sign that the evidence was gathered. */
+    if (result != NULL && str_equal(row_text(row, "kind"), "warning")) {
+        list_add(&reading->record->warnings, row_text(row, "value"));
+        return true;
+    }
     return result != NULL &&
            fact_row_read(row, FACT_MEASURED, &result->evidence, &reading->seen, number, err);
 }

@@ -12,9 +12,15 @@ teardown() {
     work_close
 }
 
+# Its second statement earns a warning, once the first lets it run.
+hold_script() {
+    hold
+    echo 'SELECT 1 WHERE false;'
+}
+
 # Starts a run, and returns once it has finished one cell and is stuck in the next.
 start_and_hold() {
-    hold >hold.sql
+    hold_script >hold.sql
     bench_start --workload select,hold.sql "$@"
     await_hold
     SERVERS=$(own_servers)
@@ -50,6 +56,7 @@ servers_are_gone() {
     run -0 bench --resume ../out/
     cd "$WORK"
     same "$(summary workload,status,rounds)" 'hold ok 2,select ok 2'
+    contains "$(tr -s ' \n' ' ' <out/report.txt)" 'the statement never found a row'
     cp out/samples.csv finished.csv
     run -0 bench --resume out
     cmp out/samples.csv finished.csv
@@ -120,7 +127,7 @@ servers_are_gone() {
     echo 'SELECT 1;' >>hold.sql
     run -2 bench --resume out
     contains "$output" 'script "hold" has changed'
-    hold >hold.sql
+    hold_script >hold.sql
 
     run -2 bench --resume out --parts 5
     contains "$output" 'matrix or method has changed'

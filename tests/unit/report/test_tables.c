@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "report/glyphs.h"
+#include "store/record.h"
 
 static void locks_everything(const Cell *cell, size_t build, Act *act)
 {
@@ -198,6 +199,26 @@ static void opens_with_the_differences(void **state)
     assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. No difference in flags");
 }
 
+static void warnings_raised_while_measuring_are_shown(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"warning", "", "1", "early"}, {NULL}};
+    static const char *const later[] = {"early", "late", "late", "last"};
+    Error err = {0};
+    fixture_write("run", &(Play){.facts = facts});
+    Record *record = record_read(fixture_path("run"), &err);
+    Journal *journal = journal_reopen(fixture_path("run"), &err);
+    for (size_t i = 0; i < COUNT_OF(later); i++)
+        assert_true(journal_add_warning(journal, &record->cells[0].cell, "master", later[i], &err));
+    journal_close(journal);
+    record_free(record);
+    assert_says(fixture_report(fixture_request("run"), NULL),
+                "recorded. Warning: early Warning: late Warning: last patched against");
+    record = record_read(fixture_path("run"), &err);
+    assert_int_equal(record->cells[0].results[0].evidence.count, 0);
+    record_free(record);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +232,7 @@ int main(void)
         FIXTURE_TEST(a_sweep_names_each_limit),
         FIXTURE_TEST(settings_share_a_table),
         FIXTURE_TEST(opens_with_the_differences),
+        FIXTURE_TEST(warnings_raised_while_measuring_are_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
