@@ -58,7 +58,8 @@ ExitStatus command_print_report(const ReportRequest *request, ExitStatus on_erro
     Error err;
     const bool ok = report_make(request, &output, &totals, &err);
     /* A gate must not pass for want of the cells that would have failed it. */
-    const bool incomplete = totals.missing > 0 && !isnan(request->fail_if_slower);
+    const bool incomplete =
+        (totals.missing > 0 || totals.unjudged > 0) && !isnan(request->fail_if_slower);
     const ExitStatus status =
         exit_with_output(&output, totals.slower > 0                 ? EXIT_TOO_SLOW
                                   : totals.failed > 0 || incomplete ? EXIT_CELL_FAILED

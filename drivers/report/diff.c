@@ -116,6 +116,45 @@ static bool add_cell(Document *document, const Diff *diff, const Move *moves)
     return moved;
 }
 
+/* Without an interval no change is a move, however large. Gives a line for each such cell. */
+static List unjudged_cells(const Diff *diff)
+{
+    List cells = {0};
+    for (size_t i = 0; i < diff->move_count; i += diff->match_count) {
+        List changes = {0};
+        for (const Move *move = &diff->moves[i]; move < &diff->moves[i] + diff->match_count;
+             move++) {
+            if (!move->before->figures.ok || !move->after->figures.ok ||
+                !isnan(move->change.interval.low))
+                continue;
+            char *build = match_name(diff, move->match);
+            list_add_owned(&changes, str_format("%s %s", build,
+                                                label_ratio(move->change.estimate.value).text));
+            free(build);
+        }
+        if (changes.count > 0) {
+            char *cell = cell_name(diff->moves[i].cell, 0);
+            char *joined = list_join(&changes, ", ");
+            list_add_owned(&cells, str_format("%s: %s", cell, joined));
+            free(joined);
+            free(cell);
+        }
+        list_free(&changes);
+    }
+    return cells;
+}
+
+static void add_unjudged(Document *document, const List *cells)
+{
+    if (cells->count == 0)
+        return;
+    document_add(document, BLOCK_HEADING, "Cells that cannot be judged");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "These changes in tps have no interval, which takes two rounds in each run.");
+    for (size_t i = 0; i < cells->count; i++)
+        document_add(document, BLOCK_ITEM, cells->items[i]);
+}
+
 static void add_document(Text *output, const Diff *diff, ReportFormat format)
 {
     Document document = {0};
@@ -129,13 +168,19 @@ static void add_document(Text *output, const Diff *diff, ReportFormat format)
     size_t moved = 0;
     for (size_t i = 0; i < diff->move_count; i += diff->match_count)
         moved += add_cell(&document, diff, &diff->moves[i]);
+    List unjudged = unjudged_cells(diff);
+    char *caveat = unjudged.count > 0 ? str_format(", and %zu cannot be judged", unjudged.count)
+                                      : str_copy("");
     document_add_owned(
         &document, BLOCK_PARAGRAPH,
         str_format("%zu of the %zu cell%s in both runs moved, by verdicts corrected with Holm's "
-                   "method. Only before: %zu. Only after: %zu.",
-                   moved, diff->shared_cells, plural((double)diff->shared_cells),
+                   "method%s. Only before: %zu. Only after: %zu.",
+                   moved, diff->shared_cells, plural((double)diff->shared_cells), caveat,
                    diff->before->point_count - diff->shared_cells,
                    diff->after->point_count - diff->shared_cells));
+    add_unjudged(&document, &unjudged);
+    list_free(&unjudged);
+    free(caveat);
     (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, output);
     document_free(&document);
 }

@@ -139,6 +139,17 @@ static size_t add_tally(Text *out, const Study *study, size_t build)
 static void add_gate(Document *document, const Study *study)
 {
     const Label allowed = number_real(study->gate);
+    if (study->too_slow == 0 && (study->unjudged > 0 || study->missing.count > 0)) {
+        const size_t others = study->builds->count - 1;
+        const size_t all = (study->point_count + study->missing.count) * others;
+        document_add_owned(
+            document, BLOCK_PARAGRAPH,
+            str_format("Gate not passed: it could not judge %zu of the %zu comparison%s, for want "
+                       "of an interval. No other is confidently more than %s%% slower.",
+                       study->unjudged + study->missing.count * others, all, plural((double)all),
+                       allowed.text));
+        return;
+    }
     if (study->too_slow == 0) {
         document_add_owned(
             document, BLOCK_PARAGRAPH,

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <math.h>
+
 #include "base/assets.h"
 #include "base/file.h"
 #include "base/mem.h"
@@ -8,11 +10,22 @@
 #include "report/sections.h"
 #include "report/summary.h"
 
-static ReportTotals totals_of(const Study *study)
+static bool check_gate(const Study *study, Error *err)
+{
+    if (study->builds->count < 2)
+        return FAIL_HINT(err, ERROR_INPUT, "It needs a run of two builds.",
+                         "--fail-if-slower has nothing to compare");
+    return !str_equal(study_fact(study, "rounds"), "1") ||
+           FAIL_HINT(err, ERROR_INPUT, "Measure again with more rounds.",
+                     "--fail-if-slower needs an interval, and a run with --rounds 1 has none");
+}
+
+static ReportTotals totals_of(const Study *study, bool gated)
 {
     ReportTotals totals = {.finished = (int32_t)study->point_count,
                            .missing = (int32_t)study->missing.count,
-                           .slower = (int32_t)study->too_slow};
+                           .slower = gated ? (int32_t)study->too_slow : 0,
+                           .unjudged = gated ? (int32_t)study->unjudged : 0};
     for (size_t i = 0; i < study->point_count; i++) {
         bool ok = true;
         for (size_t build = 0; build < study->builds->count; build++)
@@ -94,9 +107,11 @@ bool report_make(const ReportRequest *request, Text *output, ReportTotals *total
     Published *published =
         study != NULL ? published_read(study_fact(study, "experiment"), err) : NULL;
     View view;
-    bool ok = published != NULL && shape_choose(study, published, request->shape, &view, err);
+    const bool gated = !isnan(request->fail_if_slower);
+    bool ok = published != NULL && (!gated || check_gate(study, err)) &&
+              shape_choose(study, published, request->shape, &view, err);
     if (ok) {
-        *totals = totals_of(study);
+        *totals = totals_of(study, gated);
         char *text =
             request->format == FORMAT_CSV ? summary_csv(study) : mail_of(&view, request->format);
         text_add(output, text);

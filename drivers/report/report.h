@@ -23,6 +23,7 @@ typedef struct {
     int32_t failed;   /* of those, the cells in which some build is not ok */
     int32_t missing;  /* cells that these folders should hold and do not */
     int32_t slower;   /* comparisons that fail the gate */
+    int32_t unjudged; /* comparisons that the gate cannot judge, as they have no interval */
 } ReportTotals;
 
 /*

@@ -70,6 +70,8 @@ static void compare_builds(Study *study)
         ratios[i] = &other->ratio;
     }
     study_judge(ratios, count, study->sampling, study->margin);
+    for (size_t i = 0; i < count; i++)
+        study->unjudged += isnan(ratios[i]->interval.low) ? 1 : 0;
     if (!isnan(study->gate)) {
         Estimate *estimates = estimates_of(ratios, count);
         bool *marks = mem_alloc(count + 1, sizeof *marks);

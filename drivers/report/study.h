@@ -46,6 +46,7 @@ typedef struct {
     bool protocols_differ;
     bool storage_differs;
     size_t too_slow;
+    size_t unjudged;  /* ratios over the baseline that have no interval */
     List missing;     /* cells, in words */
     List doubled;     /* cells that several folders hold; the first one counts */
     size_t elsewhere; /* cells that a lone shard leaves to the others */

@@ -255,6 +255,16 @@ static bool read_setup_patience(Inputs *inputs, Error *err)
     return true;
 }
 
+static bool check_gate(const Inputs *inputs, Error *err)
+{
+    if (inputs->lineup.count < 2)
+        return FAIL_HINT(err, ERROR_INPUT, "Give two builds; the first is the baseline.",
+                         "--fail-if-slower has nothing to compare");
+    return inputs->config->rounds != 1 ||
+           FAIL_HINT(err, ERROR_INPUT, "Give more rounds, or leave out --rounds.",
+                     "--fail-if-slower needs an interval, and --rounds 1 gives none");
+}
+
 bool inputs_load(Inputs *inputs, const Config *config, Error *err)
 {
     *inputs = (Inputs){.config = config};
@@ -268,9 +278,7 @@ bool inputs_load(Inputs *inputs, const Config *config, Error *err)
               make_jobs(inputs, err);
     for (size_t i = 0; ok && i < inputs->lineup.count; i++)
         ok = check_entrant(inputs, &inputs->lineup.items[i], err);
-    return ok && (isnan(config->fail_if_slower) || inputs->lineup.count > 1 ||
-                  FAIL_HINT(err, ERROR_INPUT, "Give two builds; the first is the baseline.",
-                            "--fail-if-slower has nothing to compare"));
+    return ok && (isnan(config->fail_if_slower) || check_gate(inputs, err));
 }
 
 void inputs_free(Inputs *inputs)

@@ -153,6 +153,11 @@ servers_are_gone() {
         cmp out/samples.csv saved.csv
         same "$(summary status)" ok,ok
     done
+
+    # With a round lost there is no interval, and so no gate can pass.
+    head -n 3 saved.csv >out/samples.csv
+    run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 5
+    contains "$output" 'Gate not passed'
 }
 
 has_no_server() {

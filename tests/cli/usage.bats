@@ -113,6 +113,7 @@ refused() {
 @test "builds that make no sense, or do not start" {
     refused '"a"' 'own name' --build "a=$PG_BIN" --build "a=$PG_BIN"
     refused --fail-if-slower 'two builds' --fail-if-slower 5
+    refused '--rounds 1' 'more rounds' "${PAIR[@]}" --fail-if-slower 5 --rounds 1
     # shellcheck disable=SC2016 # the wrapper expands it
     wrap_build broken '[ "$1" != -D ] || { echo "a symbol is missing"; exit 1; }'
     refused 'build "patched"' 'a symbol is missing' --build "$PG_BIN" --build broken

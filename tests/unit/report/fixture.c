@@ -210,6 +210,17 @@ const char *fixture_report(ReportRequest request, ReportTotals *totals)
     return fixture_keep(text_take(&output));
 }
 
+const char *fixture_refusal(ReportRequest request)
+{
+    Error err = {0};
+    Text output = {0};
+    ReportTotals totals;
+    assert_false(report_make(&request, &output, &totals, &err));
+    assert_int_equal(err.kind, ERROR_INPUT);
+    assert_int_equal(output.length, 0);
+    return fixture_keep(str_copy(err.message));
+}
+
 const char *fixture_play(const Play *play, ReportFormat format)
 {
     assert_true(tree_remove(fixture_path("run")));

@@ -57,6 +57,8 @@ void fixture_write(const char *name, const Play *play);
 /* Asks for text, with no gate, no files and no plots. `names` is a list with commas. */
 ReportRequest fixture_request(const char *names);
 const char *fixture_report(ReportRequest request, ReportTotals *totals);
+/* The message of the ERROR_INPUT that the request must end in. */
+const char *fixture_refusal(ReportRequest request);
 /* Writes the run "run" and gives its report. */
 const char *fixture_play(const Play *play, ReportFormat format);
 /* A field of a CSV, with rows counted from 0. */

@@ -121,6 +121,25 @@ static void diff_matches_unlike_names_by_position(void **state)
     assert_says(text, "0 of the 1 cell in both runs moved");
 }
 
+static void slow_for_one_round(const Cell *cell, size_t build, Act *act)
+{
+    if (cell->parts == 100) {
+        act->rounds = 1;
+        act->samples[0].transactions = build == 0 ? 2000 : 500;
+    }
+}
+
+static void diff_names_what_it_cannot_judge(void **state)
+{
+    (void)state;
+    fixture_write("before", &(Play){.parts = "0,100"});
+    fixture_write("after", &(Play){.parts = "0,100", .direct = slow_for_one_round});
+    const char *text = diff_of(FORMAT_TEXT);
+    assert_says(text, "100 partitions, 4 clients, prepared: master 2.00x, patched 0.500x");
+    assert_says(text, "and 1 cannot be judged.");
+    assert_silent(text, "hash, 0 partitions");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +149,7 @@ int main(void)
         FIXTURE_TEST(strangers_do_not_merge),
         FIXTURE_TEST(diff_shows_what_moved),
         FIXTURE_TEST(diff_matches_unlike_names_by_position),
+        FIXTURE_TEST(diff_names_what_it_cannot_judge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,36 @@ static void each_doubt_has_its_warning(void **state)
     assert_says(text, "a checkpoint began during timing (master with 2 partitions; patched with 2");
 }
 
+static void slow_for_one_round(const Cell *cell, size_t build, Act *act)
+{
+    if (cell->parts == 1) {
+        act->rounds = 1;
+        act_set_tps(act, build == 0 ? 1000 : 10, build);
+    }
+}
+
+static ReportRequest gated(const char *run)
+{
+    ReportRequest request = fixture_request(run);
+    request.fail_if_slower = 5;
+    return request;
+}
+
+static void a_gate_that_cannot_judge_does_not_pass(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "rounds", "1"}, {NULL}};
+    ReportTotals totals;
+    fixture_write("run", &(Play){.parts = "0,1", .direct = slow_for_one_round});
+    const char *text = fixture_report(gated("run"), &totals);
+    assert_says(text, "Gate not passed: it could not judge 1 of the 2 comparisons");
+    assert_int_equal(totals.unjudged, 1);
+    fixture_write("alone", &(Play){.builds = "pg"});
+    assert_says(fixture_refusal(gated("alone")), "nothing to compare");
+    fixture_write("brief", &(Play){.facts = facts});
+    assert_says(fixture_refusal(gated("brief")), "--rounds 1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +243,7 @@ int main(void)
         FIXTURE_TEST(failed_and_unfinished_cells),
         FIXTURE_TEST(evidence_and_statements),
         FIXTURE_TEST(each_doubt_has_its_warning),
+        FIXTURE_TEST(a_gate_that_cannot_judge_does_not_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
