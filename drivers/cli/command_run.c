@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/number.h"
+#include "base/privacy.h"
 #include "base/progress.h"
 #include "cli/bookmark.h"
 #include "cli/commands.h"
@@ -40,6 +42,31 @@ static bool find_saved_run(const char *folder, Record **record, List *arguments,
         return true;
     *record = record_read(folder, err);
     return *record != NULL && bookmark_read(folder, *record, arguments);
+}
+
+/* The report takes these from the manifest, which is written once. */
+static bool check_recorded_options(const Choices *typed, const Config *config, const Record *saved,
+                                   Error *err)
+{
+    const Label margin = number_real(config->margin);
+    const char *const options[][2] = {{"margin", margin.text},
+                                      {"title", config->title},
+                                      {"thread", config->thread},
+                                      {"note", config->note}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(options); i++) {
+        if (choices_value(typed, options[i][0]) == NULL)
+            continue;
+        const char *before = facts_get(&saved->manifest, "run", "", options[i][0]);
+        char *now = privacy_scrub(options[i][1] != NULL ? options[i][1] : "");
+        ok = str_equal(before != NULL ? before : "", now) ||
+             FAIL_HINT(err, ERROR_INPUT,
+                       "Leave it out. The report takes it from the row of that name in "
+                       "manifest.csv, which you may edit.",
+                       "--%s cannot change on --resume", options[i][0]);
+        free(now);
+    }
+    return ok;
 }
 
 static void say_how_to_resume(const char *folder)
@@ -147,6 +174,7 @@ ExitStatus command_run(const Choices *choices)
     const bool ok =
         (resume == NULL || find_saved_run(resume, &saved.record, &saved.arguments, &err)) &&
         configure_run(choices, &saved.arguments, &config, &err) &&
+        (saved.record == NULL || check_recorded_options(choices, &config, saved.record, &err)) &&
         inputs_load(&inputs, &config, &err);
     const ExitStatus status = ok ? start(&inputs, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
     inputs_free(&inputs);

@@ -10,6 +10,7 @@
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/privacy.h"
 #include "plan/placement.h"
 #include "run/settings.h"
 
@@ -230,14 +231,19 @@ static void add_build(Facts *facts, const Fleet *fleet, const Member *member)
     pairs_free(&settings);
 }
 
-Facts manifest_make(const Fleet *fleet)
+static void add_cpus(Facts *facts)
 {
     const Cpus cpus = cpus_available();
+    set_owned(facts, "host", "cpu", host_cpu_model());
+    facts_set(facts, "host", "", "cores", number_int(cpus_count(&cpus)).text);
+}
+
+Facts manifest_make(const Fleet *fleet)
+{
     const Inputs *inputs = fleet->inputs;
     Facts facts = {0};
     add_run(&facts, fleet);
-    set_owned(&facts, "host", "cpu", host_cpu_model());
-    facts_set(&facts, "host", "", "cores", number_int(cpus_count(&cpus)).text);
+    add_cpus(&facts);
     facts_set(&facts, "host", "", "memory", number_int(host_memory()).text);
     set_owned(&facts, "host", "kernel", host_kernel());
     for (size_t i = 0; i < fleet->count; i++)
@@ -273,6 +279,32 @@ bool manifest_check_inputs(const Inputs *inputs, const Record *saved, Error *err
         ok = is_saved_as(saved, "input", "", digests.items[i].name, digests.items[i].value) ||
              refuse(digests.items[i].name, "", err);
     pairs_free(&digests);
+    return ok;
+}
+
+/* These stay out of the digests, which shards on unlike hosts must share. */
+bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err)
+{
+    static const char *const kept[][3] = {
+        {"host", "cpu", "CPU model"},
+        {"host", "cores", "number of available CPUs"},
+        {"run", "threads", "number of driver threads (--threads, --pin)"},
+        {"run", "placement", "placement on CPUs (--pin, --threads)"},
+    };
+    Facts facts = {0};
+    add_cpus(&facts);
+    add_placement(&facts, inputs);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
+        const char *before = facts_get(&saved->manifest, kept[i][0], "", kept[i][1]);
+        const char *found = facts_get(&facts, kept[i][0], "", kept[i][1]);
+        char *now = privacy_scrub(found != NULL ? found : "");
+        ok = before == NULL || str_equal(before, now) || refuse(kept[i][2], "", err);
+        if (!ok)
+            error_detail(err, "It was \"%s\", and is \"%s\".", before, now);
+        free(now);
+    }
+    facts_free(&facts);
     return ok;
 }
 

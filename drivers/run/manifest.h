@@ -9,6 +9,8 @@
 Facts manifest_make(const Fleet *fleet);
 /* Refuses a script, table or option that differs from the saved run's. It needs no server. */
 MUST_CHECK bool manifest_check_inputs(const Inputs *inputs, const Record *saved, Error *err);
+/* Refuses other CPUs, or another use of them. It needs no server. */
+MUST_CHECK bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err);
 MUST_CHECK bool manifest_check_builds(const Fleet *fleet, const Record *saved, Error *err);
 
 #endif

@@ -231,7 +231,8 @@ static bool visit_all(Walk *walk, Error *err)
 
 static bool get_ready(Walk *walk, Error *err)
 {
-    if (!fleet_open(&walk->fleet, walk->inputs, err) ||
+    if ((walk->saved != NULL && !manifest_check_cpus(walk->inputs, walk->saved, err)) ||
+        !fleet_open(&walk->fleet, walk->inputs, err) ||
         (walk->saved != NULL && !manifest_check_builds(&walk->fleet, walk->saved, err)))
         return false;
     warn_of_conditions(walk);
@@ -239,7 +240,8 @@ static bool get_ready(Walk *walk, Error *err)
     if (!stocking_build(&walk->fleet, err))
         return false;
     learn_partition_counts(walk);
-    return settings_size(&walk->fleet, err) && open_journal(walk, err);
+    const Facts *earlier = walk->saved != NULL ? &walk->saved->manifest : NULL;
+    return settings_size(&walk->fleet, earlier, err) && open_journal(walk, err);
 }
 
 bool run_measure(Inputs *inputs, const char *folder, const Record *saved, bool *opened, Error *err)

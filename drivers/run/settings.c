@@ -196,14 +196,25 @@ static Pairs sizes_for(const Fleet *fleet)
     return sizes;
 }
 
-bool settings_size(Fleet *fleet, Error *err)
+/* A resumed run builds only the tables that it still needs, so they may suggest smaller sizes. */
+static void set_sizes(Member *member, const Pairs *sizes, const Facts *earlier)
+{
+    for (const Pair *size = sizes->items; size < sizes->items + sizes->count; size++) {
+        const char *kept = earlier != NULL
+                               ? facts_get(earlier, "setting", member->entrant->name, size->name)
+                               : NULL;
+        pairs_set(&member->settings, size->name, kept != NULL ? kept : size->value);
+    }
+}
+
+bool settings_size(Fleet *fleet, const Facts *earlier, Error *err)
 {
     Pairs sizes = sizes_for(fleet);
     bool ok = true;
     for (size_t i = 0; ok && i < fleet->count; i++) {
         Member *member = &fleet->members[i];
         if (server_remote(member->server) == NULL)
-            pairs_set_all(&member->settings, &sizes);
+            set_sizes(member, &sizes, earlier);
         pairs_set_all(&member->settings, &member->entrant->settings);
         ok = try_settings(member, &member->settings, err);
     }

@@ -3,11 +3,15 @@
 #define PARTBENCH_RUN_SETTINGS_H
 
 #include "run/fleet.h"
+#include "store/sample.h"
 
 /* Fills in each member's settings, and starts it under them and under each --vary value. */
 MUST_CHECK bool settings_agree(Fleet *fleet, Error *err);
-/* Adds the sizes, once the tables are there to be counted, and reads the result back. */
-MUST_CHECK bool settings_size(Fleet *fleet, Error *err);
+/*
+ * Adds the sizes, once the tables are there to be counted, and reads the result back. A resumed run
+ * keeps those in `earlier`, its manifest, which is NULL for a new one.
+ */
+MUST_CHECK bool settings_size(Fleet *fleet, const Facts *earlier, Error *err);
 /* How many relations a transaction may lock if each partition has one index. */
 int64_t settings_usual_relations(const Matrix *matrix);
 /* The caller's settings for one member in one cell. */

@@ -116,9 +116,9 @@ servers_are_gone() {
     same "$(summary status)" ok
 }
 
-@test "after SIGTERM, --resume refuses a changed script, build or matrix" {
+@test "after SIGTERM, --resume refuses a changed script, build, matrix or method" {
     wrap_build wrapped ':'
-    start_and_hold --build wrapped --rounds 1
+    start_and_hold --build wrapped --rounds 1 --threads 1
     bench_end 130 TERM
     servers_are_gone
     touch marks/go
@@ -132,14 +132,32 @@ servers_are_gone() {
     run -2 bench --resume out --parts 5
     contains "$output" 'matrix or method has changed'
 
+    run -2 bench --resume out --threads 2
+    contains "$output" 'number of driver threads (--threads, --pin) has changed'
+    run -2 bench --resume out --title Other
+    contains "$output" '--title cannot change'
+    run -2 bench --resume out --margin 5
+    contains "$output" '--margin cannot change'
+
+    cp out/manifest.csv manifest.csv
+    sed 's/^host,,cores,/&99/' manifest.csv >out/manifest.csv
+    run -2 bench --resume out
+    contains "$output" 'number of available CPUs has changed'
+    sed 's/^run,,placement,"*/&not /' manifest.csv >out/manifest.csv
+    run -2 bench --resume out
+    contains "$output" 'placement on CPUs (--pin, --threads) has changed'
+    # As if a finished cell's tables had needed more.
+    sed 's/,shared_buffers,[^,]*,/,shared_buffers,160MB,/' manifest.csv >out/manifest.csv
+
     wrap_build wrapped ': patched'
     run -2 bench --resume out
     contains "$output" 'build "master" has changed'
     cmp out/samples.csv saved.csv
 
     wrap_build wrapped ':'
-    run -0 bench --resume out
+    run -0 bench --resume out --margin 2.0
     same "$(summary status)" ok,ok
+    contains "$(<out/repeat/build1-master.conf)" "shared_buffers = '160MB'"
 }
 
 @test "a kill between a cell's last round and its outcomes costs no further round" {
