@@ -14,6 +14,7 @@ static const struct {
     const char *clause;
 } wording[DOUBT_COUNT] = {
     [DOUBT_DRIVER] = {"driver-saturated", "a driver thread was near saturation"},
+    [DOUBT_DRIVER_SHARE] = {"driver-saturated", "the driver used more CPU than the server"},
     [DOUBT_CHECKPOINT] = {"checkpoint", "a checkpoint began during timing"},
     [DOUBT_AUTOVACUUM] = {"autovacuum", "autovacuum ran during timing"},
     [DOUBT_FEW_TRANSACTIONS] = {"few-transactions", "too few transactions were timed"},
@@ -80,6 +81,8 @@ Doubts doubts_of(const Figures *figures, const Cell *cell, const Facts *manifest
     const double unexplained_rows = facts_number(&result->evidence, "rows", "", "counted") -
                                     facts_number(&result->evidence, "rows", "", "held");
     doubts.has[DOUBT_DRIVER] = figures->of[FIGURE_DRIVER_BUSIEST] >= DOUBT_SATURATION;
+    doubts.has[DOUBT_DRIVER_SHARE] =
+        !doubts.has[DOUBT_DRIVER] && figures->of[FIGURE_DRIVER_SHARE] > DOUBT_DRIVER_MAJORITY;
     doubts.has[DOUBT_FEW_TRANSACTIONS] = figures->of[FIGURE_TRANSACTIONS] < fewest;
     doubts.has[DOUBT_ONE_ROUND] = result->sample_count == 1;
     doubts.has[DOUBT_DRIFT] = drifts(result);

@@ -6,9 +6,12 @@
 
 /* A thread or a host that is busy for this share of the time has nothing more to give. */
 #define DOUBT_SATURATION 0.9
+/* A thread that shares a CPU with its backends never gets that far, but may outweigh them. */
+#define DOUBT_DRIVER_MAJORITY 0.5
 
 typedef enum {
     DOUBT_DRIVER,
+    DOUBT_DRIVER_SHARE, /* never with DOUBT_DRIVER, whose name it shares */
     DOUBT_CHECKPOINT,
     DOUBT_AUTOVACUUM,
     DOUBT_FEW_TRANSACTIONS,

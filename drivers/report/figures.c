@@ -72,6 +72,7 @@ static void add_costs(Figures *figures, double cores)
     Quotient wal = {0};
     Quotient host = {0};
     Quotient busiest = {0};
+    Quotient share = {0};
     for (size_t i = 0; i < figures->result->sample_count; i++) {
         const Sample *sample = &figures->result->samples[i];
         const double transactions = (double)sample->loaded_transactions;
@@ -80,6 +81,8 @@ static void add_costs(Figures *figures, double cores)
         quotient_add(&wal, sample->wal_bytes, transactions);
         quotient_add(&host, sample->server_cpu_seconds + sample->driver_cpu_seconds,
                      sample->loaded_seconds * cores);
+        quotient_add(&share, sample->driver_cpu_seconds,
+                     sample->server_cpu_seconds + sample->driver_cpu_seconds);
         quotient_add(&busiest, sample->driver_busiest * sample->seconds, sample->seconds);
     }
     figures->of[FIGURE_SERVER_CPU_US] = quotient_value(server);
@@ -87,6 +90,7 @@ static void add_costs(Figures *figures, double cores)
     figures->of[FIGURE_WAL_BYTES] = quotient_value(wal);
     figures->of[FIGURE_HOST_BUSY] = quotient_value(host);
     figures->of[FIGURE_DRIVER_BUSIEST] = quotient_value(busiest);
+    figures->of[FIGURE_DRIVER_SHARE] = quotient_value(share);
 }
 
 double figures_value(const Fact *fact)

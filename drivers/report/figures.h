@@ -29,6 +29,7 @@ typedef enum {
     FIGURE_BACKEND_BYTES,
     FIGURE_HOST_BUSY, /* the share of the host's cores that the server and driver used */
     FIGURE_DRIVER_BUSIEST,
+    FIGURE_DRIVER_SHARE, /* of the CPU time that the server and driver used */
     FIGURE_TOP_WAIT_SHARE,
     FIGURE_COUNT,
 } Figure;

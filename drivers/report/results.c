@@ -1,8 +1,11 @@
 /* The tables, each with its sentences and warnings. */
 #include "report/sections.h"
 
+#include <math.h>
+
 #include "base/mem.h"
 #include "report/findings.h"
+#include "report/labels.h"
 #include "report/scaling.h"
 
 #define PROFILE_ROWS 6
@@ -32,6 +35,22 @@ static void add_places(Text *out, const View *view, const Group *group, size_t b
     list_free(&places);
 }
 
+/* Adds the largest figure behind a doubt about the driver. */
+static void add_driver_figure(Text *out, const View *view, const Group *group, Doubt doubt)
+{
+    const Figure figure = doubt == DOUBT_DRIVER ? FIGURE_DRIVER_BUSIEST : FIGURE_DRIVER_SHARE;
+    double most = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        for (size_t build = 0; build < view->study->builds->count; build++) {
+            const Outcome *outcome = &group->points[i]->outcomes[build];
+            if (outcome->doubts.has[doubt])
+                most = fmax(most, outcome->figures.of[figure]);
+        }
+    }
+    text_addf(out, ", at up to %s of %s", label_percent(most).text,
+              doubt == DOUBT_DRIVER ? "a CPU" : "their CPU time together");
+}
+
 static void add_doubts(Document *document, const View *view, const Group *group)
 {
     for (Doubt doubt = 0; doubt < DOUBT_ASSERTIONS; doubt++) {
@@ -41,9 +60,14 @@ static void add_doubts(Document *document, const View *view, const Group *group)
         Text places = {0};
         for (size_t build = 0; build < view->study->builds->count; build++)
             add_places(&places, view, group, build, doubt);
-        if (places.length > 0)
-            document_add_owned(document, BLOCK_WARNING,
-                               str_format("%s (%s).", doubt_clause(doubt), text_string(&places)));
+        if (places.length > 0) {
+            Text warning = {0};
+            text_add(&warning, doubt_clause(doubt));
+            if (doubt == DOUBT_DRIVER || doubt == DOUBT_DRIVER_SHARE)
+                add_driver_figure(&warning, view, group, doubt);
+            text_addf(&warning, " (%s).", text_string(&places));
+            document_add_owned(document, BLOCK_WARNING, text_take(&warning));
+        }
         text_free(&places);
     }
 }

@@ -57,6 +57,11 @@ static void add_limit(Text *out, const Point *point, size_t build)
     if (driver >= DOUBT_SATURATION) {
         text_addf(out, " The limit there is the driver: its busiest thread used %s of a CPU.",
                   label_percent(driver).text);
+    } else if (figures->of[FIGURE_DRIVER_SHARE] > DOUBT_DRIVER_MAJORITY) {
+        text_addf(out,
+                  " The limit there is the driver: it used %s of the CPU time of driver and "
+                  "server together.",
+                  label_percent(figures->of[FIGURE_DRIVER_SHARE]).text);
     } else if (host >= DOUBT_SATURATION) {
         text_addf(out, " The limit there is CPU: server and driver used %s of %s core%s.",
                   label_percent(fmin(host, 1)).text, label_count(cores).text, plural(cores));

@@ -145,7 +145,7 @@ static void five_limits(const Cell *cell, size_t build, Act *act)
     const int64_t useful = build == 4 ? cell->clients : number_min(cell->clients, 4);
     act_set_tps(act, build == 2 && cell->clients == 16 ? 2000 : 1000 * (double)useful, build);
     for (size_t i = 0; i < act->rounds; i++) {
-        act->samples[i].server_cpu_seconds = build == 0 ? 1.5 : 0.2;
+        act->samples[i].server_cpu_seconds = build == 0 ? 1.5 : 0.5;
         act->samples[i].driver_cpu_seconds = build == 1 ? 0.96 : 0.4;
         act->samples[i].driver_busiest = act->samples[i].driver_cpu_seconds;
     }
@@ -219,6 +219,29 @@ static void warnings_raised_while_measuring_are_shown(void **state)
     record_free(record);
 }
 
+static void sharing_cpus(const Cell *cell, size_t build, Act *act)
+{
+    (void)cell;
+    for (size_t i = 0; i < act->rounds; i++) {
+        act->samples[i].driver_cpu_seconds = build == 0 ? 1.2 : 0.8;
+        act->samples[i].server_cpu_seconds = build == 0 ? 0.8 : 1.2;
+        act->samples[i].driver_busiest = act->samples[i].driver_cpu_seconds / 2;
+    }
+}
+
+static void a_driver_that_outweighs_the_server_is_the_limit(void **state)
+{
+    (void)state;
+    const Play play = {.builds = "a,b", .clients = "2,4", .direct = sharing_cpus};
+    const char *text = fixture_play(&play, FORMAT_TEXT);
+    assert_says(text, "The limit there is the driver: it used 60% of the CPU time");
+    assert_says(text, "b levels off at 2 clients (1000 tps). The limit there is CPU");
+    assert_says(text, "more CPU than the server, at up to 60% of their CPU time together (a).");
+    const char *csv = fixture_play(&play, FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 0, "warnings"), "driver-saturated");
+    assert_string_equal(fixture_field(csv, 1, "warnings"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +256,7 @@ int main(void)
         FIXTURE_TEST(settings_share_a_table),
         FIXTURE_TEST(opens_with_the_differences),
         FIXTURE_TEST(warnings_raised_while_measuring_are_shown),
+        FIXTURE_TEST(a_driver_that_outweighs_the_server_is_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
