@@ -1,6 +1,7 @@
 #include "report/published.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/assets.h"
 #include "base/list.h"
@@ -9,6 +10,7 @@
 
 typedef struct {
     size_t series;
+    char *benchmark; /* its workload, scheme and protocol */
     double parts;
     double clients; /* NAN when the thread does not say */
     bool patched;
@@ -40,21 +42,45 @@ static size_t find_series(Published *published, const char *person, const char *
     return series;
 }
 
+static char *benchmark_of(const char *workload, const char *scheme, const char *protocol)
+{
+    return str_format("%s,%s,%s", workload, scheme, protocol);
+}
+
 static bool add_reading(Published *published, const CsvTable *table, size_t row, Error *err)
 {
     Reading *reading = MEM_PUSH(published->readings, published->count);
     reading->series =
         find_series(published, field(table, row, "measured_by"), field(table, row, "variant"));
+    reading->benchmark = benchmark_of(field(table, row, "workload"), field(table, row, "scheme"),
+                                      field(table, row, "protocol"));
     reading->patched = str_equal(field(table, row, "build"), "patched");
     return csv_real(table, row, csv_column(table, "parts"), &reading->parts, err) &&
            csv_real(table, row, csv_column(table, "clients"), &reading->clients, err) &&
            csv_real(table, row, csv_column(table, "value"), &reading->tps, err);
 }
 
-Published *published_read(const char *experiment, Error *err)
+/* A file of the user's may give a cell the name of a shipped workload or scheme. */
+static bool uses_own_files(const Facts *manifest)
 {
+    const char *option = "";
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        if (!str_equal(fact->kind, "argument"))
+            continue;
+        const bool names = str_equal(option, "--workload") || str_equal(option, "--scheme");
+        if (str_equal(option, "--script") || str_equal(option, "--setup") ||
+            (names && strchr(fact->value, '/') != NULL))
+            return true;
+        option = fact->value;
+    }
+    return false;
+}
+
+Published *published_read(const Facts *manifest, Error *err)
+{
+    const char *experiment = facts_get(manifest, "run", "", "experiment");
     Published *published = mem_alloc(1, sizeof *published);
-    if (experiment[0] == '\0')
+    if (experiment == NULL || uses_own_files(manifest))
         return published;
     char *path = assets_path("scripts/experiments/published.csv");
     CsvTable *table = csv_read(path, "measured_by", err);
@@ -78,6 +104,8 @@ void published_free(Published *published)
     if (published == NULL)
         return;
     list_free(&published->credits);
+    for (size_t i = 0; i < published->count; i++)
+        free(published->readings[i].benchmark);
     free(published->readings);
     free(published);
 }
@@ -102,15 +130,18 @@ double published_ratio(const Published *published, size_t series, const Cell *ce
 {
     if (!suits_storage(published_credit(published, series), cell->storage))
         return NAN;
+    char *benchmark = benchmark_of(cell->workload, cell->scheme, cell->protocol);
     double sums[2] = {0};
     double runs[2] = {0};
     for (size_t i = 0; i < published->count; i++) {
         const Reading *reading = &published->readings[i];
-        if (reading->series == series && reading->parts == cell->parts &&
+        if (reading->series == series && str_equal(reading->benchmark, benchmark) &&
+            reading->parts == cell->parts &&
             (isnan(reading->clients) || reading->clients == cell->clients)) {
             sums[reading->patched] += reading->tps;
             runs[reading->patched]++;
         }
     }
+    free(benchmark);
     return sums[0] > 0 && sums[1] > 0 ? (sums[1] / runs[1]) / (sums[0] / runs[0]) : NAN;
 }

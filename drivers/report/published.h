@@ -5,11 +5,12 @@
 #include <stddef.h>
 
 #include "plan/cell.h"
+#include "store/sample.h"
 
 typedef struct Published Published;
 
-/* An experiment that nobody published, or "", gives no series. */
-MUST_CHECK Published *published_read(const char *experiment, Error *err);
+/* There is no series unless the run is a published experiment, with the shipped SQL. */
+MUST_CHECK Published *published_read(const Facts *manifest, Error *err);
 void published_free(Published *published);
 /* A series is one person's figures from one machine. Repeated runs are averaged. */
 size_t published_series_count(const Published *published);

@@ -104,8 +104,7 @@ bool report_make(const ReportRequest *request, Text *output, ReportTotals *total
 {
     *totals = (ReportTotals){0};
     Study *study = study_read(request->folders, request->fail_if_slower, err);
-    Published *published =
-        study != NULL ? published_read(study_fact(study, "experiment"), err) : NULL;
+    Published *published = study != NULL ? published_read(study->manifest, err) : NULL;
     View view;
     const bool gated = !isnan(request->fail_if_slower);
     bool ok = published != NULL && (!gated || check_gate(study, err)) &&

@@ -131,13 +131,14 @@ static Cell *make_cells(const Play *play, size_t *count)
         const char *values[COUNT_OF(axes)];
         for (size_t axis = 0, rest = i; axis < COUNT_OF(axes); rest /= axes[axis++].count)
             values[axis] = axes[axis].items[rest % axes[axis].count];
-        cells[i] = (Cell){.workload = str_copy(values[3]),
-                          .scheme = str_copy("hash"),
-                          .parts = (int32_t)number_int_or(values[1], 0),
-                          .clients = (int32_t)number_int_or(values[0], 0),
-                          .protocol = str_copy("prepared"),
-                          .storage = str_copy(play->storage != NULL ? play->storage : "logged"),
-                          .settings = str_copy(values[2])};
+        cells[i] =
+            (Cell){.workload = str_copy(values[3]),
+                   .scheme = str_copy(play->scheme != NULL ? play->scheme : "hash"),
+                   .parts = (int32_t)number_int_or(values[1], 0),
+                   .clients = (int32_t)number_int_or(values[0], 0),
+                   .protocol = str_copy(play->protocol != NULL ? play->protocol : "prepared"),
+                   .storage = str_copy(play->storage != NULL ? play->storage : "logged"),
+                   .settings = str_copy(values[2])};
     }
     for (size_t axis = 0; axis < COUNT_OF(axes); axis++)
         list_free(&axes[axis]);

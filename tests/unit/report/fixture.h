@@ -38,6 +38,8 @@ typedef struct {
     const char *clients;
     const char *settings;
     const char *storage;
+    const char *scheme;
+    const char *protocol;
     const char *const (*facts)[4]; /* more of the manifest, up to a NULL kind */
     int32_t shard;                 /* with `shards`, the share of the cells that is measured */
     int32_t shards;

@@ -56,8 +56,13 @@ static void a_table_stays_whole_where_it_can(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"run", "", "experiment", "insert-clients"}, {NULL}};
-    const char *text =
-        fixture_play(&(Play){.parts = "1000", .clients = "1,2", .facts = facts}, FORMAT_TEXT);
+    const char *text = fixture_play(&(Play){.workloads = "insert-history",
+                                            .scheme = "range",
+                                            .protocol = "simple",
+                                            .parts = "1000",
+                                            .clients = "1,2",
+                                            .facts = facts},
+                                    FORMAT_TEXT);
     assert_says(text, "verdict published[1]");
     const Play varied = {.settings = "plan_cache_mode=auto,plan_cache_mode=force_generic_plan"};
     assert_non_null(strstr(fixture_play(&varied, FORMAT_TEXT),
@@ -110,15 +115,21 @@ static void published_ratios_are_credited(void **state)
     static const char *const hash[][4] = {{"run", "", "experiment", "insert-hash"}, {NULL}};
     static const char *const one[][4] = {{"run", "", "experiment", "select-one-partition"}, {NULL}};
     const char *text = fixture_play(
-        &(Play){.parts = "7,10000", .storage = "unlogged", .facts = hash}, FORMAT_TEXT);
+        &(Play){
+            .workloads = "insert-hash", .parts = "7,10000", .storage = "unlogged", .facts = hash},
+        FORMAT_TEXT);
     assert_says(text, "published[1] - 234x published[2] - 284x published[3] - 85.4x");
     assert_says(text, "from other hardware and other commits");
     assert_says(text, "[3] John Naylor, core i3 unlogged.");
     assert_silent(text, "i5-2500k");
-    text = fixture_play(&(Play){.parts = "8192", .clients = "1", .facts = one}, FORMAT_TEXT);
+    text = fixture_play(
+        &(Play){.workloads = "select-one", .parts = "8192", .clients = "1", .facts = one},
+        FORMAT_TEXT);
     assert_says(text, "published[1] 1.45x");
     assert_silent(text, "[2]");
-    assert_silent(fixture_play(&(Play){.parts = "8192", .facts = one}, FORMAT_TEXT), "published");
+    assert_silent(fixture_play(&(Play){.workloads = "select-one", .parts = "8192", .facts = one},
+                               FORMAT_TEXT),
+                  "published");
 }
 
 static void fading(const Cell *cell, size_t build, Act *act)
@@ -242,6 +253,26 @@ static void a_driver_that_outweighs_the_server_is_the_limit(void **state)
     assert_string_equal(fixture_field(csv, 1, "warnings"), "");
 }
 
+static void another_benchmark_gets_no_published_ratio(void **state)
+{
+    (void)state;
+    static const char *const hash[][4] = {{"run", "", "experiment", "insert-hash"}, {NULL}};
+    static const char *const own[][4] = {{"run", "", "experiment", "insert-hash"},
+                                         {"argument", "", "1", "--workload"},
+                                         {"argument", "", "2", "~/insert-hash.sql"},
+                                         {NULL}};
+    const Play plays[] = {
+        {.workloads = "select", .facts = hash},
+        {.workloads = "insert-hash", .scheme = "range", .facts = hash},
+        {.workloads = "insert-hash", .protocol = "simple", .facts = hash},
+        {.workloads = "insert-hash", .facts = own},
+    };
+    assert_says(fixture_play(&(Play){.workloads = "insert-hash", .facts = hash}, FORMAT_TEXT),
+                "published");
+    for (size_t i = 0; i < COUNT_OF(plays); i++)
+        assert_silent(fixture_play(&plays[i], FORMAT_TEXT), "published");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +288,7 @@ int main(void)
         FIXTURE_TEST(opens_with_the_differences),
         FIXTURE_TEST(warnings_raised_while_measuring_are_shown),
         FIXTURE_TEST(a_driver_that_outweighs_the_server_is_the_limit),
+        FIXTURE_TEST(another_benchmark_gets_no_published_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
