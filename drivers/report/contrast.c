@@ -58,7 +58,8 @@ static bool shapes_code(const char *flag)
         "--build=",
         "--host=",
     };
-    if (str_starts_with(flag, "-W") && !str_starts_with(flag, "-Wp,"))
+    const bool passed_on = str_starts_with(flag, "-Wp,") || str_starts_with(flag, "-Wl,");
+    if (str_starts_with(flag, "-W") && (!passed_on || strstr(flag, "-rpath") != NULL))
         return false;
     if (str_starts_with(flag, "--") && strstr(flag, "dir=") != NULL)
         return false;
@@ -66,11 +67,49 @@ static bool shapes_code(const char *flag)
         if (str_starts_with(flag, idle[i]))
             return false;
     }
-    /* What else configure records are variables of the environment, mostly paths. */
-    return flag[0] == '-';
+    return true;
 }
 
-static char *own_flags(const List *flags, size_t count, size_t side)
+/* A variable gives an item for each flag in its value, as CPPFLAGS=-DA and CPPFLAGS=-DB. */
+static void add_argument(List *flags, const char *argument)
+{
+    const size_t length = strcspn(argument, "=");
+    if (argument[0] == '-' || argument[length] != '=') {
+        if (argument[0] == '-' && shapes_code(argument))
+            list_add(flags, argument);
+        return;
+    }
+    char *name = str_copy_bytes(argument, length);
+    List words = {0};
+    /* The first two have rows of their own, and the others repeat --build and --host. */
+    if (!str_has_word("CC CFLAGS build_alias host_alias", name))
+        list_add_split(&words, argument + length + 1, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        if (shapes_code(words.items[i]))
+            list_add_owned(flags, str_format("%s=%s", name, words.items[i]));
+    }
+    list_free(&words);
+    free(name);
+}
+
+/* Those that shape the code. configure's arguments are recorded in single quotes. */
+static List flags_in(const char *line)
+{
+    List flags = {0};
+    while (*(line += strspn(line, " ")) != '\0') {
+        const bool quoted = *line == '\'';
+        line += quoted;
+        const size_t length = strcspn(line, quoted ? "'" : " ");
+        char *argument = str_copy_bytes(line, length);
+        add_argument(&flags, argument);
+        free(argument);
+        line += length + (line[length] != '\0');
+    }
+    return flags;
+}
+
+/* `flags` has a list for each side, and `known` of the sides recorded theirs. */
+static char *own_flags(const List *flags, size_t count, size_t known, size_t side)
 {
     List own = {0};
     for (size_t i = 0; i < flags[side].count; i++) {
@@ -78,7 +117,7 @@ static char *own_flags(const List *flags, size_t count, size_t side)
         size_t holders = 0;
         for (size_t other = 0; other < count; other++)
             holders += list_has(&flags[other], flag);
-        if (holders < count && shapes_code(flag) && !list_has(&own, flag))
+        if (holders < known && !list_has(&own, flag))
             list_add(&own, flag);
     }
     char *joined = list_join(&own, " ");
@@ -86,22 +125,34 @@ static char *own_flags(const List *flags, size_t count, size_t side)
     return joined;
 }
 
+static const char *flag_line(const Column *column, const char *name)
+{
+    return facts_get(column->manifest, "build", column->item, name);
+}
+
 static void add_flags(Table *table, const Column *columns, size_t count, const char *name)
 {
     List *flags = mem_alloc(count, sizeof *flags);
-    for (size_t i = 0; i < count; i++)
-        list_add_split(&flags[i], value_in(&columns[i], "build", name), " '");
-    List own = {0};
-    bool any = false;
+    size_t known = 0;
     for (size_t i = 0; i < count; i++) {
-        list_add_owned(&own, own_flags(flags, count, i));
+        const char *line = flag_line(&columns[i], name);
+        flags[i] = flags_in(line != NULL ? line : "");
+        known += line != NULL;
+    }
+    List own = {0};
+    bool any = known > 0 && known < count;
+    for (size_t i = 0; i < count; i++) {
+        list_add_owned(&own, own_flags(flags, count, known, i));
         any = any || own.items[i][0] != '\0';
     }
     if (any)
         table_row(table, "%s", name);
     for (size_t i = 0; i < count; i++) {
+        const char *blank = flag_line(&columns[i], name) == NULL ? "(not known)"
+                            : known == 1                         ? "(in the manifest)"
+                                                                 : "(no others)";
         if (any)
-            table_add(table, TONE_PLAIN, own.items[i][0] != '\0' ? own.items[i] : "(no others)");
+            table_add(table, TONE_PLAIN, own.items[i][0] != '\0' ? own.items[i] : blank);
         list_free(&flags[i]);
     }
     list_free(&own);

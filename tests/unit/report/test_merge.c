@@ -140,6 +140,25 @@ static void diff_names_what_it_cannot_judge(void **state)
     assert_silent(text, "hash, 0 partitions");
 }
 
+static void report_and_diff_show_the_flags_that_differ(void **state)
+{
+    (void)state;
+    static const char plain[] = " '--with-icu' 'CPPFLAGS=-DA -I/a' 'PYTHON=/a/python'";
+    static const char other[] = " '--with-icu' 'CPPFLAGS=-DB -DA' 'LDFLAGS=-L/b -Wl,-O1'";
+    static const char *const before[][4] = {
+        {"build", "master", "configure", plain}, {"build", "patched", "configure", other}, {NULL}};
+    static const char *const after[][4] = {{"build", "master", "configure", other}, {NULL}};
+    fixture_write("before", &(Play){.facts = before});
+    fixture_write("after", &(Play){.facts = after});
+    const char *const texts[] = {fixture_report(fixture_request("before"), NULL),
+                                 diff_of(FORMAT_TEXT)};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assert_says(texts[i], "configure (no others) CPPFLAGS=-DB LDFLAGS=-Wl,-O1");
+        assert_silent(texts[i], "icu");
+    }
+    assert_says(texts[1], "configure (in the manifest) (not known)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +169,7 @@ int main(void)
         FIXTURE_TEST(diff_shows_what_moved),
         FIXTURE_TEST(diff_matches_unlike_names_by_position),
         FIXTURE_TEST(diff_names_what_it_cannot_judge),
+        FIXTURE_TEST(report_and_diff_show_the_flags_that_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
