@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "base/assets.h"
 #include "base/file.h"
@@ -100,10 +101,34 @@ static bool save_all(const View *view, const ReportRequest *request, Error *err)
            save_page(view, request, err);
 }
 
+static bool is_same_folder(const char *one, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* A run's derived files must tell of its own raw files. */
+static bool check_out(const ReportRequest *request, Error *err)
+{
+    const List *folders = request->folders;
+    if (request->out == NULL ||
+        (folders->count == 1 && is_same_folder(folders->items[0], request->out)))
+        return true;
+    char *manifest = path_join(request->out, "manifest.csv");
+    const bool taken = file_exists(manifest);
+    free(manifest);
+    return !taken ||
+           FAIL_HINT(err, ERROR_INPUT, "Name another folder with --out.",
+                     "\"%s\" holds another run, whose report would be overwritten", request->out);
+}
+
 bool report_make(const ReportRequest *request, Text *output, ReportTotals *totals, Error *err)
 {
     *totals = (ReportTotals){0};
-    Study *study = study_read(request->folders, request->fail_if_slower, err);
+    Study *study =
+        check_out(request, err) ? study_read(request->folders, request->fail_if_slower, err) : NULL;
     Published *published = study != NULL ? published_read(study->manifest, err) : NULL;
     View view;
     const bool gated = !isnan(request->fail_if_slower);

@@ -14,7 +14,7 @@ typedef struct {
     const char *out;       /* where the derived files go; NULL writes none */
     ReportFormat format;   /* of `output` */
     const char *shape;     /* builds, clients or latency; NULL follows the manifest or the matrix */
-    double fail_if_slower; /* percent; NAN for no gate */
+    double fail_if_slower; /* percent. NAN tells of the run's own gate, but totals none */
     bool skip_plots;       /* leave out gnuplot, and so the page's plots */
 } ReportRequest;
 

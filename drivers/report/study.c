@@ -119,7 +119,7 @@ Study *study_read(const List *folders, double gate, Error *err)
     study->margin = isnan(margin) ? VERDICT_DEFAULT_MARGIN : margin / 100;
     study->sampling =
         *study_fact(study, "precision") != '\0' ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED;
-    study->gate = gate;
+    study->gate = isnan(gate) ? facts_number(study->manifest, "run", "", "fail_if_slower") : gate;
     for (size_t i = 0; i < study->point_count; i++) {
         const Cell *cell = study->points[i].cell;
         study->protocols_differ |= !str_equal(cell->protocol, study->points[0].cell->protocol);

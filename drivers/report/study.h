@@ -53,7 +53,7 @@ typedef struct {
     List warnings;
 } Study;
 
-/* `gate` is the percentage of --fail-if-slower, or NAN. */
+/* `gate` is the percentage of --fail-if-slower, or NAN for the run's own, if it had one. */
 MUST_CHECK Study *study_read(const List *folders, double gate, Error *err);
 void study_free(Study *study);
 /* A fact of the manifest about the whole run, or "". */

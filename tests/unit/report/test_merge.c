@@ -159,6 +159,20 @@ static void report_and_diff_show_the_flags_that_differ(void **state)
     assert_says(texts[1], "configure (in the manifest) (not known)");
 }
 
+static void another_runs_report_is_not_overwritten(void **state)
+{
+    (void)state;
+    write_shards((Play){0});
+    ReportRequest request = fixture_request("one");
+    request.out = fixture_path("two");
+    assert_says(fixture_refusal(request), "holds another run");
+    request.out = fixture_path("two/../one/");
+    fixture_report(request, NULL);
+    request = fixture_request("one,two");
+    request.out = fixture_path("one");
+    assert_says(fixture_refusal(request), "holds another run");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +184,7 @@ int main(void)
         FIXTURE_TEST(diff_matches_unlike_names_by_position),
         FIXTURE_TEST(diff_names_what_it_cannot_judge),
         FIXTURE_TEST(report_and_diff_show_the_flags_that_differ),
+        FIXTURE_TEST(another_runs_report_is_not_overwritten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -233,6 +233,19 @@ static void a_gate_that_cannot_judge_does_not_pass(void **state)
     assert_says(fixture_refusal(gated("brief")), "--rounds 1");
 }
 
+static void the_runs_own_gate_is_told_but_not_totalled(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "fail_if_slower", "10"}, {NULL}};
+    fixture_write("run", &(Play){.parts = "2", .facts = facts, .direct = four_verdicts});
+    ReportTotals totals;
+    assert_says(fixture_report(fixture_request("run"), &totals),
+                "Confidently more than 10% slower");
+    assert_int_equal(totals.slower, 0);
+    assert_says(fixture_report(gated("run"), &totals), "Confidently more than 5% slower");
+    assert_int_equal(totals.slower, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +257,7 @@ int main(void)
         FIXTURE_TEST(evidence_and_statements),
         FIXTURE_TEST(each_doubt_has_its_warning),
         FIXTURE_TEST(a_gate_that_cannot_judge_does_not_pass),
+        FIXTURE_TEST(the_runs_own_gate_is_told_but_not_totalled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
