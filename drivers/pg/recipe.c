@@ -6,6 +6,8 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/privacy.h"
+#include "base/redact.h"
 
 Recipe *recipe_from_schema(const char *path, const char *description, int32_t parts,
                            const Pairs *variables, Error *err)
@@ -13,6 +15,7 @@ Recipe *recipe_from_schema(const char *path, const char *description, int32_t pa
     Recipe *recipe = mem_alloc(1, sizeof *recipe);
     recipe->description = str_copy(description);
     recipe->parts = parts;
+    pairs_set_all(&recipe->variables, variables);
     if (!schema_load(&recipe->schema, path, variables, err)) {
         recipe_free(recipe);
         return NULL;
@@ -85,9 +88,27 @@ static bool has_phrase(const char *text, const char *phrase)
     return false;
 }
 
+static char *setup_as_psql(const char *setup, const Pairs *variables)
+{
+    Text text = {0};
+    for (size_t i = 0; i < variables->count; i++) {
+        char *slashed = str_replaced(variables->items[i].value, "\\", "\\\\");
+        char *quoted = str_replaced(slashed, "'", "''");
+        char *one_line = str_replaced(quoted, "\n", "\\n");
+        text_addf(&text, "\\set %s '%s'\n", variables->items[i].name, one_line);
+        free(one_line);
+        free(quoted);
+        free(slashed);
+    }
+    /* The lone semicolon ends a last statement that has none. */
+    text_addf(&text, "%s\n;\n", setup);
+    return text_take(&text);
+}
+
 static const char *first_phrase(const Recipe *recipe, const char *phrases)
 {
-    char *text = recipe_as_psql(recipe);
+    char *text = recipe->setup_text != NULL ? setup_as_psql(recipe->setup_text, &recipe->variables)
+                                            : schema_as_psql(&recipe->schema);
     while (*phrases != '\0' && !has_phrase(text, phrases))
         phrases += strlen(phrases) + 1;
     free(text);
@@ -112,21 +133,44 @@ const char *recipe_outside_effect(const Recipe *recipe)
                                 "TO PROGRAM\0lo_export\0");
 }
 
+/* Scrubbed as NAME=VALUE, since the name may be what shows it to be a password. */
+static char *public_value(const Pair *variable)
+{
+    char *whole = str_format("%s=%s", variable->name, variable->value);
+    char *clean = privacy_scrub(whole);
+    const size_t lead = strlen(variable->name) + 1;
+    char *value =
+        strncmp(clean, whole, lead) == 0 ? str_copy(clean + lead) : privacy_scrub(variable->value);
+    free(clean);
+    free(whole);
+    return value;
+}
+
+/* A schema's statements already hold the values. */
+static char *public_schema(const Recipe *recipe)
+{
+    char *text = schema_as_psql(&recipe->schema);
+    for (size_t i = 0; i < recipe->variables.count; i++) {
+        const Pair *variable = &recipe->variables.items[i];
+        char *value = public_value(variable);
+        if (!str_equal(value, variable->value))
+            text = redact_whole(text, variable->value, value);
+        free(value);
+    }
+    return text;
+}
+
 char *recipe_as_psql(const Recipe *recipe)
 {
     if (recipe->setup_text == NULL)
-        return schema_as_psql(&recipe->schema);
-    Text text = {0};
+        return public_schema(recipe);
+    Pairs variables = {0};
     for (size_t i = 0; i < recipe->variables.count; i++) {
-        char *slashed = str_replaced(recipe->variables.items[i].value, "\\", "\\\\");
-        char *quoted = str_replaced(slashed, "'", "''");
-        char *one_line = str_replaced(quoted, "\n", "\\n");
-        text_addf(&text, "\\set %s '%s'\n", recipe->variables.items[i].name, one_line);
-        free(one_line);
-        free(quoted);
-        free(slashed);
+        char *value = public_value(&recipe->variables.items[i]);
+        pairs_set(&variables, recipe->variables.items[i].name, value);
+        free(value);
     }
-    /* The lone semicolon ends a last statement that has none. */
-    text_addf(&text, "%s\n;\n", recipe->setup_text);
-    return text_take(&text);
+    char *text = setup_as_psql(recipe->setup_text, &variables);
+    pairs_free(&variables);
+    return text;
 }

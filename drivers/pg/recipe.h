@@ -14,7 +14,7 @@ typedef struct {
     Schema schema;    /* empty for a setup file */
     char *setup_path; /* NULL for a schema */
     char *setup_text;
-    Pairs variables; /* that psql is given */
+    Pairs variables; /* that psql is given, or that the schema was read with */
     uint64_t digest; /* equal digests give equal tables on one build */
 } Recipe;
 
@@ -28,7 +28,7 @@ void recipe_free(Recipe *recipe);
 bool recipe_is_repeatable(const Recipe *recipe);
 /* What it does outside its own database, such as "ALTER SYSTEM", or NULL. */
 const char *recipe_outside_effect(const Recipe *recipe);
-/* The caller's psql file that builds the same tables without partbench. */
+/* The caller's psql file that builds the same tables, with its variables scrubbed. */
 char *recipe_as_psql(const Recipe *recipe);
 
 #endif

@@ -109,6 +109,25 @@ static void effects_outside_the_database_are_named(void **state)
     }
 }
 
+static void assert_saved_as(Recipe *recipe, const char *wanted)
+{
+    char *text = recipe_as_psql(recipe);
+    sandbox_assert_has(text, wanted);
+    free(text);
+    recipe_free(recipe);
+}
+
+static void saved_variables_are_scrubbed(void **state)
+{
+    (void)state;
+    assert_saved_as(setup_of("A;", "/home/ann/x.csv"), "\\set v '~/x.csv'\n");
+    assert_saved_as(setup_of("A;", "postgresql://ann:pw@db.invalid/d"), "'postgresql://HOST/d'\n");
+    assert_saved_as(schema_of("A :v;", "'/home/ann/x.csv'"), "A '~/x.csv'");
+    Recipe *recipe = setup_of("A;", "1");
+    pairs_set(&recipe->variables, "password", "secret");
+    assert_saved_as(recipe, "\\set password '***'\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +137,7 @@ int main(void)
         SANDBOX_TEST(a_saved_setup_carries_its_variables),
         SANDBOX_TEST(other_files_and_the_clock_keep_tables_out_of_the_cache),
         SANDBOX_TEST(effects_outside_the_database_are_named),
+        SANDBOX_TEST(saved_variables_are_scrubbed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
