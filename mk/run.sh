@@ -142,9 +142,13 @@ latest_run() {
 }
 
 run_plots() {
-    local run samples found=''
+    local run samples found='' shards=()
     run=$(with_home "${GIVEN_RUN:-$(latest_run)}")
-    [[ ! -d $run/merged ]] || run=$run/merged
+    for samples in "$run"/shard-*/samples.csv; do
+        [[ ! -f $samples ]] || shards+=("${samples%/*}")
+    done
+    ((${#shards[@]} == 0)) ||
+        exec "$PARTBENCH" report "${shards[@]}" "${options[@]}" --out "${out:-$run/merged}"
     if [[ ! -f $run/samples.csv ]]; then
         for samples in "$run"/*/samples.csv; do
             [[ -f $samples ]] || continue

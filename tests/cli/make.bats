@@ -88,6 +88,10 @@ echo_make() {
     [ "$(grep '^\[' <<<"$output" | tr -d '\n')" = '[report][results/new/a][report][results/new/b]' ]
     run -0 echo_make plots RUN=results/old
     [ "$output" = '[report][results/old]' ]
+    mkdir -p spread/{merged,shard-1,shard-2}
+    touch spread/shard-{1,2}/samples.csv
+    run -0 echo_make plots RUN=spread
+    [ "$output" = '[report][spread/shard-1][spread/shard-2][--out][spread/merged]' ]
 }
 
 @test "standard output is the program's alone, and a change of flags rebuilds" {

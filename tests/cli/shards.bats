@@ -94,3 +94,38 @@ END
     says 'a password cannot be sent'
     run -1 grep secret <<<"$output"
 }
+
+@test "a shard with a failed cell makes the status 3" {
+    script "$PWD/stand-in" <<'END'
+[ "$1" != report ] || exit 0
+mkdir "$5" && touch "$5/samples.csv"
+exit 3
+END
+    PARTBENCH=./stand-in run -3 "$shards" --hosts : --remote "$PWD/stand-in" --out out
+}
+
+@test "an interruption keeps the finished shards, and names the unfinished one's folder" {
+    start_sshd
+    script "$PWD/stand-in" <<END
+[ "\$1" != report ] || exec printf '[%s]' "\$@"
+mkdir "\$5" && touch "\$5/samples.csv"
+[ "\$3" = 2/3 ] || exit 0
+echo "\$5" >'$PWD/held'
+exec sleep 60
+END
+    PARTBENCH=./stand-in "$shards" --hosts alpha --shards 3 --remote "$PWD/stand-in" --out out \
+        >said 2>&1 3>&- &
+    local pid=$! ended=0 kept
+    while [ ! -s held ] && kill -0 "$pid"; do
+        sleep 0.05
+    done
+    kill -TERM "$pid"
+    wait "$pid" || ended=$?
+    kept=$(<held)
+    rm "$kept/samples.csv"
+    rmdir "$kept" "${kept%/run}"
+    run cat said
+    [ "$ended" = 130 ]
+    says "what 2/3 measured stays in $kept on "
+    says '[report][out/shard-1][--out][out/merged]'
+}
