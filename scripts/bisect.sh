@@ -44,6 +44,8 @@ read_arguments() {
             [[ $2 != *[,\ ]* ]] || refuse "$1 \"$2\" is a list, and a bisection follows one cell"
             options+=("$1" "$2")
             ;;
+        # Their values may look like options, and must not be split.
+        --configure | --cflags | --title | --thread | --note) options+=("$1" "$2") ;;
         *)
             options+=("$1")
             shift

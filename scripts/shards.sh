@@ -29,16 +29,21 @@ while (($# > 0)); do
         continue
         ;;
     --shard | --resume | --dry-run) refuse "$1 does not go with shards" ;;
+    # Their values may look like options, and must not be split.
+    --configure | --cflags | --title | --thread | --note) options+=("$1" "$2") ;;
     *)
-        # The command crosses ssh's command line, which other users can read.
-        [[ ! $1 =~ postgres(ql)?://([^/@]*:[^/]*@|.*[?\&]password=) ]] ||
-            refuse 'a password cannot be sent to the hosts' 'Put it in ~/.pgpass on each of them.'
         options+=("$1")
         shift
         continue
         ;;
     esac
     shift 2 || refuse "$1 needs a value"
+done
+
+# The command crosses ssh's command line, which other users can read.
+for option in "${options[@]}"; do
+    [[ ! $option =~ postgres(ql)?://([^/@]*:[^/]*@|.*[?\&]password=) ]] ||
+        refuse 'a password cannot be sent to the hosts' 'Put it in ~/.pgpass on each of them.'
 done
 
 [[ -n $hosts ]] || refuse 'it needs --hosts' "$usage"

@@ -11,6 +11,7 @@ setup() {
     tiny_repo "$PWD/my repo"
     # A commit's file `speed` is its ratio, and the interval's half-width after one second.
     script "$PWD/stand-in" <<'END'
+printf '[%s]' "$@" >"$BATS_TEST_TMPDIR/arguments"
 while (($#)); do
     case $1 in
     candidate=git:*) spec=${1#*:} ;;
@@ -54,9 +55,10 @@ found() {
 @test "a slow-down is found, past a small change that is not the gap" {
     make_history '1 .01' '1 .01' '.9 .01' '.9 .01' '.9 .01' '.2 .01' '.2 .01'
     before=$(tiny_state)
-    run -0 bisect
+    run -0 bisect --configure --with-blocksize=16 --cflags=-march=native
     says 'The first commit that is slower'
     found out c5
+    grep -F '[--configure][--with-blocksize=16][--cflags][-march=native]' arguments
     [ "$(tiny_state)" = "$before" ]
 }
 

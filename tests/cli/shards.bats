@@ -72,10 +72,10 @@ END
     # shellcheck disable=SC2016 # the point is that nothing expands it
     odd='a={} {1} it'\''s "$HOME" `id`; x'
     PARTBENCH=./stand-in run -3 "$shards" --hosts alpha,beta --shards 3 --remote "$PWD/stand-in" \
-        --out out --set "$odd" --fail-if-slower 5
+        --out out --set "$odd" --fail-if-slower 5 --configure --with-blocksize=16
     says '3/3 did not finish'
     says '[report][out/shard-1][out/shard-2][--out][out/merged][--fail-if-slower][5]'
-    grep -F "[--set][$odd]" out/shard-1/samples.csv
+    grep -F "[--set][$odd][--configure][--with-blocksize=16]" out/shard-1/samples.csv
     grep -E '\[--seed\]\[[0-9]+\]' out/shard-1/samples.csv
     cmp out/shard-1/samples.csv out/shard-2/samples.csv
 }
