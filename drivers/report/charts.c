@@ -25,9 +25,12 @@ void panels_free(Panels *panels)
 
 void panel_start(Sheet *sheet, const View *view, const Panel *panel, Axes axes)
 {
-    char *title = cell_short_name(view->study, panel->group.points[0]->cell, axes);
+    char *name = cell_short_name(view->study, panel->group.points[0]->cell, axes);
+    char *title =
+        str_format("%s%s", name, group_has_one_host(&panel->group) ? "" : " (mixes shards' hosts)");
     sheet_add_panel(sheet, title, PANEL_TITLE_WIDTH);
     free(title);
+    free(name);
 }
 
 /* With one value on the axis each panel is a single point, so only the largest cells are shown. */

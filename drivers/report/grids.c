@@ -26,6 +26,8 @@ static void fill_table(Sheet *sheet, const View *view, const Panel *panel)
     free(title);
     List notes = {0};
     Table table = shape_tps_table(view, &panel->group, &notes);
+    if (!group_has_one_host(&panel->group))
+        list_add_owned(&notes, group_describe_shards(&panel->group, view->axis));
     size_t edge = 0;
     for (size_t column = 0; column < table.column_count; column++) {
         const size_t width = table_column_width(&table, column);

@@ -78,6 +78,23 @@ bool group_has_one_host(const Group *group)
     return true;
 }
 
+char *group_describe_shards(const Group *group, Axis axis)
+{
+    if (group_has_one_host(group))
+        return str_copy("");
+    Text text = {0};
+    text_add(&text, "These cells come from different shards, so a change in tps between them may "
+                    "be the hosts':");
+    for (size_t i = 0; i < group->count; i++) {
+        const char *shard = facts_get(&group->points[i]->record->manifest, "run", "", "shard");
+        char *place = axis_phrase(group->points[i]->cell, axis);
+        text_addf(&text, " %s from %s%c", place, shard != NULL ? shard : "1/1",
+                  i + 1 < group->count ? ',' : '.');
+        free(place);
+    }
+    return text_take(&text);
+}
+
 size_t group_statement_count(const Study *study, const Group *group)
 {
     size_t most = 0;

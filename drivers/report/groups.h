@@ -24,6 +24,8 @@ Groups groups_along(const Study *study, Axes axes);
 void groups_free(Groups *groups);
 /* Whether one folder, and so one host, measured all of it. */
 bool group_has_one_host(const Group *group);
+/* The caller's sentence on which shard measured which cell, or "" when one measured all. */
+char *group_describe_shards(const Group *group, Axis axis);
 /* The most SQL commands that were timed in any of its results. */
 size_t group_statement_count(const Study *study, const Group *group);
 

@@ -39,8 +39,9 @@ static bool same_matrix(const Record *first, const Record *other)
 static const char *what_must_match(const Fact *fact)
 {
     static const char *const rules[][3] = {
-        {"run", "inputs", "their scripts or tables"}, {"run", "driver", "their driver"},
-        {"run", "precision", "--precision"},          {"build", "version", "a build's version"},
+        {"run", "driver", "their driver"},
+        {"run", "precision", "--precision"},
+        {"build", "version", "a build's version"},
         {"build", "source", "a build's source"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
@@ -77,11 +78,82 @@ static bool check_facts(Study *study, const Record *first, const Record *other, 
     return true;
 }
 
+/* The caller's string: each value that the command gave to an option. */
+static char *values_of(const Record *record, const char *option)
+{
+    List values = {0};
+    const char *previous = "";
+    for (size_t i = 0; i < record->manifest.count; i++) {
+        const Fact *fact = &record->manifest.items[i];
+        if (!str_equal(fact->kind, "argument"))
+            continue;
+        if (str_equal(previous, option))
+            list_add(&values, fact->value);
+        previous = fact->value;
+    }
+    char *joined = values.count > 0 ? list_join(&values, " ") : str_copy("none");
+    list_free(&values);
+    return joined;
+}
+
+static bool check_same(const Record *first, const Record *other, const char *what, const char *ours,
+                       const char *theirs, Error *err)
+{
+    if (str_equal(ours, theirs) || refuse(first, other, what, err))
+        return true;
+    error_detail(err, "The first has %s, and the second has %s.", ours, theirs);
+    return false;
+}
+
+static const char *run_fact(const Record *record, const char *name)
+{
+    const char *value = facts_get(&record->manifest, "run", "", name);
+    return value != NULL ? value : "none";
+}
+
+static const char *shard_count(const Record *record)
+{
+    const char *slash = strchr(run_fact(record, "shard"), '/');
+    return slash != NULL ? slash + 1 : "1";
+}
+
+/* One digest covers the method, the scripts and the tables. The other facts tell which differs. */
+static bool check_inputs(const Record *first, const Record *other, Error *err)
+{
+    static const char *const recorded[][2] = {
+        {"seed", "--seed"}, {"time", "--time"}, {"rounds", "--rounds"}, {"slice_ms", "--slice"}};
+    static const char *const typed[] = {"--set", "--define"};
+    if (str_equal(run_fact(first, "inputs"), run_fact(other, "inputs")))
+        return true;
+    bool ok = check_same(first, other, "the number of shards", shard_count(first),
+                         shard_count(other), err);
+    for (size_t i = 0; ok && i < COUNT_OF(recorded); i++)
+        ok = check_same(first, other, recorded[i][1], run_fact(first, recorded[i][0]),
+                        run_fact(other, recorded[i][0]), err);
+    for (size_t i = 0; ok && i < COUNT_OF(typed); i++) {
+        char *ours = values_of(first, typed[i]);
+        char *theirs = values_of(other, typed[i]);
+        ok = check_same(first, other, typed[i], ours, theirs, err);
+        free(theirs);
+        free(ours);
+    }
+    for (size_t i = 0; ok && i < first->manifest.count; i++) {
+        const Fact *fact = &first->manifest.items[i];
+        if (!str_equal(fact->kind, "input"))
+            continue;
+        char *what = str_format("the %s", fact->name);
+        ok = check_same(first, other, what, fact->value, fact_or_none(other, fact), err);
+        free(what);
+    }
+    return ok && refuse(first, other, "their scripts, tables or method", err);
+}
+
 static bool check_together(Study *study, const Record *one, const Record *another, Error *err)
 {
     return (same_builds(one, another) || refuse(one, another, "their builds", err)) &&
            (same_matrix(one, another) || refuse(one, another, "their matrix", err)) &&
-           check_facts(study, one, another, err) && check_facts(study, another, one, err);
+           check_facts(study, one, another, err) && check_facts(study, another, one, err) &&
+           check_inputs(one, another, err);
 }
 
 static void add_warnings(Study *study, const Record *record)

@@ -112,6 +112,7 @@ static void add_tables(Document *document, const View *view, const Group *group)
     for (size_t i = 0; i < notes.count; i++)
         document_add(document, BLOCK_NOTE, notes.items[i]);
     list_free(&notes);
+    document_add_owned(document, BLOCK_NOTE, group_describe_shards(group, view->axis));
 }
 
 static void add_group(Document *document, const View *view, const Group *group)

@@ -173,6 +173,40 @@ static void another_runs_report_is_not_overwritten(void **state)
     assert_says(fixture_refusal(request), "holds another run");
 }
 
+static void a_refusal_names_its_cause(void **state)
+{
+    (void)state;
+    static const char *const seed[][4] = {
+        {"run", "", "inputs", "a"}, {"run", "", "seed", "2"}, {NULL}};
+    static const char *const time[][4] = {
+        {"run", "", "inputs", "a"}, {"run", "", "time", "2"}, {NULL}};
+    static const char *const set[][4] = {{"run", "", "inputs", "a"},
+                                         {"argument", "", "1", "--set"},
+                                         {"argument", "", "2", "jit=on"},
+                                         {NULL}};
+    static const char *const script[][4] = {
+        {"run", "", "inputs", "a"}, {"input", "", "script \"x\"", "d2"}, {NULL}};
+    static const char *const first[][4] = {{"input", "", "script \"x\"", "d1"}, {NULL}};
+    fixture_write("first", &(Play){.facts = first});
+    assert_refused("a", &(Play){.facts = seed}, "differ in --seed");
+    assert_refused("b", &(Play){.facts = time}, "differ in --time");
+    assert_refused("c", &(Play){.facts = set}, "differ in --set");
+    assert_refused("d", &(Play){.facts = script}, "differ in the script \"x\"");
+    assert_refused("e", &(Play){.facts = script, .shard = 2, .shards = 3}, "the number of shards");
+}
+
+static void tables_and_curves_say_when_they_mix_shards(void **state)
+{
+    (void)state;
+    write_shards((Play){0});
+    ReportRequest request = fixture_request("one,three");
+    request.out = fixture_path("merged");
+    assert_says(fixture_report(request, NULL), "0 partitions from 1/3, 100 partitions from 3/3.");
+    assert_says(fixture_read("merged/plot-data/partitions.csv"), "(mixes");
+    assert_says(fixture_read("merged/plot-data/table.csv"), "different shards");
+    assert_silent(fixture_report(fixture_request("one"), NULL), "different shards");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +219,8 @@ int main(void)
         FIXTURE_TEST(diff_names_what_it_cannot_judge),
         FIXTURE_TEST(report_and_diff_show_the_flags_that_differ),
         FIXTURE_TEST(another_runs_report_is_not_overwritten),
+        FIXTURE_TEST(a_refusal_names_its_cause),
+        FIXTURE_TEST(tables_and_curves_say_when_they_mix_shards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
