@@ -98,6 +98,9 @@ bool preset_read(const char *experiment, Choices *choices, Error *err)
             error_context(err, "%s:%d", path, number);
         line = end != NULL ? end + 1 : NULL;
     }
+    ok = ok && (choices->count > 0 ||
+                FAIL_HINT(err, ERROR_INPUT, "Write one on each line, such as parts = 0, 100.",
+                          "the experiment \"%s\" gives no option", path));
     free(folder);
     free(text);
     free(path);

@@ -86,7 +86,8 @@ void section_builds(Document *document, const Study *study)
     contrast_add_build(&table, columns, count);
     Text lead = {0};
     if (version != NULL && !versions_differ)
-        text_addf(&lead, "%s version %s. ", count > 1 ? "All builds are" : "The build is", version);
+        text_addf(&lead, count > 1 ? "All builds are version %s. " : "The build is version %s.",
+                  version);
     if (count > 1 && table.row_count > 1)
         text_add(&lead, "The builds differ in:");
     else if (count > 1)

@@ -96,6 +96,8 @@ refused() {
     echo 'SELECT 1;' >query.sql
     printf '%s\n' 'SELECT 1;' 'CREATE TABEL t ();' >setup.sql
     refused empty.sql hint: --script empty.sql
+    : >empty.conf
+    refused empty.conf 'gives no option' --experiment empty.conf
     refused silent.sql hint: --script silent.sql
     refused typo.sql:2 randon --script typo.sql
     refused empty.sql 'create the tables' --setup empty.sql --script query.sql

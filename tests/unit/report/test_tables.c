@@ -208,6 +208,7 @@ static void opens_with_the_differences(void **state)
     assert_says(text, "configure (no others) --with-llvm jit (default) off Warning: the host was");
     assert_silent(text, "fsync");
     assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. No difference in flags");
+    assert_null(strstr(fixture_play(&(Play){.builds = "pg"}, FORMAT_MARKDOWN), " \n"));
 }
 
 static void warnings_raised_while_measuring_are_shown(void **state)
