@@ -98,6 +98,11 @@ bool cluster_initialise(Cluster *cluster, Error *err)
     if (cluster->tools->build->major >= 18) /* which turned them on */
         list_add(&argv, "--no-data-checksums");
     const bool ok = process_check(&command, NULL, err);
+    if (!ok && !str_equal(cluster->tools->bindir, cluster->tools->build->bindir))
+        error_hint(err,
+                   "The servers' user cannot reach this build, so a copy was tried. Some, such "
+                   "as conda's, work only where they were installed: put the build, or "
+                   "PARTBENCH_CACHE, in a folder that everyone can enter.");
     list_free(&argv);
     return ok;
 }

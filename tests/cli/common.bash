@@ -5,6 +5,8 @@ load server
 
 # One cache for the whole suite, so that tables are built once.
 export PARTBENCH_CACHE=${PARTBENCH_CACHE:-$BATS_SUITE_TMPDIR/cache}
+# A fetched release runs only where it is, so the servers' account must get through to it.
+chmod a+x "$BATS_RUN_TMPDIR" "$BATS_SUITE_TMPDIR"
 
 # Most of a small run's time goes on copying clusters, which is far quicker in memory.
 fast_folder() {

@@ -188,6 +188,17 @@ SQL
     [[ ${#host} -lt 8 || $host == localhost ]] || run -1 grep -rF "$host" out
 }
 
+@test "a private build that cannot be moved gets the cure" {
+    ((EUID == 0)) || skip 'only root starts servers as another user'
+    mkdir -m 700 private
+    wrap_build private/build :
+    rm private/build/bin/initdb
+    printf '#!/bin/sh\nexec cat "%s"\n' "$WORK/private/build/bin/postgres" >private/build/bin/initdb
+    chmod 755 private/build/bin/initdb
+    run -2 bench --build private/build
+    contains "$output" 'a folder that everyone can enter'
+}
+
 @test "an ordinary user can run it" {
     ((EUID == 0)) || skip 'every other test shows that'
     mkdir -m 777 share mine
