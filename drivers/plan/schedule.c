@@ -4,14 +4,16 @@
 
 #include "base/clock.h"
 
-#define OVERHEAD_SHARE 0.22 /* of the measured time, to spend on starting rounds */
+#define OVERHEAD_SHARE 0.15 /* of the measured time, to spend on starting rounds */
 #define UNBROKEN_ROUNDS 4
 #define MOST_ROUNDS 30
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
-#define SHORTEST_SLICE 0.004
-#define LATENCIES_IN_A_SLICE 10
-#define LEAD_SHARE 0.1
+#define SHORTEST_SLICE 0.008
+#define LONE_BUILD_SLICE 0.04 /* with nothing to interleave, slices serve only the trace */
+#define LATENCIES_IN_A_SLICE 16
+#define LEAD_SHARE 0.04
+#define SHORTEST_LEAD 0.0005 /* the time that a server takes to get its CPU's caches back */
 #define LONGEST_LEAD 0.05
 #define SLOW_LATENCY 0.02
 
@@ -37,16 +39,19 @@ int32_t schedule_rounds(const Config *config, double overhead)
                          fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : MOST_ROUNDS));
 }
 
-Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients)
+Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients,
+                        size_t builds)
 {
-    double wanted = fmax(SHORTEST_SLICE, LATENCIES_IN_A_SLICE * latency);
+    double wanted =
+        fmax(builds > 1 ? SHORTEST_SLICE : LONE_BUILD_SLICE, LATENCIES_IN_A_SLICE * latency);
     if (!isnan(config->slice_ms))
         wanted = config->slice_ms > 0 ? fmax(config->slice_ms / 1000, latency) : seconds;
     /* An even number, where there can be two, so that each pass has its mirror. */
     const double count = seconds < 1.5 * wanted ? 1 : 2 * fmax(1, round(seconds / wanted / 2));
     const double length = seconds / count;
     /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
-    const double lead = clients == 1 && latency > SLOW_LATENCY ? 0 : LEAD_SHARE * length;
+    const double lead =
+        clients == 1 && latency > SLOW_LATENCY ? 0 : fmax(SHORTEST_LEAD, LEAD_SHARE * length);
     return (Slicing){.count = (int32_t)count,
                      .length = clock_from_seconds(length),
                      .lead = clock_from_seconds(fmin(lead, LONGEST_LEAD))};

@@ -19,7 +19,8 @@ typedef struct {
 } Slicing;
 
 /* Cuts a round of `seconds`, given the slowest build's `latency` in seconds. */
-Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients);
+Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients,
+                        size_t builds);
 
 /*
  * Makes `order` the next pass over the builds. An even pass is a new shuffle and the odd one after

@@ -10,7 +10,7 @@
 #include "run/profile.h"
 
 #define WAIT_LOOK_INTERVAL (2 * NS_PER_MS)
-#define WAIT_SHARE_OF_TIME 0.03
+#define WAIT_SHARE_OF_TIME 0.02
 #define SHORTEST_WAIT_SAMPLING 0.06
 
 bool evidence_check_count(Lane *lane, Error *err)

@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/parallel.h"
 #include "base/privacy.h"
 #include "base/progress.h"
 #include "pg/conn.h"
@@ -115,11 +116,17 @@ bool fleet_open(Fleet *fleet, Inputs *inputs, Error *err)
            settings_agree(fleet, err);
 }
 
+static void close_server(void *context, size_t index)
+{
+    server_close(((Fleet *)context)->members[index].server);
+}
+
 void fleet_close(Fleet *fleet)
 {
+    /* Removing thousands of files mostly waits for the disk. */
+    parallel_run(fleet->count, (int32_t)fleet->count, close_server, fleet);
     for (size_t i = 0; i < fleet->count; i++) {
         Member *member = &fleet->members[i];
-        server_close(member->server);
         for (size_t r = 0; member->stocks != NULL && r < fleet->inputs->recipe_count; r++) {
             snapshot_release(&member->stocks[r].snapshot);
             free(member->stocks[r].failure);

@@ -33,12 +33,16 @@ void round_init(Round *round, const Course *course, int32_t number, const bool *
     }
 }
 
+static void free_runner(void *context, size_t index)
+{
+    Runner *runner = &((Round *)context)->runners[index];
+    lane_free(runner->lane);
+    free(runner->log);
+}
+
 void round_free(Round *round)
 {
-    for (size_t i = 0; i < round->count; i++) {
-        lane_free(round->runners[i].lane);
-        free(round->runners[i].log);
-    }
+    parallel_run(round->count, (int32_t)round->count, free_runner, round);
     free(round->runners);
 }
 
@@ -174,7 +178,7 @@ static bool take_slices(Round *round, double seconds, Error *err)
             latency = fmax(latency, round->runners[i].lane->latency);
     }
     const Slicing slicing = schedule_slices(course->fleet->inputs->config, seconds, latency,
-                                            course->job->planned->cell.clients);
+                                            course->job->planned->cell.clients, round->count);
     const Shift slice = {.kind = SHIFT_SLICE, .lead = slicing.lead, .length = slicing.length};
     if (slicing.count == 1)
         return take_passes(round, &slice, 1, err);

@@ -8,7 +8,7 @@
 #define EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN 6
 /* Random keys leave e^-4, under 2%, of the partitions unmet after four draws for each. */
 #define DRAWS_FOR_A_PARTITION 4
-#define CHUNK_SECONDS 0.04
+#define CHUNK_SECONDS 0.06
 #define SETTLE_TIME (15 * NS_PER_MS)
 /*
  * Meeting a partition costs a backend about 0.1 ms. Where a transaction costs many times that, the

@@ -39,13 +39,18 @@ row_cpu() {
 
 # The default matrix on one scheme, with its plots. The first run fills the cache.
 row_overhead() {
-    local wall measured ratio
+    local name wall measured ratio builds=()
     measure overhead --build "a=$bin" --scheme hash --workload select --time 0.1 --rounds 1
-    rm -rf "$work/overhead"
-    read -r wall _ < <(timed "$partbench" run --build "a=$bin" --scheme hash --out "$work/overhead")
-    measured=$(columns overhead a seconds | awk '{ sum += $1 } END { print sum }')
-    ratio=$(calc %.2f "$wall / $measured")
-    verdict 'Wall time over measured time' "$ratio" '1.5 or less' "$ratio <= 1.5"
+    for name in a b; do
+        builds+=("--build=$name=$bin")
+        rm -rf "$work/overhead"
+        read -r wall _ < <(timed "$partbench" run "${builds[@]}" --scheme hash --out "$work/overhead")
+        measured=$({ columns overhead a seconds && columns overhead b seconds; } |
+            awk '{ sum += $1 } END { print sum }')
+        ratio=$(calc %.2f "$wall / $measured")
+        verdict "Wall time over measured time, ${#builds[@]} build(s)" "$ratio" '1.5 or less' \
+            "$wall <= 1.5 * $measured"
+    done
 }
 
 # Whole runs are timed, with next to nothing to measure. A setting that shapes tables makes b a

@@ -50,20 +50,23 @@ static void test_slices_fill_the_round_and_hold_many_transactions(void **state)
     Config config = config_defaults();
     const double latencies[] = {1e-5, 1e-3, 0.02};
     for (size_t i = 0; i < 3; i++) {
-        const Slicing slicing = schedule_slices(&config, 2, latencies[i], 4);
+        const Slicing slicing = schedule_slices(&config, 2, latencies[i], 4, 2);
         assert_int_equal(slicing.count % 2, 0);
         assert_true(fabs(clock_seconds(slicing.count * slicing.length) - 2) < 1e-6);
         assert_true(clock_seconds(slicing.length) >= 6 * latencies[i]);
         assert_in_range(slicing.lead, 1, slicing.length / 4);
     }
-    const Slicing slow = schedule_slices(&config, 2, 8, 1);
+    const Slicing slow = schedule_slices(&config, 2, 8, 1, 2);
     assert_int_equal(slow.count, 1);
     assert_int_equal(slow.lead, 0);
 
+    const Slicing alone = schedule_slices(&config, 2, 1e-5, 4, 1);
+    assert_true(alone.length > 4 * schedule_slices(&config, 2, 1e-5, 4, 2).length);
+
     config.slice_ms = 100;
-    assert_int_equal(schedule_slices(&config, 2, 1e-4, 4).count, 20);
+    assert_int_equal(schedule_slices(&config, 2, 1e-4, 4, 2).count, 20);
     config.slice_ms = 0;
-    assert_int_equal(schedule_slices(&config, 2, 1e-4, 4).length, 2 * NS_PER_S);
+    assert_int_equal(schedule_slices(&config, 2, 1e-4, 4, 2).length, 2 * NS_PER_S);
 }
 
 int main(void)
