@@ -21,9 +21,9 @@ row_cpu() {
     stock_start one 'max_connections = 300'
     stock_tables one cpu
     for clients in 1 16 128; do
-        stock_options one select "$clients" 3
+        stock_options one select "$clients" 2
         rm -f "$work"/{ours,theirs}.cost
-        for _ in 1 2 3 4; do
+        for _ in $(seq $((clients == 1 ? 24 : 8))); do # a lone client's cost is the noisiest
             driver_cost ours "$partbench" load "${options[@]}" &
             driver_cost theirs "$bin/pgbench" "${options[@]}"
             wait $!
