@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 static void *checked(void *memory)
 {
     if (memory == NULL) {
@@ -33,4 +37,11 @@ void *mem_grow(void *items, size_t count, size_t size)
         items = mem_resize(items, count > 0 ? 2 * count : 1, size);
     memset((char *)items + count * size, 0, size);
     return items;
+}
+
+void mem_give_back(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

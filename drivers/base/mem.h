@@ -13,6 +13,9 @@ void *mem_resize(void *old, size_t count, size_t size) __attribute__((returns_no
 /* Makes room for items[count], zeroed, in an array that has only ever grown through this call. */
 void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* Returns freed pages to the system, so that they count again only once they are written. */
+void mem_give_back(void);
+
 /* Adds a zeroed item to a growing array, and gives its address. */
 #define MEM_PUSH(items, count)                                                                     \
     ((items) = mem_grow(items, count, sizeof(*(items))), &(items)[(count)++])

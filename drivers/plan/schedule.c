@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 
-#define OVERHEAD_SHARE 0.15 /* of the measured time, to spend on starting rounds */
+#define OVERHEAD_SHARE 0.12 /* of the measured time, to spend on starting rounds */
 #define UNBROKEN_ROUNDS 4
 #define MOST_ROUNDS 30
 #define MOST_SEQUENTIAL_ROUNDS 400

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/parallel.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "report/charts.h"
@@ -93,18 +94,36 @@ static bool run_gnuplot(const Plotter *plotter, const Chart *chart, const char *
     return ok;
 }
 
+typedef struct {
+    const Plotter *plotter;
+    const Chart *chart;
+    const char *name;
+    Error failures[COUNT_OF(formats)];
+} Drawing;
+
+static void draw_format(void *context, size_t index)
+{
+    Drawing *drawing = context;
+    Error *failure = &drawing->failures[index];
+    if (run_gnuplot(drawing->plotter, drawing->chart, drawing->name, formats[index], failure))
+        failure->kind = ERROR_NONE;
+}
+
 static void draw_page(Plotter *plotter, const Chart *chart, const char *name)
 {
-    for (size_t i = 0; plotter->gnuplot != NULL && i < COUNT_OF(formats); i++) {
-        Error err = {0};
-        if (run_gnuplot(plotter, chart, name, formats[i], &err))
+    Drawing drawing = {.plotter = plotter, .chart = chart, .name = name};
+    if (plotter->gnuplot != NULL)
+        parallel_run(COUNT_OF(formats), COUNT_OF(formats), draw_format, &drawing);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const Error *err = &drawing.failures[i];
+        if (err->kind == ERROR_NONE)
             continue;
-        progress_warn("could not draw %s.%s: %s%s%s", name, formats[i], err.message,
-                      err.detail[0] != '\0' ? "\n" : "", err.detail);
+        progress_warn("could not draw %s.%s: %s%s%s", name, formats[i], err->message,
+                      err->detail[0] != '\0' ? "\n" : "", err->detail);
         char *partial = str_format("%s/%s.%s", plotter->folder, name, formats[i]);
         unlink(partial);
         free(partial);
-        if (err.kind == ERROR_INTERRUPTED)
+        if (err->kind == ERROR_INTERRUPTED)
             str_assign(&plotter->gnuplot, NULL);
     }
 }

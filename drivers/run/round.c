@@ -44,6 +44,7 @@ void round_free(Round *round)
 {
     parallel_run(round->count, (int32_t)round->count, free_runner, round);
     free(round->runners);
+    mem_give_back(); /* most of a connection's 32 kB of buffers is never written */
 }
 
 Status round_status_for(const Error *failure)

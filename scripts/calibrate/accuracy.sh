@@ -93,17 +93,24 @@ row_power() {
 }
 
 # Without pruning a server scans every partition, so the count sets the size of the gap.
+# The true ratio moves with the machine, so the two methods alternate and are compared in pairs.
 row_bias() {
-    local parts sliced long long_low long_high gap resolved
+    local parts turn ratio gap resolved
     local options=(--workload select --scheme hash --set a:enable_partition_pruning=off)
     for parts in 24 1000; do
-        measure_twins sliced "${options[@]}" --parts "$parts" --time 12
-        measure_twins long "${options[@]}" --parts "$parts" --time 20 --slice 0 --rounds 10
-        read -r sliced < <(columns sliced b ratio)
-        read -r long long_low long_high < <(columns long b ratio ratio_lo ratio_hi)
-        gap=$(calc %+.1f "100 * ($sliced / $long - 1)")
-        resolved=$(calc %.1f "50 * log($long_high / $long_low)")
-        verdict "Bias of slicing, at a ratio of $(calc %.3g "$long")" "$gap%" "3%, or $resolved%" \
+        : >"$work/bias.txt"
+        for turn in {1..10}; do
+            measure_twins sliced "${options[@]}" --parts "$parts" --seed "$turn" --time 2 --rounds 2
+            measure_twins long "${options[@]}" --parts "$parts" --seed "$turn" --time 2 --rounds 2 \
+                --slice 0
+            echo "$(columns sliced b ratio) $(columns long b ratio)" >>"$work/bias.txt"
+        done
+        # 2.262 is Student's t for ten pairs.
+        read -r ratio gap resolved < <(awk '
+            { long += $2; d = log($1 / $2); sum += d; squares += d ^ 2 }
+            END { printf "%.3g %+.1f %.1f\n", long / NR, 100 * sum / NR,
+                      226.2 * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }' "$work/bias.txt")
+        verdict "Bias of slicing, at a ratio of $ratio" "$gap%" "3%, or $resolved%" \
             "abs($gap) <= 3 || abs($gap) <= $resolved"
     done
 }

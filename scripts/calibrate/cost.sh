@@ -53,16 +53,32 @@ row_overhead() {
     done
 }
 
-# Whole runs are timed, with next to nothing to measure. A setting that shapes tables makes b a
-# build of its own to the cache, which would otherwise build once for both.
+await_first_round() {
+    until grep -qs '^nothing,' "$work/tables/samples.csv"; do
+        kill -0 "$1" 2>/dev/null || return 0
+        sleep 0.1
+    done
+}
+
+# Prints the seconds from a run's start until both builds have been measured on their tables. A
+# setting that shapes tables makes b a build of its own to the cache, which would otherwise build
+# once for both.
+time_until_ready() {
+    local seconds
+    rm -rf "$work/tables"
+    measure_twins tables --scheme hash --parts 10000 --script "$work/nothing.sql" --clients 1 \
+        --rounds 1 --time 0.01 --set b:default_statistics_target=101 &
+    local run=$!
+    read -r seconds _ < <(timed await_first_round "$run")
+    wait "$run" || exit 2
+    echo "$seconds"
+}
+
 row_tables() {
     local cold cached seconds by_hand=0 server
     printf '%s\n' '--# key: id' '\set id 1' 'SELECT :id;' >"$work/nothing.sql"
-    local run=(measure_twins tables --scheme hash --parts 10000 --script "$work/nothing.sql"
-        --clients 1 --rounds 1 --time 0.01 --set b:default_statistics_target=101)
-    read -r cold _ < <(timed "${run[@]}")
-    read -r cached _ < <(timed "${run[@]}")
-    [[ -f $work/tables/summary.csv ]] || die "$(cat "$work/timed.log")"
+    cold=$(time_until_ready)
+    cached=$(time_until_ready)
     for server in first second; do
         stock_start "$server" 'max_locks_per_transaction = 2048' 'autovacuum = off'
         read -r seconds _ < <(timed stock_tables "$server" tables)
