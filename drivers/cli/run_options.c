@@ -27,7 +27,7 @@ static const Option options[] = {
     {"parts", "LIST",
      "partition counts; 0 is a plain table and 10k is\n10000 (default: 0,100,1000)", OPTION_COUNTS,
      FIELD(parts), .most = CONFIG_MAX_PARTS},
-    {"clients", "LIST", "client counts (default: 4)", OPTION_COUNTS, FIELD(clients), .least = 1,
+    {"clients", "LIST", "client counts (default: 2)", OPTION_COUNTS, FIELD(clients), .least = 1,
      .most = CONFIG_MAX_CLIENTS},
     {"protocol", "LIST", "simple, extended, prepared (default: prepared)", OPTION_NAMES,
      FIELD(protocols), .choices = "simple extended prepared"},

@@ -137,7 +137,7 @@ static bool make_axes(Axes *axes, Matrix *matrix, const Config *config, Error *e
     const Label unknown = number_int(MATRIX_PARTS_UNKNOWN);
     matrix->most_parts =
         add_count_axis(axes, &config->parts, own_setup ? unknown.text : "0 100 1000");
-    matrix->most_clients = add_count_axis(axes, &config->clients, "4");
+    matrix->most_clients = add_count_axis(axes, &config->clients, "2");
     return ok;
 }
 

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "base/privacy.h"
 #include "base/progress.h"
+#include "pg/cache.h"
 #include "pg/conn.h"
 #include "run/settings.h"
 
@@ -103,6 +104,9 @@ bool fleet_open(Fleet *fleet, Inputs *inputs, Error *err)
     if (!check_file_limit(fleet, err) || (fleet->scratch = scratch_new(err)) == NULL)
         return false;
     privacy_add_secret(scratch_folder(fleet->scratch), "SCRATCH");
+    char *cache = cache_root(); /* which is in the flags of every build that was made there */
+    privacy_add_secret(cache, "CACHE");
+    free(cache);
 
     bool ok = true;
     for (size_t i = 0; ok && i < fleet->count; i++) {

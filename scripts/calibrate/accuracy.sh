@@ -81,7 +81,7 @@ row_bursty() {
 row_power() {
     local trial slower=0 ratios='' ratio called
     for trial in {1..10}; do
-        measure_twins power "${table[@]}" --time 5 --seed "$trial" --define extra=-1 \
+        measure_twins power "${table[@]}" --clients 4 --time 5 --seed "$trial" --define extra=-1 \
             --script "$(dirname "${BASH_SOURCE[0]}")/extra-work.sql" \
             --set a:calibrate.extra=0 --set b:calibrate.extra=5
         read -r ratio called < <(columns power b ratio verdict)
@@ -96,7 +96,7 @@ row_power() {
 # The true ratio moves with the machine, so the two methods alternate and are compared in pairs.
 row_bias() {
     local parts turn ratio gap resolved
-    local options=(--workload select --scheme hash --set a:enable_partition_pruning=off)
+    local options=(--workload select --scheme hash --clients 4 --set a:enable_partition_pruning=off)
     for parts in 24 1000; do
         : >"$work/bias.txt"
         for turn in {1..10}; do
@@ -120,7 +120,7 @@ row_tps() {
     stock_start one
     : >"$work/tps.txt"
     for turn in {1..8}; do
-        measure tps "${table[@]}" --workload select --time 2 --seed "$turn" \
+        measure tps "${table[@]}" --clients 4 --workload select --time 2 --seed "$turn" \
             --build "a=postgresql:///postgres?host=$work/one"
         ((turn > 1)) || stock_tables one tps
         echo "$(columns tps a tps) $(pgbench_tps one select 4 2)" >>"$work/tps.txt"

@@ -112,4 +112,5 @@ needs_plan_cache_mode() {
     is "$(summary build locks)" 'old 101;new 2'
     says "$output" 'old holds 101 locks for each transaction, new holds 2.'
     says "$output" '[1] Tomas Vondra'
+    run -1 grep -rF "$PARTBENCH_CACHE" out
 }

@@ -50,10 +50,10 @@ static void the_default_has_three_workloads_two_schemes_and_three_sizes(void **s
 {
     (void)state;
     assert_made(18);
-    assert_cell(0, "insert, hash, 0 partitions, 4 clients, prepared");
-    assert_cell(4, "insert, range, 100 partitions, 4 clients, prepared");
-    assert_cell(6, "update, hash, 0 partitions, 4 clients, prepared");
-    assert_cell(17, "select, range, 1000 partitions, 4 clients, prepared");
+    assert_cell(0, "insert, hash, 0 partitions, 2 clients, prepared");
+    assert_cell(4, "insert, range, 100 partitions, 2 clients, prepared");
+    assert_cell(6, "update, hash, 0 partitions, 2 clients, prepared");
+    assert_cell(17, "select, range, 1000 partitions, 2 clients, prepared");
 }
 
 static void counts_rise_as_numbers_and_are_not_repeated(void **state)
