@@ -52,6 +52,7 @@ static bool shapes_code(const char *flag)
         "-isystem",
         "/",
         "~",
+        "CACHE/",
         "-fdebug-prefix-map=",
         "-ffile-prefix-map=",
         "-fmacro-prefix-map=",

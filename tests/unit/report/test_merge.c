@@ -143,7 +143,7 @@ static void diff_names_what_it_cannot_judge(void **state)
 static void report_and_diff_show_the_flags_that_differ(void **state)
 {
     (void)state;
-    static const char plain[] = " '--with-icu' 'CPPFLAGS=-DA -I/a' 'PYTHON=/a/python'";
+    static const char plain[] = " '--with-icu' 'CPPFLAGS=-DA -I/a CACHE/b' 'PYTHON=/a/python'";
     static const char other[] = " '--with-icu' 'CPPFLAGS=-DB -DA' 'LDFLAGS=-L/b -Wl,-O1'";
     static const char *const before[][4] = {
         {"build", "master", "configure", plain}, {"build", "patched", "configure", other}, {NULL}};
