@@ -81,7 +81,7 @@ do for [p = 1:panels] {
 
     if (y_log) {
         bottom = round_down(least_y / 1.05); ceiling = round_up(most_y * 1.05)
-        set yrange [bottom * 0.999:ceiling * 1.001]
+        y_from = bottom * 0.999; y_to = ceiling * 1.001
         set ytics ("" ceiling * 10)
         do for [e = floor(log10(bottom)):ceil(log10(ceiling))] {
             do for [k = 1:(ceiling / bottom > 300 ? 1 : 3)] {
@@ -90,10 +90,11 @@ do for [p = 1:panels] {
         }
     } else {
         step = round_up(most_y / 6)
-        set yrange [0:step * ceil(most_y * 1.03 / step)]
+        y_from = 0; y_to = step * ceil(most_y * 1.03 / step)
         set ytics ("0" 0)
         do for [k = 1:7] { set ytics add (short(k * step) k * step) }
     }
+    set yrange [y_from:y_to]
     if (!measured) { set ytics ("" 1) }
 
     if (x_log) { set xtics ("" to + 10) } else { set xtics autofreq round_up(span / 7.0) }
@@ -145,7 +146,9 @@ do for [p = 1:panels] {
     unset print
 
     if (style eq "bands") {
-        plot for [s = 1:builds] $Curves index s - 1 using 1:3:4 with filledcurves \
+        # gnuplot 5.4 clips a band wrongly where it leaves the panel.
+        plot for [s = 1:builds] $Curves index s - 1 \
+                using 1:(larger($3, y_from)):(smaller($4, y_to)) with filledcurves \
                 linecolor rgb colour(s), \
             for [s = 1:builds] $Curves index s - 1 using 1:2:3:4 with yerrorbars \
                 pointtype -1 linecolor rgb colour(s), \
