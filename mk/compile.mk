@@ -20,21 +20,10 @@ BASE_FLAGS = -std=c11 -pthread -Idrivers -isystem $(PQ_INCLUDE) -D_GNU_SOURCE -D
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LIBS = -L$(PQ_LIBDIR) -Wl,-rpath,$(PQ_LIBDIR) -lpq -lm
 
-# What each folder may use. A unit test links only these, so a wrong-way call fails to link.
-USES_base := base
-USES_lang := lang base
-USES_stats := stats base
-USES_plan := plan base
-USES_pg := pg base
-USES_load := load lang stats pg base
-USES_store := store plan stats base
-USES_run := run load lang stats plan pg store base
-USES_report := report store stats plan base
-
 SOURCES := $(wildcard drivers/*/*.c)
 OBJECTS := $(SOURCES:drivers/%.c=$(BUILD)/obj/%.o)
-LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/cli/%,$(OBJECTS))
-objects_of = $(filter $(foreach folder,$(1),$(BUILD)/obj/$(folder)/%),$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/cli/main.o,$(OBJECTS))
+LIBRARY := $(BUILD)/obj/libpartbench.a
 
 UNIT_SOURCES := $(wildcard tests/unit/*/test_*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
@@ -58,19 +47,24 @@ $(BUILD)/obj/%.o: drivers/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# tests/unit/FOLDER/test_NAME.c, with the other .c files of its folder as shared helpers.
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+# tests/unit/FOLDER/test_NAME.c, with the other .c files of its folder and of common/ as helpers.
 define unit_rule
-$(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c $(call objects_of,$(USES_$(1))) \
-		$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/$(1)/*.[ch]))
+$(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c \
+		$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/$(1)/*.[ch] tests/unit/common/*.[ch])) \
+		$(LIBRARY)
 	@mkdir -p $$(@D)
 	$$(CC) $$(BASE_FLAGS) -Wall $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) $$(LIBS) $$(CMOCKA)
 endef
-$(foreach folder,base lang stats plan pg load store run report,$(eval $(call unit_rule,$(folder))))
+$(foreach folder,$(notdir $(wildcard drivers/*)),$(eval $(call unit_rule,$(folder))))
 
 # Programs that the command-line tests use.
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
 
-$(BUILD)/tools/%: tests/tools/%.c $(LIBRARY_OBJECTS)
+$(BUILD)/tools/%: tests/tools/%.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -Wall $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 

@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "pg/remote.h"
+#include "server/remote.h"
 
 /* The caller's path, with links and ".." resolved in as much of it as exists. */
 static char *resolved(const char *folder)

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "pg/cache.h"
+#include "base/cache.h"
 
 const OptionTable cache_options = {
     .command = "cache",

@@ -6,9 +6,9 @@
 #include "base/digest.h"
 #include "base/mem.h"
 #include "cli/commands.h"
-#include "pg/remote.h"
+#include "server/remote.h"
 #include "plan/config.h"
-#include "run/plain.h"
+#include "cli/plain.h"
 
 #define DEFAULT_TRANSACTIONS 10 /* pgbench's */
 

@@ -11,8 +11,8 @@
 #include "cli/bookmark.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
-#include "run/forecast.h"
-#include "run/run.h"
+#include "plan/forecast.h"
+#include "measure/run.h"
 #include "store/journal.h"
 
 /* Makes it at once, so that two runs in the same second get different ones. */

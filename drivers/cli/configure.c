@@ -6,7 +6,7 @@
 #include "base/mem.h"
 #include "cli/commands.h"
 #include "cli/preset.h"
-#include "pg/remote.h"
+#include "server/remote.h"
 
 static bool is_named(const Option *option, const char *names)
 {

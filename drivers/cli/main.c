@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "cli/commands.h"
-#include "pg/remote.h"
+#include "server/remote.h"
 
 static const struct {
     const OptionTable *options;

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 #include "base/text.h"
-#include "pg/conn.h"
+#include "server/conn.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

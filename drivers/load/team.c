@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/mem.h"
-#include "pg/conn.h"
+#include "server/conn.h"
 
 #define LOOK_INTERVAL (50 * NS_PER_MS)
 

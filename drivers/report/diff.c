@@ -7,9 +7,9 @@
 #include "base/progress.h"
 #include "report/contrast.h"
 #include "report/document.h"
-#include "report/groups.h"
+#include "analysis/groups.h"
 #include "report/labels.h"
-#include "report/moves.h"
+#include "analysis/moves.h"
 #include "store/csv.h"
 
 static char *match_name(const Diff *diff, Match match)

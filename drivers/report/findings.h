@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_REPORT_FINDINGS_H
 #define PARTBENCH_REPORT_FINDINGS_H
 
-#include "report/groups.h"
+#include "analysis/groups.h"
 #include "report/table.h"
 
 /*

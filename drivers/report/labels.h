@@ -3,7 +3,7 @@
 #define PARTBENCH_REPORT_LABELS_H
 
 #include "base/number.h"
-#include "report/study.h"
+#include "analysis/study.h"
 #include "report/table.h"
 
 Label label_figure(double value);  /* "31623", "75.2", "0.0312": at least three digits */

@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_REPORT_SCALING_H
 #define PARTBENCH_REPORT_SCALING_H
 
-#include "report/groups.h"
+#include "analysis/groups.h"
 
 /* For a group along the clients: where tps levels off, and what was exhausted there. */
 char *scaling_with_clients(const Study *study, const Group *group, size_t build);

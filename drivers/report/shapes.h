@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_REPORT_SHAPES_H
 #define PARTBENCH_REPORT_SHAPES_H
 
-#include "report/groups.h"
+#include "analysis/groups.h"
 #include "report/published.h"
 #include "report/table.h"
 

@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_REPORT_SUMMARY_H
 #define PARTBENCH_REPORT_SUMMARY_H
 
-#include "report/study.h"
+#include "analysis/study.h"
 
 /* A row for each finished cell and build. */
 char *summary_csv(const Study *study);

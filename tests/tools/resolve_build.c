@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/interrupt.h"
-#include "pg/build.h"
+#include "builds/build.h"
 
 int main(int argc, char **argv)
 {

@@ -1,0 +1,226 @@
+#include "analysis/figures.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+
+static const Estimate no_estimate = {NAN, NAN, 0};
+
+/* A quotient of sums, over the rounds in which both parts were measured. */
+typedef struct {
+    double above;
+    double below;
+} Quotient;
+
+static void quotient_add(Quotient *quotient, double above, double below)
+{
+    if (isfinite(above) && isfinite(below)) {
+        quotient->above += above;
+        quotient->below += below;
+    }
+}
+
+static double quotient_value(Quotient quotient)
+{
+    return quotient.below > 0 ? quotient.above / quotient.below : NAN;
+}
+
+static Tally tally_of(const Sample *sample)
+{
+    return (Tally){(double)sample->transactions, sample->seconds};
+}
+
+static void add_throughput(Figures *figures, Sampling sampling)
+{
+    const Result *result = figures->result;
+    Tally *tallies = mem_alloc(result->sample_count, sizeof *tallies);
+    Quotient rate = {0};
+    double deadlocks = 0;
+    double failures = 0;
+    for (size_t i = 0; i < result->sample_count; i++) {
+        tallies[i] = tally_of(&result->samples[i]);
+        quotient_add(&rate, tallies[i].transactions, tallies[i].seconds);
+        deadlocks += (double)result->samples[i].deadlocks;
+        failures += (double)result->samples[i].serialization_failures;
+    }
+    figures->rate = estimate_rate(tallies, result->sample_count);
+    free(tallies);
+    const Interval interval = estimate_interval(&figures->rate, 0.05, sampling);
+    figures->of[FIGURE_TRANSACTIONS] = rate.above;
+    figures->of[FIGURE_SECONDS] = rate.below;
+    figures->of[FIGURE_ROUNDS] = (double)result->sample_count;
+    figures->of[FIGURE_TPS] = quotient_value(rate);
+    figures->of[FIGURE_TPS_LOW] = interval.low;
+    figures->of[FIGURE_TPS_HIGH] = interval.high;
+    figures->of[FIGURE_DEADLOCKS] = deadlocks;
+    figures->of[FIGURE_SERIALIZATION_FAILURES] = failures;
+}
+
+static void add_latency(Figures *figures, const Histogram *histogram)
+{
+    figures->of[FIGURE_MEAN_MS] = histogram_mean_ms(histogram);
+    figures->of[FIGURE_P50_MS] = histogram_percentile_ms(histogram, 0.50);
+    figures->of[FIGURE_P95_MS] = histogram_percentile_ms(histogram, 0.95);
+    figures->of[FIGURE_P99_MS] = histogram_percentile_ms(histogram, 0.99);
+}
+
+static void add_costs(Figures *figures, double cores)
+{
+    Quotient server = {0};
+    Quotient driver = {0};
+    Quotient wal = {0};
+    Quotient host = {0};
+    Quotient busiest = {0};
+    Quotient share = {0};
+    for (size_t i = 0; i < figures->result->sample_count; i++) {
+        const Sample *sample = &figures->result->samples[i];
+        const double transactions = (double)sample->loaded_transactions;
+        quotient_add(&server, sample->server_cpu_seconds * 1e6, transactions);
+        quotient_add(&driver, sample->driver_cpu_seconds * 1e6, transactions);
+        quotient_add(&wal, sample->wal_bytes, transactions);
+        quotient_add(&host, sample->server_cpu_seconds + sample->driver_cpu_seconds,
+                     sample->loaded_seconds * cores);
+        quotient_add(&share, sample->driver_cpu_seconds,
+                     sample->server_cpu_seconds + sample->driver_cpu_seconds);
+        quotient_add(&busiest, sample->driver_busiest * sample->seconds, sample->seconds);
+    }
+    figures->of[FIGURE_SERVER_CPU_US] = quotient_value(server);
+    figures->of[FIGURE_DRIVER_CPU_US] = quotient_value(driver);
+    figures->of[FIGURE_WAL_BYTES] = quotient_value(wal);
+    figures->of[FIGURE_HOST_BUSY] = quotient_value(host);
+    figures->of[FIGURE_DRIVER_BUSIEST] = quotient_value(busiest);
+    figures->of[FIGURE_DRIVER_SHARE] = quotient_value(share);
+}
+
+double figures_value(const Fact *fact)
+{
+    double value = NAN;
+    return number_parse_real(fact->value, &value) ? value : NAN;
+}
+
+static void accumulate(double *sum, double more)
+{
+    if (!isnan(more))
+        *sum = isnan(*sum) ? more : *sum + more;
+}
+
+static void add_plan_fact(Figures *figures, const Fact *fact)
+{
+    double *of = figures->of;
+    if (str_equal(fact->name, "kind")) {
+        const bool agrees =
+            figures->plan_kind[0] == '\0' || str_equal(figures->plan_kind, fact->value);
+        figures->plan_kind = agrees ? fact->value : "mixed";
+    } else if (str_equal(fact->name, "partitions")) {
+        of[FIGURE_PARTITIONS_SCANNED] = fmax(of[FIGURE_PARTITIONS_SCANNED], figures_value(fact));
+    } else if (str_equal(fact->name, "planning_ms")) {
+        accumulate(&of[FIGURE_PLANNING_MS], figures_value(fact));
+    } else if (str_equal(fact->name, "execution_ms")) {
+        accumulate(&of[FIGURE_EXECUTION_MS], figures_value(fact));
+    }
+}
+
+/* A backend that runs, or that waits for its next command, is not held up by the server. */
+static bool is_server_wait(const Fact *fact)
+{
+    return !str_equal(fact->item, "CPU") && !str_starts_with(fact->item, "Client:");
+}
+
+static void add_evidence(Figures *figures, const Facts *evidence)
+{
+    figures->of[FIGURE_LOCKS] = facts_number(evidence, "locks", "", "relation");
+    figures->of[FIGURE_FAST_PATH_LOCKS] = facts_number(evidence, "locks", "", "fast_path");
+    figures->of[FIGURE_BACKEND_BYTES] = facts_number(evidence, "memory", "", "backend_bytes");
+    for (size_t i = 0; i < evidence->count; i++) {
+        if (str_equal(evidence->items[i].kind, "plan"))
+            add_plan_fact(figures, &evidence->items[i]);
+    }
+    const Fact *waits[4];
+    for (size_t i = figures_leaders(figures, "wait", waits, COUNT_OF(waits)); i > 0; i--) {
+        if (is_server_wait(waits[i - 1])) {
+            figures->top_wait = waits[i - 1]->item;
+            figures->of[FIGURE_TOP_WAIT_SHARE] = figures_value(waits[i - 1]);
+        }
+    }
+}
+
+Figures figures_of(const Result *result, const Facts *manifest, Sampling sampling)
+{
+    Figures figures = {.result = result,
+                       .ok = result->status == STATUS_OK,
+                       .rate = no_estimate,
+                       .plan_kind = "",
+                       .top_wait = ""};
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        figures.of[i] = NAN;
+    if (!figures.ok)
+        return figures;
+    if (result->sample_count > 0) {
+        add_throughput(&figures, sampling);
+        add_costs(&figures, facts_number(manifest, "host", "", "cores"));
+    }
+    figures.latencies = result->latencies;
+    if (result->latencies != NULL)
+        add_latency(&figures, &result->latencies->transaction);
+    add_evidence(&figures, &result->evidence);
+    return figures;
+}
+
+Estimate figures_ratio(const Figures *base, const Figures *other)
+{
+    if (!base->ok || !other->ok)
+        return no_estimate;
+    const Result *left = base->result;
+    const Result *right = other->result;
+    Tally *lefts = mem_alloc(left->sample_count + 1, sizeof *lefts);
+    Tally *rights = mem_alloc(left->sample_count + 1, sizeof *rights);
+    size_t pairs = 0;
+    for (size_t i = 0, j = 0; i < left->sample_count && j < right->sample_count;) {
+        const int32_t left_round = left->samples[i].round;
+        const int32_t right_round = right->samples[j].round;
+        if (left_round == right_round) {
+            lefts[pairs] = tally_of(&left->samples[i]);
+            rights[pairs++] = tally_of(&right->samples[j]);
+        }
+        i += left_round <= right_round;
+        j += right_round <= left_round;
+    }
+    const Estimate ratio = pairs > 0 ? estimate_ratio(lefts, rights, pairs) : no_estimate;
+    free(lefts);
+    free(rights);
+    return ratio;
+}
+
+/* The smaller number of rounds gives fewer degrees of freedom than Welch's rule ever would. */
+Estimate figures_quotient(const Estimate *base, const Estimate *other)
+{
+    if (!(base->value > 0) || isnan(other->value))
+        return no_estimate;
+    return (Estimate){
+        .value = other->value / base->value,
+        .log_error = hypot(base->log_error, other->log_error),
+        .rounds = (int32_t)number_min(base->rounds, other->rounds),
+    };
+}
+
+size_t figures_leaders(const Figures *figures, const char *kind, const Fact **leaders, size_t room)
+{
+    size_t found = 0;
+    const Facts *evidence = &figures->result->evidence;
+    for (size_t i = 0; figures->ok && i < evidence->count; i++) {
+        const Fact *fact = &evidence->items[i];
+        const double share = figures_value(fact);
+        if (!str_equal(fact->kind, kind) || !str_equal(fact->name, "share") || !(share > 0))
+            continue;
+        size_t place = found;
+        for (; place > 0 && figures_value(leaders[place - 1]) < share; place--) {
+            if (place < room)
+                leaders[place] = leaders[place - 1];
+        }
+        if (place < room)
+            leaders[place] = fact;
+        found += found < room;
+    }
+    return found;
+}

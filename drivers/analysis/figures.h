@@ -1,0 +1,61 @@
+/* What one build's samples and evidence in one cell come to. What was not measured is NAN. */
+#ifndef PARTBENCH_ANALYSIS_FIGURES_H
+#define PARTBENCH_ANALYSIS_FIGURES_H
+
+#include "stats/estimate.h"
+#include "store/record.h"
+
+typedef enum {
+    FIGURE_TRANSACTIONS,
+    FIGURE_SECONDS,
+    FIGURE_ROUNDS,
+    FIGURE_TPS,
+    FIGURE_TPS_LOW,
+    FIGURE_TPS_HIGH,
+    FIGURE_MEAN_MS,
+    FIGURE_P50_MS,
+    FIGURE_P95_MS,
+    FIGURE_P99_MS,
+    FIGURE_DEADLOCKS,
+    FIGURE_SERIALIZATION_FAILURES,
+    FIGURE_LOCKS,
+    FIGURE_FAST_PATH_LOCKS,
+    FIGURE_PARTITIONS_SCANNED, /* by the statement that scans most */
+    FIGURE_PLANNING_MS,        /* of all statements together */
+    FIGURE_EXECUTION_MS,
+    FIGURE_SERVER_CPU_US, /* for each transaction, as are the next two */
+    FIGURE_DRIVER_CPU_US,
+    FIGURE_WAL_BYTES,
+    FIGURE_BACKEND_BYTES,
+    FIGURE_HOST_BUSY, /* the share of the host's cores that the server and driver used */
+    FIGURE_DRIVER_BUSIEST,
+    FIGURE_DRIVER_SHARE, /* of the CPU time that the server and driver used */
+    FIGURE_TOP_WAIT_SHARE,
+    FIGURE_COUNT,
+} Figure;
+
+/* Its strings point into the record. */
+typedef struct {
+    const Result *result;
+    bool ok; /* when it is not, every figure is NAN */
+    double of[FIGURE_COUNT];
+    Estimate rate;
+    const Latencies *latencies; /* NULL unless it is ok and has samples */
+    const char *plan_kind;      /* generic, custom, unprepared, mixed or "" */
+    const char *top_wait; /* the commonest event in which backends waited for the server, or "" */
+} Figures;
+
+Figures figures_of(const Result *result, const Facts *manifest, Sampling sampling);
+/* The ratio of two builds' tps over the rounds that they share. Its value is NAN without any. */
+Estimate figures_ratio(const Figures *base, const Figures *other);
+/* The ratio of two estimates that share no rounds. Its error leaves out drift between them. */
+Estimate figures_quotient(const Estimate *base, const Estimate *other);
+/*
+ * Fills `leaders` with the largest shares among the evidence of a kind ("wait" or "profile"),
+ * largest first. Gives how many it found, at most `room`.
+ */
+size_t figures_leaders(const Figures *figures, const char *kind, const Fact **leaders, size_t room);
+/* A fact's value as a number, or NAN. */
+double figures_value(const Fact *fact);
+
+#endif

@@ -1,0 +1,203 @@
+#include "base/cache.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/disk.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/progress.h"
+#include "base/cache_slot.h"
+
+/* How long others may go on reading an entry that is no longer ready, before we give up. */
+#define STALE_PATIENCE (10 * NS_PER_S)
+
+struct CacheEntry {
+    Slot slot;
+    Mark mark;
+    bool ready;
+};
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+char *cache_root(void)
+{
+    if (variable("PARTBENCH_CACHE") != NULL)
+        return path_absolute(variable("PARTBENCH_CACHE"));
+    if (geteuid() == 0)
+        return str_copy("/var/cache/partbench");
+    const char *shared = variable("XDG_CACHE_HOME");
+    if (shared != NULL && shared[0] == '/')
+        return path_join(shared, "partbench");
+    return path_absolute(variable("HOME") != NULL ? "~/.cache/partbench" : ".cache/partbench");
+}
+
+/* The servers may run as another user, so the umask must not close what we create. */
+static bool make_open_folders(const char *path, Error *err)
+{
+    if (file_is_folder(path))
+        return true;
+    char *parent = path_folder(path);
+    bool ok = str_equal(parent, path) || make_open_folders(parent, err);
+    free(parent);
+    if (ok && mkdir(path, 0755) == 0) {
+        ok = chmod(path, 0755) == 0 || FAIL_ERRNO(err, "could not open up \"%s\"", path);
+    } else if (ok) {
+        error_set_errno(err, "could not create the cache folder \"%s\"", path);
+        error_hint(err, "Set PARTBENCH_CACHE to a local folder that you can write to.");
+        ok = file_is_folder(path); /* someone else may have just made it */
+    }
+    return ok;
+}
+
+/* Needs the lock, in either mode. */
+static bool check_ready(CacheEntry *entry)
+{
+    const Slot *slot = &entry->slot;
+    entry->ready = mark_read(slot, &entry->mark) && file_is_folder(slot->folder) &&
+                   tree_summarise(slot->folder).digest == entry->mark.digest;
+    if (entry->ready) {
+        utimensat(AT_FDCWD, slot->mark, NULL, 0);
+        return true;
+    }
+    if (unlink(slot->mark) == 0)
+        progress_note("the cache entry \"%s\" has changed, so it is made again", slot->folder);
+    mark_free(&entry->mark);
+    return false;
+}
+
+typedef enum { TRY_HELD, TRY_BEING_FILLED, TRY_STILL_READ, TRY_FAILED } Attempt;
+
+static Attempt try_to_hold(CacheEntry *entry, Error *err)
+{
+    Slot *slot = &entry->slot;
+    SlotOutcome outcome = slot_lock(slot, SLOT_SHARED, err);
+    if (outcome != SLOT_LOCKED)
+        return outcome == SLOT_BUSY ? TRY_BEING_FILLED : TRY_FAILED;
+    if (check_ready(entry))
+        return TRY_HELD;
+    outcome = slot_lock(slot, SLOT_ALONE, err);
+    if (outcome != SLOT_LOCKED)
+        return outcome == SLOT_BUSY ? TRY_STILL_READ : TRY_FAILED;
+    if (file_exists(slot->mark)) { /* published while our lock changed its mode */
+        slot_unlock(slot);
+        return TRY_BEING_FILLED;
+    }
+    unlink(slot->log);
+    return slot_empty(slot, err) && make_open_folders(slot->folder, err) ? TRY_HELD : TRY_FAILED;
+}
+
+static bool hold(CacheEntry *entry, Error *err)
+{
+    const int64_t began = clock_now();
+    int64_t stale_since = began;
+    while (interrupt_check(err)) {
+        const Attempt attempt = try_to_hold(entry, err);
+        if (attempt == TRY_HELD || attempt == TRY_FAILED)
+            return attempt == TRY_HELD;
+        const int64_t now = clock_now();
+        if (attempt == TRY_BEING_FILLED)
+            stale_since = now;
+        if (now - stale_since > STALE_PATIENCE)
+            return FAIL_HINT(err, ERROR_SYSTEM, "Run again once the run that uses it has ended.",
+                             "the cache entry \"%s\" changed while in use", entry->slot.folder);
+        if (now - began > NS_PER_S)
+            progress_update("waiting for \"%s\" to be made", entry->slot.folder);
+        /* Uneven, so that two who want the same entry do not keep meeting. */
+        clock_sleep(10 * NS_PER_MS + now % (20 * NS_PER_MS));
+    }
+    return false;
+}
+
+static bool is_plain_name(const char *name)
+{
+    return name[0] != '\0' && name[0] != '.' && strchr(name, '/') == NULL;
+}
+
+CacheEntry *cache_acquire(const char *kind, const char *key, Error *err)
+{
+    if (!is_plain_name(kind) || !is_plain_name(key)) {
+        error_set(err, ERROR_INPUT, "\"%s/%s\" cannot name a cache entry", kind, key);
+        return NULL;
+    }
+    CacheEntry *entry = mem_alloc(1, sizeof *entry);
+    entry->slot = slot_at(kind, key);
+    char *shelf = path_folder(entry->slot.folder);
+    const bool ok = make_open_folders(shelf, err) && hold(entry, err);
+    free(shelf);
+    if (ok)
+        return entry;
+    cache_release(entry);
+    return NULL;
+}
+
+bool cache_is_ready(const CacheEntry *entry)
+{
+    return entry->ready;
+}
+
+const char *cache_folder(const CacheEntry *entry)
+{
+    return entry->slot.folder;
+}
+
+const char *cache_log(const CacheEntry *entry)
+{
+    return entry->slot.log;
+}
+
+bool cache_publish(CacheEntry *entry, const char *description, const Pairs *facts, Error *err)
+{
+    Slot *slot = &entry->slot;
+    const TreeSummary summary = tree_summarise(slot->folder);
+    entry->mark.bytes = summary.bytes;
+    entry->mark.digest = summary.digest;
+    str_assign(&entry->mark.description, description);
+    if (facts != NULL)
+        pairs_set_all(&entry->mark.facts, facts);
+    /* The mark itself needs no flush: a lost or torn one only costs the work again. */
+    if (!disk_sync_tree(slot->folder, summary.files, err) || !mark_write(slot, &entry->mark, err))
+        return false;
+    entry->ready = true;
+    const SlotOutcome outcome = slot_lock(slot, SLOT_SHARED, err);
+    if (outcome != SLOT_BUSY)
+        return outcome == SLOT_LOCKED;
+    /* Some systems let go of a lock to change its mode, and someone came in between. */
+    return hold(entry, err) &&
+           (entry->ready ||
+            FAIL(err, ERROR_SYSTEM, "\"%s\" was cleared as it was made", slot->folder));
+}
+
+const Pairs *cache_facts(const CacheEntry *entry)
+{
+    return &entry->mark.facts;
+}
+
+void cache_release(CacheEntry *entry)
+{
+    if (entry == NULL)
+        return;
+    Error failure;
+    if (!entry->ready && entry->slot.fd >= 0 && !slot_remove(&entry->slot, &failure))
+        progress_warn("%s", failure.message);
+    slot_free(&entry->slot);
+    mark_free(&entry->mark);
+    free(entry);
+}
+
+bool cache_seems_ready(const char *kind, const char *key)
+{
+    Slot slot = slot_at(kind, key);
+    const bool ready = file_exists(slot.mark) && file_is_folder(slot.folder);
+    slot_free(&slot);
+    return ready;
+}

@@ -1,0 +1,18 @@
+/* Runs git for source builds. Nothing here writes to the user's repository. */
+#ifndef PARTBENCH_BUILDS_SOURCE_GIT_H
+#define PARTBENCH_BUILDS_SOURCE_GIT_H
+
+#include "base/process.h"
+
+/* Changes to the environment that keep the caller's git, make and compiler settings out. */
+Pairs source_environment(void);
+/* The caller's full name of the commit that `ref` means in `repository`. */
+MUST_CHECK char *git_commit_of(const char *repository, const char *ref, Error *err);
+bool git_has_file(const char *repository, const char *commit, const char *name);
+/* Whether tracked files have changes that are not committed. */
+bool git_is_dirty(const char *repository);
+/* Writes a commit's files into the empty folder `tree`, and makes that a repository of its own. */
+MUST_CHECK bool git_export(const char *repository, const char *commit, const char *tree,
+                           Error *err);
+
+#endif

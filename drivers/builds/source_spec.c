@@ -1,0 +1,95 @@
+#include "builds/source_spec.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "builds/source_git.h"
+
+static char *absolute_part(const char *text, size_t length)
+{
+    char *part = str_copy_bytes(text, length);
+    char *path = path_absolute(part);
+    free(part);
+    return path;
+}
+
+static bool is_plain_file(const char *path)
+{
+    return file_exists(path) && !file_is_folder(path);
+}
+
+/* The length of the longest start of `text` that ends at a `mark` or the end and passes `test`. */
+static size_t longest_path(const char *text, char mark, bool (*test)(const char *))
+{
+    for (size_t length = strlen(text); length > 0; length--) {
+        if (text[length] != mark && text[length] != '\0')
+            continue;
+        char *path = absolute_part(text, length);
+        const bool passed = test(path);
+        free(path);
+        if (passed)
+            return length;
+    }
+    return 0;
+}
+
+/* `text` is empty, or starts with a +. */
+static bool split_patches(const char *text, List *patches, Error *err)
+{
+    while (*text++ == '+') {
+        const size_t length = longest_path(text, '+', is_plain_file);
+        if (length == 0)
+            return FAIL_HINT(err, ERROR_INPUT, "Name each patch file after a + of its own.",
+                             "there is no patch file \"%.*s\"", (int)strcspn(text, "+"), text);
+        list_add_owned(patches, absolute_part(text, length));
+        text += length;
+    }
+    return true;
+}
+
+/* Tries the shortest ref first. Of the failures, the one that got furthest is reported. */
+static bool split_ref(const char *text, SourceSpec *spec, Error *err)
+{
+    for (size_t length = 0;; length++) {
+        const bool first = length == 0;
+        length += strcspn(text + length, "+");
+        char *ref = length > 0 ? str_copy_bytes(text, length) : str_copy("HEAD");
+        Error later;
+        char *commit = git_commit_of(spec->repository, ref, first ? err : &later);
+        if (commit != NULL && split_patches(text + length, &spec->patches, err)) {
+            spec->ref = ref;
+            spec->commit = commit;
+            return true;
+        }
+        list_free(&spec->patches);
+        free(commit);
+        free(ref);
+        if (text[length] == '\0')
+            return false;
+    }
+}
+
+bool source_spec_parse(const char *text, SourceSpec *spec, Error *err)
+{
+    *spec = (SourceSpec){0};
+    const size_t length = longest_path(text, '@', file_is_folder);
+    if (length == 0 && strstr(text, "://") != NULL) /* not quoted, as it may hold a password */
+        return FAIL_HINT(err, ERROR_INPUT, "Clone it, and give the clone's path.",
+                         "git: takes a repository on this machine, not a URL");
+    if (length == 0)
+        return FAIL_HINT(err, ERROR_INPUT,
+                         "Write git:REPO@REF[+PATCH]..., where REPO is the path of a clone.",
+                         "there is no folder \"%.*s\"", (int)strcspn(text, "@"), text);
+    spec->repository = absolute_part(text, length);
+    return split_ref(text + length + (text[length] == '@'), spec, err);
+}
+
+void source_spec_free(SourceSpec *spec)
+{
+    free(spec->repository);
+    free(spec->ref);
+    free(spec->commit);
+    list_free(&spec->patches);
+    *spec = (SourceSpec){0};
+}

@@ -1,0 +1,188 @@
+#include "dataset/tables.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "server/conn.h"
+
+/* One transaction's worth of generated statements: few commits, yet few locks held at once. */
+#define BATCH_SIZE 100
+#define DATABASE_MARK "partbench-database="
+
+#define USER_RELATIONS "FROM pg_class WHERE oid >= 16384 "
+
+/* Each partitioned table, with its leaves at any depth. pg_partition_tree() is newer than 11. */
+static const char leaves_query[] =
+    "WITH RECURSIVE tree(top, member) AS ("
+    "  SELECT oid, oid FROM pg_class WHERE relkind = 'p' AND NOT relispartition"
+    "  UNION ALL SELECT top, inhrelid FROM tree JOIN pg_inherits ON inhparent = member) "
+    "SELECT top::regclass, count(*) FILTER (WHERE relkind <> 'p') "
+    "FROM tree JOIN pg_class ON pg_class.oid = member GROUP BY top ORDER BY top";
+
+static const char size_query[] =
+    "SELECT 'relations', count(*) " USER_RELATIONS "AND relkind IN ('r', 'p', 'i', 'I', 'm') "
+    "UNION ALL SELECT 'bytes', coalesce(sum(relpages::bigint), 0) * 8192 " USER_RELATIONS;
+
+static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, int64_t *made,
+                          Error *err)
+{
+    PGresult *result = conn_query(conn, sql, job->patience, err);
+    const int32_t rows = PQntuples(result);
+    Text batch = {0};
+    bool ok = result != NULL;
+    for (int32_t row = 0; ok && row < rows; row++) {
+        for (int32_t column = 0; column < PQnfields(result); column++)
+            text_addf(&batch, "%s\n;", PQgetvalue(result, row, column));
+        ++*made;
+        if ((row + 1) % BATCH_SIZE != 0 && row + 1 < rows)
+            continue;
+        ok = conn_execute(conn, text_string(&batch), job->patience, err);
+        text_clear(&batch);
+        /* The server's time for each new partition grows with the number before it. */
+        const double share = (double)*made / (double)number_max(job->recipe->parts, *made);
+        job->report(job->context, 0.85 * share * share);
+    }
+    text_free(&batch);
+    PQclear(result);
+    return ok;
+}
+
+static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
+{
+    const Schema *schema = &job->recipe->schema;
+    PGconn *conn = conn_open(endpoint, 60 * NS_PER_S, err);
+    bool ok = conn != NULL;
+    int64_t made = 0;
+    for (size_t i = 0; ok && i < schema->count; i++) {
+        const SchemaStatement *statement = &schema->statements[i];
+        ok = statement->generates ? run_generated(job, conn, statement->sql, &made, err)
+                                  : conn_execute(conn, statement->sql, job->patience, err);
+        if (!ok && err->kind == ERROR_SQL)
+            error_detail(err, "%s%sIn: %s", err->detail, err->detail[0] ? "\n" : "",
+                         statement->sql);
+    }
+    PQfinish(conn);
+    return ok;
+}
+
+static bool explain_psql_failure(const Recipe *recipe, const char *output, int32_t status,
+                                 Error *err)
+{
+    const char *first = output + number_max(0, (int64_t)strlen(output) - 2000);
+    const char *error = strstr(output, "ERROR: ");
+    if (error != NULL) {
+        for (first = error; first > output && first[-1] != '\n';)
+            first--;
+    }
+    char *named = str_replaced(first, "psql:<stdin>", recipe->setup_path);
+    /* psql's exit status is 2 when its connection went bad. */
+    error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the setup file \"%s\" failed",
+              recipe->setup_path);
+    error_detail(err, "%s", named);
+    free(named);
+    return false;
+}
+
+/* psql reads a clean copy, from the file's own folder, so that what it includes is found. */
+static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
+{
+    const Recipe *recipe = job->recipe;
+    char *folder = path_folder(recipe->setup_path);
+    char *copy = scratch_new_path(job->scratch, "setup");
+    char *text = str_format("%s\n;\n\\echo " DATABASE_MARK ":DBNAME\n", recipe->setup_text);
+    Pairs env = {0};
+    pairs_set(&env, "LC_ALL", "C");
+    List argv = {0};
+    list_add_each(&argv, job->psql, "-X", "-q", "-w", "-o", "/dev/null", "-f", "-", "-v",
+                  "ON_ERROR_STOP=1", NULL);
+    for (size_t i = 0; i < recipe->variables.count; i++)
+        list_add_owned(&argv, str_format("--set=%s=%s", recipe->variables.items[i].name,
+                                         recipe->variables.items[i].value));
+    list_add(&argv, "-d");
+    list_add_owned(&argv, conn_string_for_child(endpoint, &env));
+
+    const Command command = {
+        .argv = &argv, .env = &env, .folder = folder, .input = copy, .patience = job->patience};
+    Text output = {0};
+    int32_t status = 0;
+    const bool ok =
+        file_write_string(copy, text, err) && process_run(&command, &output, &status, err) &&
+        (status == 0 || explain_psql_failure(recipe, text_string(&output), status, err));
+    char *mark = ok && output.data != NULL ? strstr(output.data, DATABASE_MARK) : NULL;
+    if (mark != NULL) { /* a posted setup may create a database and connect to it */
+        mark[strcspn(mark, "\n")] = '\0';
+        pairs_set(endpoint, "dbname", mark + strlen(DATABASE_MARK));
+    }
+    text_free(&output);
+    list_free(&argv);
+    pairs_free(&env);
+    free(text);
+    free(copy);
+    free(folder);
+    return ok;
+}
+
+static bool check_partitions(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
+{
+    const Recipe *recipe = job->recipe;
+    Pairs tables = {0};
+    bool ok = conn_pairs(conn, leaves_query, job->patience, &tables, err);
+    int64_t largest = 0;
+    for (size_t i = 0; ok && i < tables.count; i++) {
+        const int64_t leaves = number_int_or(tables.items[i].value, 0);
+        largest = number_max(largest, leaves);
+        if (leaves == 0)
+            ok = FAIL_HINT(err, ERROR_INPUT,
+                           "A SELECT that only builds CREATE TABLE statements needs \\gexec after "
+                           "it, to run them. For 0 partitions, create a plain table.",
+                           "the partitioned table \"%s\" is left with no partitions",
+                           tables.items[i].name);
+    }
+    if (ok && recipe->setup_path == NULL && largest != recipe->parts)
+        ok = FAIL(err, ERROR_INPUT, "the schema made %s partitions, not %d",
+                  number_int(largest).text, recipe->parts);
+    pairs_set(facts, "partitions", number_int(largest).text);
+    pairs_free(&tables);
+    return ok;
+}
+
+static bool read_keys(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
+{
+    const char *query = job->recipe->schema.keys_query;
+    PGresult *result = conn_query(conn, query, job->patience, err);
+    Text keys = {0};
+    bool ok = result != NULL;
+    for (int32_t row = 0; ok && row < PQntuples(result); row++) {
+        int64_t key = 0;
+        ok = (PQnfields(result) > 0 && number_parse_int(PQgetvalue(result, row, 0), &key)) ||
+             FAIL(err, ERROR_INPUT, "the schema's keys are not integers: %s", query);
+        text_addf(&keys, "%s ", number_int(key).text);
+    }
+    pairs_set(facts, "keys", text_string(&keys));
+    text_free(&keys);
+    PQclear(result);
+    return ok;
+}
+
+bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Error *err)
+{
+    const Recipe *recipe = job->recipe;
+    Pairs place = {0};
+    pairs_set_all(&place, endpoint);
+    job->report(job->context, 0);
+    bool ok =
+        recipe->setup_path != NULL ? run_setup(job, &place, err) : run_schema(job, &place, err);
+    PGconn *conn = ok ? conn_open(&place, 60 * NS_PER_S, err) : NULL;
+    job->report(job->context, 0.9);
+    /* FREEZE, so that no measured transaction pays for setting hint bits. */
+    ok = conn != NULL && check_partitions(job, conn, facts, err) &&
+         conn_execute(conn, "VACUUM (FREEZE, ANALYZE)", job->patience, err) &&
+         conn_pairs(conn, size_query, job->patience, facts, err) &&
+         (recipe->schema.keys_query == NULL || read_keys(job, conn, facts, err));
+    pairs_set(facts, "database", pairs_get(&place, "dbname"));
+    PQfinish(conn);
+    pairs_free(&place);
+    return ok;
+}

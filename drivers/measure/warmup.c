@@ -1,0 +1,105 @@
+#include "measure/warmup.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+#define EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN 6
+/* Random keys leave e^-4, under 2%, of the partitions unmet after four draws for each. */
+#define DRAWS_FOR_A_PARTITION 4
+#define CHUNK_SECONDS 0.06
+#define SETTLE_TIME (15 * NS_PER_MS)
+/*
+ * Meeting a partition costs a backend about 0.1 ms. Where a transaction costs many times that, the
+ * sweep would take long and change little, so it stops. One slow chunk may be just noise.
+ */
+#define SLOW_TRANSACTION 1.5e-3
+#define SLOW_CHUNKS 3
+#define VERY_SLOW_TRANSACTION 0.1
+/* Slices must suit the slowest client, but like clients differ by this factor in a short shift. */
+#define CHANCE_SPREAD 2
+
+/* Runs a shift, and notes how long one transaction took a client. */
+static bool work(Lane *lane, const Shift *shift, Error *err)
+{
+    ShiftTotals totals;
+    if (!lane_work(lane, shift, &totals, err))
+        return false;
+    const double mean = clock_seconds(totals.wall) * lane->course->job->planned->cell.clients /
+                        (double)number_max(totals.ended, 1);
+    lane->latency = fmax(mean, clock_seconds(totals.slowest_pace) / CHANCE_SPREAD);
+    return true;
+}
+
+/* The latency without the time spent queueing for a CPU. */
+static double cost_of_transaction(const Lane *lane)
+{
+    const Course *course = lane->course;
+    const Cpus all = cpus_available();
+    const int32_t pinned = cpus_count(&course->placement.server);
+    const double cpus = pinned > 0 ? pinned : cpus_count(&all);
+    return lane->latency * fmin(1, cpus / course->job->planned->cell.clients);
+}
+
+static int64_t *read_keys(const Lane *lane, size_t *count)
+{
+    const char *keys = pairs_get(&lane->stock->snapshot.facts, "keys");
+    int64_t *values = NULL;
+    *count = 0;
+    while (keys != NULL && *keys != '\0' && workload_key_variable(lane->course->job->workload)) {
+        char *end = NULL;
+        *MEM_PUSH(values, *count) = strtoll(keys, &end, 10);
+        keys = end + (*end != '\0');
+    }
+    return values;
+}
+
+static bool sweep(Lane *lane, Error *err)
+{
+    const Course *course = lane->course;
+    Shift shift = {.kind = SHIFT_WARM_UP};
+    int64_t *keys = read_keys(lane, &shift.key_count);
+    int64_t total = DRAWS_FOR_A_PARTITION * (int64_t)course->job->planned->cell.parts;
+    if (keys != NULL) {
+        shift.keys = keys;
+        shift.key_slot = program_assigned_variable(course->program,
+                                                   workload_key_variable(course->job->workload));
+        total = (int64_t)shift.key_count;
+    }
+    bool ok = true;
+    int64_t done = 0;
+    for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += shift.count) {
+        shift.count = number_min(total - done, (int64_t)ceil(CHUNK_SECONDS / lane->latency));
+        ok = work(lane, &shift, err);
+        slow = cost_of_transaction(lane) > SLOW_TRANSACTION ? slow + 1 : 0;
+    }
+    if (total > 0)
+        facts_set(&lane->evidence, "warmup", "", "covered",
+                  number_real((double)done / (double)total).text);
+    free(keys);
+    return ok;
+}
+
+bool warmup_run(Lane *lane, Error *err)
+{
+    const Program *program = lane->course->program;
+    const int64_t scripts = (int64_t)program_script_count(program);
+    const int64_t executions =
+        program_protocol(program) == PROTOCOL_PREPARED ? EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN : 1;
+    Shift shift = {.kind = SHIFT_WARM_UP, .scripts_in_turn = true, .count = executions * scripts};
+    if (!work(lane, &shift, err))
+        return false;
+    shift.count = scripts;
+    if (!work(lane, &shift, err))
+        return false;
+    if (cost_of_transaction(lane) > VERY_SLOW_TRANSACTION) {
+        /* Once more before believing it: a stall here would leave a fast build cold. */
+        if (!work(lane, &shift, err))
+            return false;
+        if (cost_of_transaction(lane) > VERY_SLOW_TRANSACTION)
+            return true;
+    }
+    return sweep(lane, err) &&
+           work(lane, &(Shift){.kind = SHIFT_WARM_UP, .length = SETTLE_TIME}, err);
+}

@@ -1,0 +1,126 @@
+#include "plan/workload.h"
+
+#include <string.h>
+
+#include "base/assets.h"
+#include "base/digest.h"
+#include "base/directive.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "plan/config.h"
+
+static bool add_script(Workload *workload, const char *path, int64_t weight, Error *err)
+{
+    char *text = file_read_text(path, PROGRAM_MAX_SCRIPT_BYTES, err);
+    if (text == NULL)
+        return false;
+    char *name = workload->shipped ? path_join("scripts", path_name(path)) : str_copy(path);
+    *MEM_PUSH(workload->scripts, workload->script_count) =
+        (ScriptSource){.name = name, .text = text, .weight = weight};
+    if (weight > workload->scripts[workload->main_script].weight)
+        workload->main_script = workload->script_count - 1;
+    workload->digest = digest_int(digest_string(workload->digest, text), weight);
+    if (!directives_read(path, text, "table, key, rows, count", &workload->directives, err))
+        return false;
+    const char *rows = pairs_get(&workload->directives, "rows");
+    return rows == NULL || str_equal(rows, "required") ||
+           FAIL(err, ERROR_INPUT, "%s: the directive \"rows\" takes only \"required\"", path);
+}
+
+static bool is_path(const char *choice)
+{
+    return strchr(choice, '/') != NULL || strchr(choice, '.') != NULL;
+}
+
+static char *find_shipped(const char *folder, const char *kind, const char *name, Error *err)
+{
+    char *place = assets_path(folder);
+    char *path = str_format("%s/%s.sql", place, name);
+    List files = {0};
+    if (!file_exists(path) && file_list(place, &files, err)) {
+        Text known = {0};
+        for (size_t i = 0; i < files.count; i++) {
+            if (str_ends_with(files.items[i], ".sql"))
+                text_addf(&known, "%.*s, ", (int)strlen(files.items[i]) - 4, files.items[i]);
+        }
+        error_set(err, ERROR_INPUT, "there is no %s \"%s\"", kind, name);
+        error_hint(err, "Choose from %sor give the path of a .sql file.", text_string(&known));
+        text_free(&known);
+    }
+    if (!file_exists(path))
+        str_assign(&path, NULL);
+    list_free(&files);
+    free(place);
+    return path;
+}
+
+bool workload_load(Workload *workload, const char *name, const char *choice, Error *err)
+{
+    *workload =
+        (Workload){.name = str_copy(name), .digest = DIGEST_START, .shipped = !is_path(choice)};
+    char *path =
+        workload->shipped ? find_shipped("scripts", "workload", choice, err) : str_copy(choice);
+    const bool ok = path != NULL && add_script(workload, path, 1, err);
+    free(path);
+    return ok;
+}
+
+bool workload_load_scripts(Workload *workload, const char *name, const List *choices, Error *err)
+{
+    *workload = (Workload){.name = str_copy(name), .digest = DIGEST_START};
+    bool ok = true;
+    for (size_t i = 0; ok && i < choices->count; i++) {
+        char *path = NULL;
+        int64_t weight = 0;
+        ok = config_split_script(choices->items[i], &path, &weight, err) &&
+             add_script(workload, path, weight, err);
+        free(path);
+    }
+    return ok;
+}
+
+void workload_free(Workload *workload)
+{
+    for (size_t i = 0; i < workload->script_count; i++) {
+        free((char *)workload->scripts[i].name);
+        free((char *)workload->scripts[i].text);
+    }
+    free(workload->scripts);
+    free(workload->name);
+    pairs_free(&workload->directives);
+    *workload = (Workload){0};
+}
+
+const char *workload_table(const Workload *workload)
+{
+    return pairs_get(&workload->directives, "table");
+}
+
+const char *workload_key_variable(const Workload *workload)
+{
+    return pairs_get(&workload->directives, "key");
+}
+
+const char *workload_count_query(const Workload *workload)
+{
+    /* One script's query knows nothing of what the others do. */
+    return workload->script_count == 1 ? pairs_get(&workload->directives, "count") : NULL;
+}
+
+bool workload_requires_rows(const Workload *workload)
+{
+    return workload->script_count == 1 && pairs_get(&workload->directives, "rows") != NULL;
+}
+
+char *workload_schema_path(const Workload *workload, const char *scheme, Error *err)
+{
+    if (is_path(scheme))
+        return str_copy(scheme);
+    const char *table = workload_table(workload);
+    char *folder = table != NULL ? path_join("schemas", table) : str_copy("schemas");
+    char *path = find_shipped(folder, "scheme", scheme, err);
+    if (path == NULL && table != NULL)
+        error_context(err, "the table \"%s\" of the workload \"%s\"", table, workload->name);
+    free(folder);
+    return path;
+}

@@ -1,0 +1,35 @@
+/* A workload: pgbench scripts, and what their "--# name: value" comments say about them. */
+#ifndef PARTBENCH_PLAN_WORKLOAD_H
+#define PARTBENCH_PLAN_WORKLOAD_H
+
+#include "lang/program.h"
+
+typedef struct {
+    char *name;
+    ScriptSource *scripts; /* whose strings it owns */
+    size_t script_count;
+    size_t main_script; /* the heaviest, which evidence is gathered from */
+    bool shipped;
+    uint64_t digest;
+    Pairs directives;
+} Workload;
+
+/* `choice` is a name from scripts/ or a path. Free the workload after a failure too. */
+MUST_CHECK bool workload_load(Workload *workload, const char *name, const char *choice, Error *err);
+/* From --script's FILE[@WEIGHT] values. */
+MUST_CHECK bool workload_load_scripts(Workload *workload, const char *name, const List *choices,
+                                      Error *err);
+void workload_free(Workload *workload);
+
+/* The folder under schemas/ that has its tables, or NULL for the standard table. */
+const char *workload_table(const Workload *workload);
+/* The variable that holds the partition key, or NULL. */
+const char *workload_key_variable(const Workload *workload);
+/* A query that gives how many transactions have been committed, or NULL. */
+const char *workload_count_query(const Workload *workload);
+bool workload_requires_rows(const Workload *workload);
+
+/* The caller's path of the schema file for a scheme, which is a name or a path. */
+MUST_CHECK char *workload_schema_path(const Workload *workload, const char *scheme, Error *err);
+
+#endif

@@ -1,0 +1,43 @@
+/*
+ * Connections and queries that always give up: after `patience` nanoseconds (ERROR_TIMEOUT), or
+ * when we are interrupted. An endpoint is a set of libpq keywords and their values.
+ */
+#ifndef PARTBENCH_SERVER_CONN_H
+#define PARTBENCH_SERVER_CONN_H
+
+#include <libpq-fe.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "base/list.h"
+
+/* For work whose length nobody can tell, such as copying a database. */
+#define CONN_PATIENT (NS_PER_S * 3600 * 24 * 7)
+
+/* Notices are dropped. */
+MUST_CHECK PGconn *conn_open(const Pairs *endpoint, int64_t patience, Error *err);
+/* The last result of whatever was just sent, or NULL if any part failed. */
+MUST_CHECK PGresult *conn_await(PGconn *conn, int64_t patience, Error *err);
+MUST_CHECK PGresult *conn_query(PGconn *conn, const char *sql, int64_t patience, Error *err);
+MUST_CHECK bool conn_execute(PGconn *conn, const char *sql, int64_t patience, Error *err);
+/* The first field of the first row, which must be a number. */
+MUST_CHECK bool conn_number(PGconn *conn, const char *sql, int64_t patience, double *value,
+                            Error *err);
+/* Adds each row's first two fields as a name and its value. */
+MUST_CHECK bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pairs *pairs,
+                           Error *err);
+/* The caller's SQL literal for any text. */
+char *conn_literal(const char *text);
+
+/* Says why `result`, which may be NULL, failed: ERROR_CRASH if the connection is lost. */
+void conn_describe_failure(const PGconn *conn, const PGresult *result, Error *err);
+
+/* From now on this thread's waits ignore an interrupt, so that it can clean up after one. */
+void conn_ignore_interrupt(void);
+
+/* For psql or pgbench: the caller's connection string. The password goes to `env` instead. */
+char *conn_string_for_child(const Pairs *endpoint, Pairs *env);
+/* Removes libpq's variables from our environment, where PGHOSTADDR could redirect any endpoint. */
+void conn_forget_environment(void);
+
+#endif

@@ -1,0 +1,414 @@
+#include "server/remote.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/interrupt.h"
+#include "base/mem.h"
+#include "base/privacy.h"
+#include "base/progress.h"
+#include "server/conn.h"
+
+#define PATIENCE (30 * NS_PER_S)
+#define PATIENCE_WHEN_STOPPING (5 * NS_PER_S)
+
+struct Remote {
+    Pairs home;       /* the URI's own database, from which ours are created and dropped */
+    Pairs working;    /* where clients connect */
+    char *tag;        /* names our sessions, and starts the name of each database of ours */
+    char *started;    /* when its postmaster did, which tells one server from another */
+    atomic_bool lost; /* we waited for it in vain, and need not again until it answers */
+    pthread_mutex_t lock;
+    List databases;    /* noted before they are created, so that none can be missed */
+    char *copied_from; /* what the working database is a copy of, or NULL */
+    double copied_at;  /* the next transaction id at that time */
+};
+
+bool remote_is_spec(const char *spec)
+{
+    return str_starts_with(spec, "postgresql://") || str_starts_with(spec, "postgres://");
+}
+
+char *remote_without_password(const char *spec)
+{
+    const char *scheme_end = strstr(spec, "://");
+    if (scheme_end == NULL)
+        return str_copy(spec);
+    const char *user = scheme_end + 3;
+    const bool is_server =
+        strstr(spec, "postgresql://") != NULL || strstr(spec, "postgres://") != NULL;
+    /* libpq lets a ? stand in a password, so the query starts after that. */
+    const char *host = user + strcspn(user, "@/");
+    const char *query = host + strcspn(host, "?");
+    if (*host != '@')
+        query = user + strcspn(user, "?");
+    /*
+     * The last @, since people leave @ and / unescaped in a server's password. In a repository's
+     * URL, one after the path starts the ref.
+     */
+    const char *end = is_server ? query : user + strcspn(user, "/");
+    const char *at = NULL;
+    for (const char *next = user; next < end && next < query; next++)
+        at = *next == '@' ? next : at;
+    const char *colon = at != NULL ? memchr(user, ':', (size_t)(at - user)) : NULL;
+
+    Text text = {0};
+    text_add_bytes(&text, spec, (size_t)((colon != NULL ? colon : query) - spec));
+    if (colon != NULL)
+        text_add_bytes(&text, at, (size_t)(query - at));
+    List parameters = {0};
+    list_add_split(&parameters, query + (*query == '?'), "&");
+    char separator = '?';
+    for (size_t i = 0; i < parameters.count; i++) {
+        if (strstr(parameters.items[i], "password=") == NULL &&
+            strstr(parameters.items[i], "secret=") == NULL) {
+            text_addf(&text, "%c%s", separator, parameters.items[i]);
+            separator = '&';
+        }
+    }
+    list_free(&parameters);
+    return text_take(&text);
+}
+
+bool remote_check_uri(const char *uri, Error *err)
+{
+    PQconninfoOption *options = PQconninfoParse(uri, NULL);
+    bool ok = options != NULL;
+    for (const PQconninfoOption *option = options; ok && option->keyword != NULL; option++) {
+        const char *value = option->val != NULL ? option->val : "";
+        if (strstr(option->keyword, "password") != NULL)
+            privacy_add_secret(value, "***");
+        else if (str_equal(option->keyword, "port"))
+            ok = value[strspn(value, "0123456789,")] == '\0';
+        else if (str_equal(option->keyword, "host") || str_equal(option->keyword, "dbname"))
+            ok = value[0] == '\0' || strchr(value + 1, '@') == NULL;
+    }
+    PQconninfoFree(options);
+    return ok ||
+           FAIL_HINT(err, ERROR_INPUT,
+                     "Its form is postgresql://USER:PASSWORD@HOST:PORT/DATABASE. Write any of "
+                     "@ : / ? % in a password as %40 %3A %2F %3F %25, or use ~/.pgpass.",
+                     "the server's URI is not valid");
+}
+
+/* Keeps what the connection really used, from the URI, the environment and libpq's files. */
+static void keep_parameters(Remote *remote, PGconn *conn)
+{
+    PQconninfoOption *options = PQconninfo(conn);
+    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
+        if (option->val != NULL && option->val[0] != '\0' &&
+            (option->compiled == NULL || !str_equal(option->val, option->compiled)) &&
+            !str_has_word("service passfile sslcertmode", option->keyword))
+            pairs_set(&remote->home, option->keyword, option->val);
+    }
+    PQconninfoFree(options);
+    /* A line of ~/.pgpass may match the URI's database and not ours. */
+    if (PQpass(conn)[0] != '\0')
+        pairs_set(&remote->home, "password", PQpass(conn));
+    pairs_set(&remote->home, "port", PQport(conn));
+    pairs_set(&remote->home, "host", PQhost(conn));
+    pairs_set(&remote->home, "application_name", remote->tag);
+    pairs_set_all(&remote->working, &remote->home);
+    privacy_add_secret(PQpass(conn), "***");
+    privacy_add_secret(PQuser(conn), "USER");
+    privacy_add_secret(PQhost(conn), "HOST");
+    privacy_add_secret(PQhostaddr(conn), "HOST");
+}
+
+static bool check_server(Remote *remote, PGconn *conn, Error *err)
+{
+    if (PQserverVersion(conn) < BUILD_OLDEST_MAJOR * 10000)
+        return FAIL(err, ERROR_INPUT, "the server is older than PostgreSQL %d", BUILD_OLDEST_MAJOR);
+    Pairs answer = {0};
+    bool ok = conn_pairs(conn,
+                         "SELECT pg_postmaster_start_time(), "
+                         "(rolcreatedb OR rolsuper) AND NOT pg_is_in_recovery() "
+                         "FROM pg_roles WHERE rolname = current_user",
+                         PATIENCE, &answer, err);
+    ok = ok && ((answer.count == 1 && str_equal(answer.items[0].value, "t")) ||
+                FAIL_HINT(err, ERROR_INPUT,
+                          "partbench works only in a database of its own. Connect to a primary, "
+                          "as a role that has CREATEDB.",
+                          "this role cannot create a database on the server"));
+    if (ok)
+        remote->started = str_copy(answer.items[0].name);
+    pairs_free(&answer);
+    return ok;
+}
+
+/* They are only named: nothing tells them from those of a run that is between two rounds. */
+static bool warn_of_leftovers(PGconn *conn, Error *err)
+{
+    Pairs found = {0};
+    const bool ok = conn_pairs(conn,
+                               "SELECT datname, '' FROM pg_database "
+                               "WHERE datname ~ '^partbench_[0-9a-f]{12}(_[0-9]+)?$' ORDER BY 1",
+                               PATIENCE, &found, err);
+    for (size_t i = 0; i < found.count; i++)
+        progress_warn("the server has a database of another run; if that run was killed, "
+                      "DROP DATABASE %s",
+                      found.items[i].name);
+    pairs_free(&found);
+    return ok;
+}
+
+Remote *remote_open(const char *uri, Error *err)
+{
+    if (!remote_check_uri(uri, err))
+        return NULL;
+    Pairs first = {0};
+    pairs_set(&first, "dbname", uri);
+    PGconn *conn = conn_open(&first, PATIENCE, err);
+    pairs_free(&first);
+    if (conn == NULL && err->kind != ERROR_INTERRUPTED)
+        error_hint(err, "Check the URI. A password may also come from PGPASSWORD or ~/.pgpass, "
+                        "and must on --resume, as none is saved.");
+    if (conn == NULL)
+        return NULL;
+    Remote *remote = mem_alloc(1, sizeof *remote);
+    pthread_mutex_init(&remote->lock, NULL);
+    const uint64_t unique =
+        digest_int(digest_int(digest_int(DIGEST_START, time(NULL)), getpid()), clock_now());
+    remote->tag = str_format("partbench_%.12s", digest_label(unique).text);
+    keep_parameters(remote, conn);
+    const bool ok = check_server(remote, conn, err) && warn_of_leftovers(conn, err);
+    PQfinish(conn);
+    if (ok)
+        return remote;
+    remote_close(remote);
+    return NULL;
+}
+
+/* After a crash the server needs a while to come back by itself. */
+static PGconn *connect_when_back(Remote *remote, Error *err)
+{
+    const int64_t began = clock_now();
+    PGconn *conn = NULL;
+    while ((conn = conn_open(&remote->home, PATIENCE, err)) == NULL) {
+        const int64_t patience = interrupt_pending() ? PATIENCE_WHEN_STOPPING : PATIENCE;
+        if (err->kind == ERROR_INTERRUPTED)
+            return NULL;
+        if (remote->lost || clock_now() - began > patience)
+            break;
+        clock_sleep(100 * NS_PER_MS);
+    }
+    remote->lost = conn == NULL;
+    return conn;
+}
+
+static bool run_at_home(Remote *remote, const char *sql, int64_t patience, Error *err)
+{
+    PGconn *conn = connect_when_back(remote, err);
+    const bool ok = conn != NULL && conn_execute(conn, sql, patience, err);
+    PQfinish(conn);
+    return ok;
+}
+
+static bool end_sessions(Remote *remote, Error *err)
+{
+    /* By database too, since a script may rename its session. */
+    char *sql = str_format("SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity "
+                           "WHERE (application_name = '%s' OR starts_with(datname, '%s')) "
+                           "AND usename = session_user AND pid <> pg_backend_pid()",
+                           remote->tag, remote->tag);
+    PGconn *conn = connect_when_back(remote, err);
+    bool ok = conn != NULL;
+    double left = 1;
+    for (const int64_t began = clock_now(); ok && left > 0 && clock_now() - began < PATIENCE;) {
+        ok = conn_number(conn, sql, PATIENCE, &left, err);
+        clock_sleep(left > 0 ? 10 * NS_PER_MS : 0);
+    }
+    PQfinish(conn);
+    free(sql);
+    return ok;
+}
+
+void remote_end_sessions(Remote *remote)
+{
+    Error err;
+    if (!end_sessions(remote, &err)) /* it may have crashed, so its data is in doubt */
+        str_assign(&remote->copied_from, NULL);
+}
+
+static bool drop_database(Remote *remote, const char *name, Error *err)
+{
+    char *sql = str_format("DROP DATABASE IF EXISTS %s", name);
+    const bool ok = run_at_home(remote, sql, 600 * NS_PER_S, err);
+    free(sql);
+    return ok;
+}
+
+void remote_close(Remote *remote)
+{
+    if (remote == NULL)
+        return;
+    Error err;
+    conn_ignore_interrupt();
+    const bool reachable = remote->databases.count == 0 || end_sessions(remote, &err);
+    for (size_t i = 0; i < remote->databases.count; i++) {
+        if (!reachable || !drop_database(remote, remote->databases.items[i], &err))
+            progress_warn("%s: run DROP DATABASE IF EXISTS %s on the server yourself", err.message,
+                          remote->databases.items[i]);
+    }
+    pthread_mutex_destroy(&remote->lock);
+    list_free(&remote->databases);
+    pairs_free(&remote->home);
+    pairs_free(&remote->working);
+    free(remote->copied_from);
+    free(remote->started);
+    free(remote->tag);
+    free(remote);
+}
+
+Build *remote_describe(Remote *remote, Error *err)
+{
+    Pairs answer = {0};
+    PGconn *conn = conn_open(&remote->home, PATIENCE, err);
+    Build *build = NULL;
+    if (conn != NULL &&
+        conn_pairs(conn, "SELECT split_part(current_setting('server_version'), ' ', 1), version()",
+                   PATIENCE, &answer, err) &&
+        answer.count == 1) {
+        build = mem_alloc(1, sizeof *build);
+        char **const unknown[] = {&build->bindir,   &build->pkglibdir, &build->libdir,
+                                  &build->sharedir, &build->configure, &build->cflags,
+                                  &build->cc,       &build->source};
+        for (size_t i = 0; i < COUNT_OF(unknown); i++)
+            *unknown[i] = str_copy("");
+        build->version = str_copy(answer.items[0].name);
+        build->major = PQserverVersion(conn) / 10000;
+        build->fingerprint =
+            str_copy(digest_label(digest_string(DIGEST_START, answer.items[0].value)).text);
+    }
+    PQfinish(conn);
+    pairs_free(&answer);
+    return build;
+}
+
+bool remote_is_same_server(const Remote *a, const Remote *b)
+{
+    return str_equal(a->started, b->started);
+}
+
+static const char room_query[] =
+    "SELECT name, setting FROM pg_settings WHERE name IN "
+    "  ('max_connections', 'max_locks_per_transaction', 'max_prepared_transactions') "
+    "UNION ALL SELECT 'reserved', sum(setting::int)::text FROM pg_settings "
+    "  WHERE name LIKE '%reserved_connections' AND current_setting('is_superuser') = 'off' "
+    "UNION ALL SELECT 'in use', (count(*) - 1)::text FROM pg_stat_activity "
+    "  WHERE datid IS NOT NULL AND usesysid IS NOT NULL "
+    "UNION ALL SELECT 'role limit', rolconnlimit::text FROM pg_roles "
+    "  WHERE rolname = session_user AND NOT rolsuper";
+
+bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, Error *err)
+{
+    Pairs room = {0};
+    PGconn *conn = conn_open(&remote->home, PATIENCE, err);
+    const bool read = conn != NULL && conn_pairs(conn, room_query, PATIENCE, &room, err);
+    PQfinish(conn);
+    const int64_t most = number_int_or(pairs_get(&room, "max_connections"), 1);
+    const int64_t taken = number_int_or(pairs_get(&room, "reserved"), 0) +
+                          number_int_or(pairs_get(&room, "in use"), 0);
+    const int64_t role_limit = number_int_or(pairs_get(&room, "role limit"), -1);
+    const int64_t each = number_int_or(pairs_get(&room, "max_locks_per_transaction"), 0);
+    const int64_t holders = most + number_int_or(pairs_get(&room, "max_prepared_transactions"), 0);
+    pairs_free(&room);
+    if (!read)
+        return false;
+    if (most - taken < connections) {
+        error_set(err, ERROR_INPUT, "the run needs %s connections, and the server has %s free",
+                  number_int(connections).text, number_int(most - taken).text);
+        error_hint(err, "It needs max_connections = %s or more. Or ask for fewer clients.",
+                   number_int(connections + taken).text);
+    } else if (role_limit >= 0 && role_limit < connections) {
+        error_set(err, ERROR_INPUT, "the role may have only %s connections",
+                  number_int(role_limit).text);
+        error_hint(err, "It needs CONNECTION LIMIT %s or more. Or ask for fewer clients.",
+                   number_int(connections).text);
+    } else if (each * holders < locks) {
+        error_set(err, ERROR_INPUT, "the run may hold %s locks, and the server has room for %s",
+                  number_int(locks).text, number_int(each * holders).text);
+        error_hint(err,
+                   "It needs max_locks_per_transaction = %s or more. Or ask for fewer partitions "
+                   "or clients.",
+                   number_int((locks + holders - 1) / holders).text);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+bool remote_build_tables(Remote *remote, const TablesJob *job, Pairs *facts, Error *err)
+{
+    pthread_mutex_lock(&remote->lock);
+    char *name = str_format("%s_%zu", remote->tag, remote->databases.count + 1);
+    list_add(&remote->databases, name);
+    pthread_mutex_unlock(&remote->lock);
+
+    /* The same locale as our own clusters have. */
+    char *sql = str_format(
+        "CREATE DATABASE %s TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'", name);
+    Pairs endpoint = {0};
+    pairs_set_all(&endpoint, &remote->home);
+    pairs_set(&endpoint, "dbname", name);
+    const bool ok =
+        run_at_home(remote, sql, CONN_PATIENT, err) && tables_build(job, &endpoint, facts, err);
+    pairs_free(&endpoint);
+    free(sql);
+    free(name);
+    return ok;
+}
+
+static bool next_transaction_id(Remote *remote, double *id, Error *err)
+{
+    PGconn *conn = connect_when_back(remote, err);
+    const bool ok =
+        conn != NULL &&
+        conn_number(conn, "SELECT txid_snapshot_xmax(txid_current_snapshot())", PATIENCE, id, err);
+    PQfinish(conn);
+    return ok;
+}
+
+bool remote_restore(Remote *remote, const char *database, Error *err)
+{
+    double now = 0;
+    if (!next_transaction_id(remote, &now, err))
+        return false;
+    if (remote->copied_from && str_equal(remote->copied_from, database) && now == remote->copied_at)
+        return true;
+    str_assign(&remote->copied_from, NULL);
+    if (!list_has(&remote->databases, remote->tag))
+        list_add(&remote->databases, remote->tag);
+    pairs_set(&remote->working, "dbname", remote->tag);
+    char *sql = str_format("CREATE DATABASE %s TEMPLATE %s", remote->tag, database);
+    const bool ok = drop_database(remote, remote->tag, err) &&
+                    run_at_home(remote, sql, CONN_PATIENT, err) &&
+                    next_transaction_id(remote, &remote->copied_at, err);
+    free(sql);
+    if (ok)
+        str_assign(&remote->copied_from, database);
+    return ok;
+}
+
+void remote_use_settings(Remote *remote, const Pairs *settings)
+{
+    const char *own = pairs_get(&remote->home, "options");
+    Text options = {0};
+    text_add(&options, own != NULL ? own : "");
+    for (size_t i = 0; i < settings->count; i++) {
+        text_addf(&options, " -c %s=", settings->items[i].name);
+        for (const char *at = settings->items[i].value; *at != '\0'; at++)
+            text_addf(&options, "%s%c", strchr(" \t\n\\", *at) != NULL ? "\\" : "", *at);
+    }
+    pairs_set(&remote->working, "options", text_string(&options));
+    text_free(&options);
+}
+
+const Pairs *remote_endpoint(const Remote *remote)
+{
+    return &remote->working;
+}

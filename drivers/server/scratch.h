@@ -1,0 +1,30 @@
+/*
+ * Where a run's servers live, and who runs them. A guardian process outlives us, and stops the
+ * servers and removes the folders even after kill -9. Any thread may use a Scratch.
+ */
+#ifndef PARTBENCH_SERVER_SCRATCH_H
+#define PARTBENCH_SERVER_SCRATCH_H
+
+#include "base/process.h"
+
+typedef struct Scratch Scratch;
+
+/* Data goes under $TMPDIR, else /var/tmp; sockets go under /tmp, for a short path. */
+MUST_CHECK Scratch *scratch_new(Error *err);
+void scratch_free(Scratch *scratch);
+
+const char *scratch_folder(const Scratch *scratch);
+/* NULL unless we are root: then $PARTBENCH_USER, else nobody. */
+const Account *scratch_account(const Scratch *scratch);
+/* Whether that account can get to a folder and read it, going by the modes alone. */
+bool scratch_can_reach(const Scratch *scratch, const char *folder);
+/* The caller's path of a file or folder of ours that does not exist yet. */
+char *scratch_new_path(Scratch *scratch, const char *stem);
+/* Makes a private pair of folders for one server. The paths are the caller's. */
+MUST_CHECK bool scratch_new_home(Scratch *scratch, char **home, char **socket_folder, Error *err);
+/* Tells the guardian that a postmaster has started, or has gone. */
+void scratch_note_server(Scratch *scratch, pid_t pid, bool running);
+/* How many other runs this machine has now. */
+int32_t scratch_other_runs(const Scratch *scratch);
+
+#endif
