@@ -20,8 +20,8 @@ static Cell key_of(const Cell *cell, Axes axes)
 
 static int compare_points(const void *a, const void *b)
 {
-    const Point *left = *(const Point *const *)a;
-    const Point *right = *(const Point *const *)b;
+    const CellAnalysis *left = *(const CellAnalysis *const *)a;
+    const CellAnalysis *right = *(const CellAnalysis *const *)b;
     if (left->cell->parts != right->cell->parts)
         return left->cell->parts < right->cell->parts ? -1 : 1;
     if (left->cell->clients != right->cell->clients)
@@ -45,19 +45,20 @@ static Group *find_group(Groups *groups, size_t *slots, size_t slot_count, const
     return &groups->items[groups->count - 1];
 }
 
-Groups groups_along(const Study *study, Axes axes)
+Groups groups_along(const Analysis *analysis, Axes axes)
 {
-    Groups groups = {.items = mem_alloc(study->point_count + 1, sizeof(Group))};
-    const size_t slot_count = 2 * study->point_count + 1;
+    Groups groups = {.items = mem_alloc(analysis->point_count + 1, sizeof(Group))};
+    const size_t slot_count = 2 * analysis->point_count + 1;
     size_t *slots = mem_alloc(slot_count, sizeof *slots);
-    for (size_t i = 0; i < study->point_count; i++) {
-        Group *group = find_group(&groups, slots, slot_count, study->points[i].cell, axes);
-        group->points = mem_grow(group->points, group->count, sizeof(const Point *));
-        group->points[group->count++] = &study->points[i];
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        Group *group = find_group(&groups, slots, slot_count, analysis->points[i].cell, axes);
+        group->points = mem_grow(group->points, group->count, sizeof(const CellAnalysis *));
+        group->points[group->count++] = &analysis->points[i];
     }
     free(slots);
     for (size_t i = 0; i < groups.count; i++)
-        qsort(groups.items[i].points, groups.items[i].count, sizeof(const Point *), compare_points);
+        qsort(groups.items[i].points, groups.items[i].count, sizeof(const CellAnalysis *),
+              compare_points);
     return groups;
 }
 
@@ -95,12 +96,12 @@ char *group_describe_shards(const Group *group, Axis axis)
     return text_take(&text);
 }
 
-size_t group_statement_count(const Study *study, const Group *group)
+size_t group_statement_count(const Analysis *analysis, const Group *group)
 {
     size_t most = 0;
     for (size_t i = 0; i < group->count; i++) {
-        for (size_t build = 0; build < study->builds->count; build++) {
-            const Latencies *latencies = group->points[i]->outcomes[build].figures.latencies;
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            const Latencies *latencies = group->points[i]->arms[build].figures.latencies;
             if (latencies != NULL && latencies->statement_count > most)
                 most = latencies->statement_count;
         }
@@ -163,7 +164,7 @@ char *cell_name(const Cell *cell, Axes without)
     return name_of(cell, without, true, !str_equal(cell->storage, "logged"));
 }
 
-char *cell_short_name(const Study *study, const Cell *cell, Axes without)
+char *cell_short_name(const Analysis *analysis, const Cell *cell, Axes without)
 {
-    return name_of(cell, without, study->protocols_differ, study->storage_differs);
+    return name_of(cell, without, analysis->protocols_differ, analysis->storage_differs);
 }

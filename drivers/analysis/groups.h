@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_ANALYSIS_GROUPS_H
 #define PARTBENCH_ANALYSIS_GROUPS_H
 
-#include "analysis/study.h"
+#include "analysis/analysis.h"
 
 /* A set of axes. */
 typedef uint32_t Axes;
@@ -10,7 +10,7 @@ typedef uint32_t Axes;
 
 /* Never empty. Counts rise; other values keep the order of the matrix. */
 typedef struct {
-    const Point **points;
+    const CellAnalysis **points;
     size_t count;
 } Group;
 
@@ -20,19 +20,19 @@ typedef struct {
     size_t count;
 } Groups;
 
-Groups groups_along(const Study *study, Axes axes);
+Groups groups_along(const Analysis *analysis, Axes axes);
 void groups_free(Groups *groups);
 /* Whether one folder, and so one host, measured all of it. */
 bool group_has_one_host(const Group *group);
 /* The caller's sentence on which shard measured which cell, or "" when one measured all. */
 char *group_describe_shards(const Group *group, Axis axis);
 /* The most SQL commands that were timed in any of its results. */
-size_t group_statement_count(const Study *study, const Group *group);
+size_t group_statement_count(const Analysis *analysis, const Group *group);
 
 /* The caller's string: a cell in words, without the axes in `without`. */
 char *cell_name(const Cell *cell, Axes without);
-/* The same, also without a protocol or a storage that all of the study's cells share. */
-char *cell_short_name(const Study *study, const Cell *cell, Axes without);
+/* The same, also without a protocol or a storage that all of the analysis's cells share. */
+char *cell_short_name(const Analysis *analysis, const Cell *cell, Axes without);
 /* "partitions", "clients", "settings" or "workload". */
 const char *axis_name(Axis axis);
 /* The caller's strings: a cell's place on an axis, as "100" and as "100 partitions". */

@@ -58,7 +58,7 @@ static void add_once(List *list, char *item)
     free(item);
 }
 
-static bool check_facts(Study *study, const Record *first, const Record *other, Error *err)
+static bool check_facts(Analysis *analysis, const Record *first, const Record *other, Error *err)
 {
     for (size_t i = 0; i < first->manifest.count; i++) {
         const Fact *fact = &first->manifest.items[i];
@@ -72,8 +72,8 @@ static bool check_facts(Study *study, const Record *first, const Record *other, 
         }
         const bool flags = str_equal(fact->name, "cflags") || str_equal(fact->name, "assertions");
         if (str_equal(fact->kind, "setting") || (str_equal(fact->kind, "build") && flags))
-            add_once(&study->warnings, str_format("the shards differ in %s for the build %s",
-                                                  fact->name, fact->item));
+            add_once(&analysis->warnings, str_format("the shards differ in %s for the build %s",
+                                                     fact->name, fact->item));
     }
     return true;
 }
@@ -148,74 +148,75 @@ static bool check_inputs(const Record *first, const Record *other, Error *err)
     return ok && refuse(first, other, "their scripts, tables or method", err);
 }
 
-static bool check_together(Study *study, const Record *one, const Record *another, Error *err)
+static bool check_together(Analysis *analysis, const Record *one, const Record *another, Error *err)
 {
     return (same_builds(one, another) || refuse(one, another, "their builds", err)) &&
            (same_matrix(one, another) || refuse(one, another, "their matrix", err)) &&
-           check_facts(study, one, another, err) && check_facts(study, another, one, err) &&
+           check_facts(analysis, one, another, err) && check_facts(analysis, another, one, err) &&
            check_inputs(one, another, err);
 }
 
-static void add_warnings(Study *study, const Record *record)
+static void add_warnings(Analysis *analysis, const Record *record)
 {
     for (size_t i = 0; i < record->manifest.count; i++) {
         if (str_equal(record->manifest.items[i].kind, "warning"))
-            add_once(&study->warnings, str_copy(record->manifest.items[i].value));
+            add_once(&analysis->warnings, str_copy(record->manifest.items[i].value));
     }
     for (size_t i = 0; i < record->warnings.count; i++)
-        add_once(&study->warnings, str_copy(record->warnings.items[i]));
+        add_once(&analysis->warnings, str_copy(record->warnings.items[i]));
     /* A report is for the public, and the same wherever its folder lies. */
     char *prefix =
         str_format("%s%s", record->folder, str_ends_with(record->folder, "/") ? "" : "/");
     for (size_t i = 0; i < record->notes.count; i++)
-        add_once(&study->warnings, str_replaced(record->notes.items[i], prefix, ""));
+        add_once(&analysis->warnings, str_replaced(record->notes.items[i], prefix, ""));
     free(prefix);
 }
 
 /* The number of the only shard that was given, or 0. */
-static int64_t lone_shard(const Study *study)
+static int64_t lone_shard(const Analysis *analysis)
 {
-    return study->record_count == 1 ? strtoll(study_fact(study, "shard"), NULL, 10) : 0;
+    return analysis->record_count == 1 ? strtoll(analysis_fact(analysis, "shard"), NULL, 10) : 0;
 }
 
-static void place_cell(Study *study, const CellRecord *wanted, int64_t shard)
+static void place_cell(Analysis *analysis, const CellRecord *wanted, int64_t shard)
 {
     size_t holders = 0;
-    for (size_t i = 0; i < study->record_count; i++) {
-        const Record *record = study->records[i];
+    for (size_t i = 0; i < analysis->record_count; i++) {
+        const Record *record = analysis->records[i];
         const CellRecord *held = record_find(record, &wanted->cell);
         if (record_cell_is_finished(record, held) && holders++ == 0)
-            *MEM_PUSH(study->points, study->point_count) = (Point){&held->cell, record, NULL};
+            *MEM_PUSH(analysis->points, analysis->point_count) =
+                (CellAnalysis){&held->cell, record, NULL};
     }
     if (holders > 1)
-        list_add_owned(&study->doubled, cell_describe(&wanted->cell));
+        list_add_owned(&analysis->doubled, cell_describe(&wanted->cell));
     else if (holders == 0 && shard > 0 && wanted->shard != shard)
-        study->elsewhere++;
+        analysis->elsewhere++;
     else if (holders == 0)
-        list_add_owned(&study->missing, cell_describe(&wanted->cell));
+        list_add_owned(&analysis->missing, cell_describe(&wanted->cell));
 }
 
-bool merge_folders(Study *study, const List *folders, Error *err)
+bool merge_folders(Analysis *analysis, const List *folders, Error *err)
 {
     if (folders->count == 0)
         return FAIL(err, ERROR_INPUT, "no run was given to report on");
-    study->records = mem_alloc(folders->count, sizeof(Record *));
+    analysis->records = mem_alloc(folders->count, sizeof(Record *));
     for (size_t i = 0; i < folders->count; i++) {
         Record *record = record_read(folders->items[i], err);
         if (record == NULL)
             return false;
-        study->records[study->record_count++] = record;
-        if (i > 0 && !check_together(study, study->records[0], record, err))
+        analysis->records[analysis->record_count++] = record;
+        if (i > 0 && !check_together(analysis, analysis->records[0], record, err))
             return false;
-        add_warnings(study, record);
+        add_warnings(analysis, record);
     }
-    const Record *first = study->records[0];
+    const Record *first = analysis->records[0];
     if (first->builds.count == 0)
         return FAIL(err, ERROR_INPUT, "the manifest of \"%s\" names no build", first->folder);
-    study->manifest = &first->manifest;
-    study->builds = &first->builds;
-    const int64_t shard = lone_shard(study);
+    analysis->manifest = &first->manifest;
+    analysis->builds = &first->builds;
+    const int64_t shard = lone_shard(analysis);
     for (size_t i = 0; i < first->cell_count; i++)
-        place_cell(study, &first->cells[i], shard);
+        place_cell(analysis, &first->cells[i], shard);
     return true;
 }

@@ -2,12 +2,12 @@
 #ifndef PARTBENCH_ANALYSIS_MERGE_H
 #define PARTBENCH_ANALYSIS_MERGE_H
 
-#include "analysis/study.h"
+#include "analysis/analysis.h"
 
 /*
- * Fills in an empty study's records, warnings and lists of cells, and its points but for their
- * outcomes. Folders that do not belong together are an ERROR_INPUT.
+ * Fills in an empty analysis's records, warnings and lists of cells, and its points but for their
+ * arms. Folders that do not belong together are an ERROR_INPUT.
  */
-MUST_CHECK bool merge_folders(Study *study, const List *folders, Error *err);
+MUST_CHECK bool merge_folders(Analysis *analysis, const List *folders, Error *err);
 
 #endif

@@ -12,14 +12,14 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
-#include "base/cache_slot.h"
+#include "base/cache_files.h"
 
 /* How long others may go on reading an entry that is no longer ready, before we give up. */
 #define STALE_PATIENCE (10 * NS_PER_S)
 
 struct CacheEntry {
-    Slot slot;
-    Mark mark;
+    CacheFiles files;
+    CacheStamp stamp;
     bool ready;
 };
 
@@ -62,16 +62,16 @@ static bool make_open_folders(const char *path, Error *err)
 /* Needs the lock, in either mode. */
 static bool check_ready(CacheEntry *entry)
 {
-    const Slot *slot = &entry->slot;
-    entry->ready = mark_read(slot, &entry->mark) && file_is_folder(slot->folder) &&
-                   tree_summarise(slot->folder).digest == entry->mark.digest;
+    const CacheFiles *files = &entry->files;
+    entry->ready = cache_stamp_read(files, &entry->stamp) && file_is_folder(files->folder) &&
+                   tree_summarise(files->folder).digest == entry->stamp.digest;
     if (entry->ready) {
-        utimensat(AT_FDCWD, slot->mark, NULL, 0);
+        utimensat(AT_FDCWD, files->stamp, NULL, 0);
         return true;
     }
-    if (unlink(slot->mark) == 0)
-        progress_note("the cache entry \"%s\" has changed, so it is made again", slot->folder);
-    mark_free(&entry->mark);
+    if (unlink(files->stamp) == 0)
+        progress_note("the cache entry \"%s\" has changed, so it is made again", files->folder);
+    cache_stamp_free(&entry->stamp);
     return false;
 }
 
@@ -79,21 +79,22 @@ typedef enum { TRY_HELD, TRY_BEING_FILLED, TRY_STILL_READ, TRY_FAILED } Attempt;
 
 static Attempt try_to_hold(CacheEntry *entry, Error *err)
 {
-    Slot *slot = &entry->slot;
-    SlotOutcome outcome = slot_lock(slot, SLOT_SHARED, err);
-    if (outcome != SLOT_LOCKED)
-        return outcome == SLOT_BUSY ? TRY_BEING_FILLED : TRY_FAILED;
+    CacheFiles *files = &entry->files;
+    LockResult outcome = cache_files_lock(files, LOCK_MODE_SHARED, err);
+    if (outcome != LOCK_TAKEN)
+        return outcome == LOCK_BUSY ? TRY_BEING_FILLED : TRY_FAILED;
     if (check_ready(entry))
         return TRY_HELD;
-    outcome = slot_lock(slot, SLOT_ALONE, err);
-    if (outcome != SLOT_LOCKED)
-        return outcome == SLOT_BUSY ? TRY_STILL_READ : TRY_FAILED;
-    if (file_exists(slot->mark)) { /* published while our lock changed its mode */
-        slot_unlock(slot);
+    outcome = cache_files_lock(files, LOCK_MODE_EXCLUSIVE, err);
+    if (outcome != LOCK_TAKEN)
+        return outcome == LOCK_BUSY ? TRY_STILL_READ : TRY_FAILED;
+    if (file_exists(files->stamp)) { /* published while our lock changed its mode */
+        cache_files_unlock(files);
         return TRY_BEING_FILLED;
     }
-    unlink(slot->log);
-    return slot_empty(slot, err) && make_open_folders(slot->folder, err) ? TRY_HELD : TRY_FAILED;
+    unlink(files->log);
+    return cache_files_empty(files, err) && make_open_folders(files->folder, err) ? TRY_HELD
+                                                                                  : TRY_FAILED;
 }
 
 static bool hold(CacheEntry *entry, Error *err)
@@ -109,9 +110,9 @@ static bool hold(CacheEntry *entry, Error *err)
             stale_since = now;
         if (now - stale_since > STALE_PATIENCE)
             return FAIL_HINT(err, ERROR_SYSTEM, "Run again once the run that uses it has ended.",
-                             "the cache entry \"%s\" changed while in use", entry->slot.folder);
+                             "the cache entry \"%s\" changed while in use", entry->files.folder);
         if (now - began > NS_PER_S)
-            progress_update("waiting for \"%s\" to be made", entry->slot.folder);
+            progress_update("waiting for \"%s\" to be made", entry->files.folder);
         /* Uneven, so that two who want the same entry do not keep meeting. */
         clock_sleep(10 * NS_PER_MS + now % (20 * NS_PER_MS));
     }
@@ -130,8 +131,8 @@ CacheEntry *cache_acquire(const char *kind, const char *key, Error *err)
         return NULL;
     }
     CacheEntry *entry = mem_alloc(1, sizeof *entry);
-    entry->slot = slot_at(kind, key);
-    char *shelf = path_folder(entry->slot.folder);
+    entry->files = cache_files_at(kind, key);
+    char *shelf = path_folder(entry->files.folder);
     const bool ok = make_open_folders(shelf, err) && hold(entry, err);
     free(shelf);
     if (ok)
@@ -147,39 +148,40 @@ bool cache_is_ready(const CacheEntry *entry)
 
 const char *cache_folder(const CacheEntry *entry)
 {
-    return entry->slot.folder;
+    return entry->files.folder;
 }
 
 const char *cache_log(const CacheEntry *entry)
 {
-    return entry->slot.log;
+    return entry->files.log;
 }
 
 bool cache_publish(CacheEntry *entry, const char *description, const Pairs *facts, Error *err)
 {
-    Slot *slot = &entry->slot;
-    const TreeSummary summary = tree_summarise(slot->folder);
-    entry->mark.bytes = summary.bytes;
-    entry->mark.digest = summary.digest;
-    str_assign(&entry->mark.description, description);
+    CacheFiles *files = &entry->files;
+    const TreeSummary summary = tree_summarise(files->folder);
+    entry->stamp.bytes = summary.bytes;
+    entry->stamp.digest = summary.digest;
+    str_assign(&entry->stamp.description, description);
     if (facts != NULL)
-        pairs_set_all(&entry->mark.facts, facts);
-    /* The mark itself needs no flush: a lost or torn one only costs the work again. */
-    if (!disk_sync_tree(slot->folder, summary.files, err) || !mark_write(slot, &entry->mark, err))
+        pairs_set_all(&entry->stamp.facts, facts);
+    /* The stamp itself needs no flush: a lost or torn one only costs the work again. */
+    if (!disk_sync_tree(files->folder, summary.files, err) ||
+        !cache_stamp_write(files, &entry->stamp, err))
         return false;
     entry->ready = true;
-    const SlotOutcome outcome = slot_lock(slot, SLOT_SHARED, err);
-    if (outcome != SLOT_BUSY)
-        return outcome == SLOT_LOCKED;
+    const LockResult outcome = cache_files_lock(files, LOCK_MODE_SHARED, err);
+    if (outcome != LOCK_BUSY)
+        return outcome == LOCK_TAKEN;
     /* Some systems let go of a lock to change its mode, and someone came in between. */
     return hold(entry, err) &&
            (entry->ready ||
-            FAIL(err, ERROR_SYSTEM, "\"%s\" was cleared as it was made", slot->folder));
+            FAIL(err, ERROR_SYSTEM, "\"%s\" was cleared as it was made", files->folder));
 }
 
 const Pairs *cache_facts(const CacheEntry *entry)
 {
-    return &entry->mark.facts;
+    return &entry->stamp.facts;
 }
 
 void cache_release(CacheEntry *entry)
@@ -187,17 +189,17 @@ void cache_release(CacheEntry *entry)
     if (entry == NULL)
         return;
     Error failure;
-    if (!entry->ready && entry->slot.fd >= 0 && !slot_remove(&entry->slot, &failure))
+    if (!entry->ready && entry->files.fd >= 0 && !cache_files_remove(&entry->files, &failure))
         progress_warn("%s", failure.message);
-    slot_free(&entry->slot);
-    mark_free(&entry->mark);
+    cache_files_free(&entry->files);
+    cache_stamp_free(&entry->stamp);
     free(entry);
 }
 
 bool cache_seems_ready(const char *kind, const char *key)
 {
-    Slot slot = slot_at(kind, key);
-    const bool ready = file_exists(slot.mark) && file_is_folder(slot.folder);
-    slot_free(&slot);
+    CacheFiles files = cache_files_at(kind, key);
+    const bool ready = file_exists(files.stamp) && file_is_folder(files.folder);
+    cache_files_free(&files);
     return ready;
 }

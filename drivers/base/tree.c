@@ -18,18 +18,18 @@
 
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
-typedef struct Node {
+typedef struct TreeNode {
     char *name;
     mode_t mode;
     int64_t size;
     struct timespec changed;
-    struct Node *children; /* sorted by name */
+    struct TreeNode *children; /* sorted by name */
     size_t child_count;
-} Node;
+} TreeNode;
 
 struct TreeImage {
     char *source;
-    Node root;
+    TreeNode root;
     time_t copy_date;
 };
 
@@ -69,7 +69,7 @@ bool tree_remove(const char *path)
     return remove_at(AT_FDCWD, path);
 }
 
-static bool scan(int parent, const char *name, Node *node)
+static bool scan(int parent, const char *name, TreeNode *node)
 {
     struct stat status;
     node->name = str_copy(name);
@@ -86,7 +86,7 @@ static bool scan(int parent, const char *name, Node *node)
     List names = {0};
     bool ok = list_names(folder, &names);
     list_sort(&names);
-    node->children = mem_alloc(names.count, sizeof(Node));
+    node->children = mem_alloc(names.count, sizeof(TreeNode));
     for (size_t i = 0; i < names.count; i++)
         ok = scan(folder, names.items[i], &node->children[node->child_count++]) && ok;
     list_free(&names);
@@ -94,7 +94,7 @@ static bool scan(int parent, const char *name, Node *node)
     return ok;
 }
 
-static void free_node(Node *node)
+static void free_node(TreeNode *node)
 {
     for (size_t i = 0; i < node->child_count; i++)
         free_node(&node->children[i]);
@@ -102,7 +102,7 @@ static void free_node(Node *node)
     free(node->name);
 }
 
-static void add_to_summary(const Node *node, TreeSummary *summary)
+static void add_to_summary(const TreeNode *node, TreeSummary *summary)
 {
     if (S_ISREG(node->mode)) {
         summary->files++;
@@ -119,7 +119,7 @@ static void add_to_summary(const Node *node, TreeSummary *summary)
 
 TreeSummary tree_summarise(const char *path)
 {
-    Node root = {0};
+    TreeNode root = {0};
     TreeSummary summary = {.digest = DIGEST_START};
     scan(AT_FDCWD, path, &root);
     add_to_summary(&root, &summary);
@@ -159,13 +159,13 @@ typedef struct {
     time_t date;
 } CopyRules;
 
-static mode_t mode_for(const Node *node, const CopyRules *rules)
+static mode_t mode_for(const TreeNode *node, const CopyRules *rules)
 {
     const mode_t opened = (node->mode & S_IXUSR) != 0 ? 0755 : 0644;
     return rules->shared ? opened : (mode_t)(node->mode & 0777);
 }
 
-static bool adopt(int fd, const Node *node, const CopyRules *rules)
+static bool adopt(int fd, const TreeNode *node, const CopyRules *rules)
 {
     return (rules->owner == NULL || fchown(fd, rules->owner->uid, rules->owner->gid) == 0) &&
            fchmod(fd, mode_for(node, rules)) == 0;
@@ -186,7 +186,7 @@ static bool copy_content(int from, int to, int64_t size)
 }
 
 /* `old` describes what is there now, or is NULL. Writing in place keeps the file's blocks. */
-static bool copy_file(int source, int target, const Node *node, const struct stat *old,
+static bool copy_file(int source, int target, const TreeNode *node, const struct stat *old,
                       const CopyRules *rules)
 {
     const int from = openat(source, node->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -214,9 +214,9 @@ static bool copy_link(int source, int target, const char *name)
 }
 
 static bool restore_folder(int source, const char *source_name, int target, const char *target_name,
-                           const Node *node, const CopyRules *rules);
+                           const TreeNode *node, const CopyRules *rules);
 
-static bool restore_child(int source, int target, const Node *node, const CopyRules *rules)
+static bool restore_child(int source, int target, const TreeNode *node, const CopyRules *rules)
 {
     if (S_ISDIR(node->mode))
         return restore_folder(source, node->name, target, node->name, node, rules);
@@ -239,15 +239,15 @@ static bool restore_child(int source, int target, const Node *node, const CopyRu
 
 static int compare_to_node(const void *name, const void *node)
 {
-    return strcmp(name, ((const Node *)node)->name);
+    return strcmp(name, ((const TreeNode *)node)->name);
 }
 
-static bool remove_strangers(int folder, const Node *node)
+static bool remove_strangers(int folder, const TreeNode *node)
 {
     List names = {0};
     bool ok = list_names(folder, &names);
     for (size_t i = 0; ok && i < names.count; i++) {
-        if (!bsearch(names.items[i], node->children, node->child_count, sizeof(Node),
+        if (!bsearch(names.items[i], node->children, node->child_count, sizeof(TreeNode),
                      compare_to_node))
             ok = remove_at(folder, names.items[i]);
     }
@@ -256,7 +256,7 @@ static bool remove_strangers(int folder, const Node *node)
 }
 
 static bool restore_folder(int source, const char *source_name, int target, const char *target_name,
-                           const Node *node, const CopyRules *rules)
+                           const TreeNode *node, const CopyRules *rules)
 {
     const bool created = mkdirat(target, target_name, 0700) == 0;
     if (!created && errno != EEXIST)

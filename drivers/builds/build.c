@@ -17,7 +17,7 @@ static const char *after(const char *spec, const char *prefix)
     return spec != NULL && str_starts_with(spec, prefix) ? spec + strlen(prefix) : NULL;
 }
 
-static char *machine_bindir(Error *err)
+static char *script_state_bindir(Error *err)
 {
     List bindirs = {0};
     char *found = NULL;
@@ -38,7 +38,7 @@ static char *machine_bindir(Error *err)
 static char *installed_bindir(const char *spec, Error *err)
 {
     if (spec == NULL)
-        return machine_bindir(err);
+        return script_state_bindir(err);
     if (strstr(spec, "://") == NULL)
         return install_bindir(spec, err);
     /* Not quoted, as it may hold a password. */

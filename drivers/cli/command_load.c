@@ -8,12 +8,12 @@
 #include "cli/commands.h"
 #include "server/remote.h"
 #include "plan/config.h"
-#include "cli/plain.h"
+#include "cli/load_command.h"
 
 #define DEFAULT_TRANSACTIONS 10 /* pgbench's */
 
 typedef struct {
-    PlainRun run;
+    LoadRun run;
     int64_t clients, threads, scale;
     char *protocol, *host, *port, *user, *seed;
     bool no_vacuum;
@@ -80,7 +80,7 @@ static bool choose_seed(const char *choice, uint64_t *seed, Error *err)
 
 static bool complete(LoadChoices *chosen, const List *operands, Error *err)
 {
-    PlainRun *run = &chosen->run;
+    LoadRun *run = &chosen->run;
     if (run->scripts.count == 0)
         return FAIL_HINT(err, ERROR_INPUT, "Add -f FILE. pgbench's built-in scripts are not here.",
                          "load has no script to run");
@@ -119,7 +119,7 @@ ExitStatus command_load(const Choices *choices)
     Error err;
     const bool ok = option_apply(choices, &chosen, &err) &&
                     complete(&chosen, &choices->operands, &err) &&
-                    plain_run(&chosen.run, &output, &started, &err);
+                    load_command_run(&chosen.run, &output, &started, &err);
     char *const strings[] = {chosen.protocol, chosen.host, chosen.port, chosen.user, chosen.seed};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);

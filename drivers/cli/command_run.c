@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/privacy.h"
 #include "base/progress.h"
-#include "cli/bookmark.h"
+#include "cli/resume_args.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
 #include "plan/forecast.h"
@@ -36,12 +36,12 @@ static char *new_default_folder(Error *err)
 static bool find_saved_run(const char *folder, Record **record, List *arguments, Error *err)
 {
     char *manifest = path_join(folder, "manifest.csv");
-    const bool unopened = !file_exists(manifest) && bookmark_read(folder, NULL, arguments);
+    const bool unopened = !file_exists(manifest) && resume_args_read(folder, NULL, arguments);
     free(manifest);
     if (unopened)
         return true;
     *record = record_read(folder, err);
-    return *record != NULL && bookmark_read(folder, *record, arguments);
+    return *record != NULL && resume_args_read(folder, *record, arguments);
 }
 
 /* The report takes these from the manifest, which is written once. */
@@ -115,7 +115,7 @@ static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const S
     if (saved == NULL && config->resume != NULL)
         journal_discard_unopened(folder);
     if (saved == NULL &&
-        !(journal_check_new(folder, &err) && bookmark_save(folder, &config->arguments, &err)))
+        !(journal_check_new(folder, &err) && resume_args_save(folder, &config->arguments, &err)))
         return explain_stop(&err, false);
 
     bool opened = false;
@@ -126,8 +126,8 @@ static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const S
     if (!finished && status != EXIT_BAD_INPUT)
         say_how_to_resume(folder);
     else if (finished || config->resume == NULL)
-        bookmark_remove(folder);
-    else if (saved == NULL && !bookmark_save(folder, &earlier->arguments, &err))
+        resume_args_remove(folder);
+    else if (saved == NULL && !resume_args_save(folder, &earlier->arguments, &err))
         progress_warn("%s, so the refused options stay with the run", err.message);
     if (finished)
         progress_note("The run is in %s; open report.html there.", folder);

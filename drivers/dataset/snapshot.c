@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 
-/* Change it when the same build and recipe would give a different snapshot. */
+/* Change it when the same build and spec would give a different snapshot. */
 #define LAYOUT "1"
 
 /* Any setting but these might leave a mark on the tables, and so is part of their key. */
@@ -19,10 +19,10 @@ static bool shapes_tables(const char *name)
     return !str_has_word(harmless, name);
 }
 
-uint64_t snapshot_key(const Build *build, const Recipe *recipe, const Pairs *settings)
+uint64_t snapshot_key(const Build *build, const DatasetSpec *spec, const Pairs *settings)
 {
     uint64_t key = digest_string(digest_string(DIGEST_START, LAYOUT), build->fingerprint);
-    key = digest_int(key, (int64_t)recipe->digest);
+    key = digest_int(key, (int64_t)spec->digest);
     for (size_t i = 0; i < settings->count; i++) {
         if (shapes_tables(settings->items[i].name))
             key = digest_string(digest_string(key, settings->items[i].name),
@@ -31,10 +31,10 @@ uint64_t snapshot_key(const Build *build, const Recipe *recipe, const Pairs *set
     return key;
 }
 
-bool snapshot_seems_cached(const Build *build, const Recipe *recipe, const Pairs *settings)
+bool snapshot_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings)
 {
-    return recipe_is_repeatable(recipe) &&
-           cache_seems_ready("tables", digest_label(snapshot_key(build, recipe, settings)).text);
+    return dataset_spec_is_repeatable(spec) &&
+           cache_seems_ready("tables", digest_label(snapshot_key(build, spec, settings)).text);
 }
 
 static bool open_image(Snapshot *snapshot, const char *data, Error *err)
@@ -45,7 +45,7 @@ static bool open_image(Snapshot *snapshot, const char *data, Error *err)
     return snapshot->image != NULL;
 }
 
-static bool publish(Snapshot *snapshot, const Toolset *tools, const char *what, Error *err)
+static bool publish(Snapshot *snapshot, const Programs *tools, const char *what, Error *err)
 {
     char *description = str_format("%s on PostgreSQL %s", what, tools->build->version);
     const bool ok = snapshot->entry == NULL ||
@@ -54,7 +54,7 @@ static bool publish(Snapshot *snapshot, const Toolset *tools, const char *what, 
     return ok;
 }
 
-bool snapshot_of_empty(Snapshot *snapshot, const Toolset *tools, Error *err)
+bool snapshot_of_empty(Snapshot *snapshot, const Programs *tools, Error *err)
 {
     const uint64_t key =
         digest_string(digest_string(DIGEST_START, LAYOUT), tools->build->fingerprint);
@@ -90,7 +90,7 @@ static Pairs building_settings(const Pairs *users)
     return settings;
 }
 
-static bool build_tables(Snapshot *snapshot, const Toolset *tools, const Snapshot *empty,
+static bool build_tables(Snapshot *snapshot, const Programs *tools, const Snapshot *empty,
                          const TablesJob *job, const Pairs *users, const char *data, Error *err)
 {
     Pairs settings = building_settings(users);
@@ -111,12 +111,12 @@ static bool build_tables(Snapshot *snapshot, const Toolset *tools, const Snapsho
     return ok;
 }
 
-bool snapshot_of_tables(Snapshot *snapshot, const Toolset *tools, const Snapshot *empty,
+bool snapshot_of_tables(Snapshot *snapshot, const Programs *tools, const Snapshot *empty,
                         const TablesJob *job, const Pairs *settings, Error *err)
 {
     *snapshot = (Snapshot){0};
-    if (recipe_is_repeatable(job->recipe)) {
-        const uint64_t key = snapshot_key(tools->build, job->recipe, settings);
+    if (dataset_spec_is_repeatable(job->spec)) {
+        const uint64_t key = snapshot_key(tools->build, job->spec, settings);
         snapshot->entry = cache_acquire("tables", digest_label(key).text, err);
         if (snapshot->entry == NULL)
             return false;
@@ -125,7 +125,7 @@ bool snapshot_of_tables(Snapshot *snapshot, const Toolset *tools, const Snapshot
                                          : scratch_new_path(tools->scratch, "tables");
     bool ok = snapshot->entry != NULL && cache_is_ready(snapshot->entry);
     ok = ok || (build_tables(snapshot, tools, empty, job, settings, data, err) &&
-                publish(snapshot, tools, job->recipe->description, err));
+                publish(snapshot, tools, job->spec->description, err));
     ok = ok && open_image(snapshot, data, err);
     free(data);
     return ok;

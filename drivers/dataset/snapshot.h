@@ -15,15 +15,15 @@ typedef struct {
 } Snapshot;
 
 /* What initdb makes. */
-MUST_CHECK bool snapshot_of_empty(Snapshot *snapshot, const Toolset *tools, Error *err);
-/* `empty` with a recipe's tables, built under the user's `settings` unless the cache has them. */
-MUST_CHECK bool snapshot_of_tables(Snapshot *snapshot, const Toolset *tools, const Snapshot *empty,
+MUST_CHECK bool snapshot_of_empty(Snapshot *snapshot, const Programs *tools, Error *err);
+/* `empty` with a spec's tables, built under the user's `settings` unless the cache has them. */
+MUST_CHECK bool snapshot_of_tables(Snapshot *snapshot, const Programs *tools, const Snapshot *empty,
                                    const TablesJob *job, const Pairs *settings, Error *err);
 /* Call it after a failure too. */
 void snapshot_release(Snapshot *snapshot);
 
-/* Builds, recipes and settings with one key give the same tables. */
-uint64_t snapshot_key(const Build *build, const Recipe *recipe, const Pairs *settings);
-bool snapshot_seems_cached(const Build *build, const Recipe *recipe, const Pairs *settings);
+/* Builds, specs and settings with one key give the same tables. */
+uint64_t snapshot_key(const Build *build, const DatasetSpec *spec, const Pairs *settings);
+bool snapshot_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings);
 
 #endif

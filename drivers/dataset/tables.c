@@ -41,7 +41,7 @@ static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, i
         ok = conn_execute(conn, text_string(&batch), job->patience, err);
         text_clear(&batch);
         /* The server's time for each new partition grows with the number before it. */
-        const double share = (double)*made / (double)number_max(job->recipe->parts, *made);
+        const double share = (double)*made / (double)number_max(job->spec->parts, *made);
         job->report(job->context, 0.85 * share * share);
     }
     text_free(&batch);
@@ -51,7 +51,7 @@ static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, i
 
 static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
 {
-    const Schema *schema = &job->recipe->schema;
+    const Schema *schema = &job->spec->schema;
     PGconn *conn = conn_open(endpoint, 60 * NS_PER_S, err);
     bool ok = conn != NULL;
     int64_t made = 0;
@@ -67,7 +67,7 @@ static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
     return ok;
 }
 
-static bool explain_psql_failure(const Recipe *recipe, const char *output, int32_t status,
+static bool explain_psql_failure(const DatasetSpec *spec, const char *output, int32_t status,
                                  Error *err)
 {
     const char *first = output + number_max(0, (int64_t)strlen(output) - 2000);
@@ -76,10 +76,10 @@ static bool explain_psql_failure(const Recipe *recipe, const char *output, int32
         for (first = error; first > output && first[-1] != '\n';)
             first--;
     }
-    char *named = str_replaced(first, "psql:<stdin>", recipe->setup_path);
+    char *named = str_replaced(first, "psql:<stdin>", spec->setup_path);
     /* psql's exit status is 2 when its connection went bad. */
     error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the setup file \"%s\" failed",
-              recipe->setup_path);
+              spec->setup_path);
     error_detail(err, "%s", named);
     free(named);
     return false;
@@ -88,18 +88,18 @@ static bool explain_psql_failure(const Recipe *recipe, const char *output, int32
 /* psql reads a clean copy, from the file's own folder, so that what it includes is found. */
 static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
 {
-    const Recipe *recipe = job->recipe;
-    char *folder = path_folder(recipe->setup_path);
+    const DatasetSpec *spec = job->spec;
+    char *folder = path_folder(spec->setup_path);
     char *copy = scratch_new_path(job->scratch, "setup");
-    char *text = str_format("%s\n;\n\\echo " DATABASE_MARK ":DBNAME\n", recipe->setup_text);
+    char *text = str_format("%s\n;\n\\echo " DATABASE_MARK ":DBNAME\n", spec->setup_text);
     Pairs env = {0};
     pairs_set(&env, "LC_ALL", "C");
     List argv = {0};
     list_add_each(&argv, job->psql, "-X", "-q", "-w", "-o", "/dev/null", "-f", "-", "-v",
                   "ON_ERROR_STOP=1", NULL);
-    for (size_t i = 0; i < recipe->variables.count; i++)
-        list_add_owned(&argv, str_format("--set=%s=%s", recipe->variables.items[i].name,
-                                         recipe->variables.items[i].value));
+    for (size_t i = 0; i < spec->variables.count; i++)
+        list_add_owned(&argv, str_format("--set=%s=%s", spec->variables.items[i].name,
+                                         spec->variables.items[i].value));
     list_add(&argv, "-d");
     list_add_owned(&argv, conn_string_for_child(endpoint, &env));
 
@@ -107,9 +107,9 @@ static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
         .argv = &argv, .env = &env, .folder = folder, .input = copy, .patience = job->patience};
     Text output = {0};
     int32_t status = 0;
-    const bool ok =
-        file_write_string(copy, text, err) && process_run(&command, &output, &status, err) &&
-        (status == 0 || explain_psql_failure(recipe, text_string(&output), status, err));
+    const bool ok = file_write_string(copy, text, err) &&
+                    process_run(&command, &output, &status, err) &&
+                    (status == 0 || explain_psql_failure(spec, text_string(&output), status, err));
     char *mark = ok && output.data != NULL ? strstr(output.data, DATABASE_MARK) : NULL;
     if (mark != NULL) { /* a posted setup may create a database and connect to it */
         mark[strcspn(mark, "\n")] = '\0';
@@ -126,7 +126,7 @@ static bool run_setup(const TablesJob *job, Pairs *endpoint, Error *err)
 
 static bool check_partitions(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
 {
-    const Recipe *recipe = job->recipe;
+    const DatasetSpec *spec = job->spec;
     Pairs tables = {0};
     bool ok = conn_pairs(conn, leaves_query, job->patience, &tables, err);
     int64_t largest = 0;
@@ -140,9 +140,9 @@ static bool check_partitions(const TablesJob *job, PGconn *conn, Pairs *facts, E
                            "the partitioned table \"%s\" is left with no partitions",
                            tables.items[i].name);
     }
-    if (ok && recipe->setup_path == NULL && largest != recipe->parts)
+    if (ok && spec->setup_path == NULL && largest != spec->parts)
         ok = FAIL(err, ERROR_INPUT, "the schema made %s partitions, not %d",
-                  number_int(largest).text, recipe->parts);
+                  number_int(largest).text, spec->parts);
     pairs_set(facts, "partitions", number_int(largest).text);
     pairs_free(&tables);
     return ok;
@@ -150,7 +150,7 @@ static bool check_partitions(const TablesJob *job, PGconn *conn, Pairs *facts, E
 
 static bool read_keys(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
 {
-    const char *query = job->recipe->schema.keys_query;
+    const char *query = job->spec->schema.keys_query;
     PGresult *result = conn_query(conn, query, job->patience, err);
     Text keys = {0};
     bool ok = result != NULL;
@@ -168,19 +168,18 @@ static bool read_keys(const TablesJob *job, PGconn *conn, Pairs *facts, Error *e
 
 bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Error *err)
 {
-    const Recipe *recipe = job->recipe;
+    const DatasetSpec *spec = job->spec;
     Pairs place = {0};
     pairs_set_all(&place, endpoint);
     job->report(job->context, 0);
-    bool ok =
-        recipe->setup_path != NULL ? run_setup(job, &place, err) : run_schema(job, &place, err);
+    bool ok = spec->setup_path != NULL ? run_setup(job, &place, err) : run_schema(job, &place, err);
     PGconn *conn = ok ? conn_open(&place, 60 * NS_PER_S, err) : NULL;
     job->report(job->context, 0.9);
     /* FREEZE, so that no measured transaction pays for setting hint bits. */
     ok = conn != NULL && check_partitions(job, conn, facts, err) &&
          conn_execute(conn, "VACUUM (FREEZE, ANALYZE)", job->patience, err) &&
          conn_pairs(conn, size_query, job->patience, facts, err) &&
-         (recipe->schema.keys_query == NULL || read_keys(job, conn, facts, err));
+         (spec->schema.keys_query == NULL || read_keys(job, conn, facts, err));
     pairs_set(facts, "database", pairs_get(&place, "dbname"));
     PQfinish(conn);
     pairs_free(&place);

@@ -1,12 +1,12 @@
-/* Builds a recipe's tables in a database, checks them, and leaves them vacuumed and analysed. */
+/* Builds a spec's tables in a database, checks them, and leaves them vacuumed and analysed. */
 #ifndef PARTBENCH_DATASET_TABLES_H
 #define PARTBENCH_DATASET_TABLES_H
 
-#include "dataset/recipe.h"
+#include "dataset/spec.h"
 #include "server/scratch.h"
 
 typedef struct {
-    const Recipe *recipe;
+    const DatasetSpec *spec;
     const char *psql; /* for a setup file */
     Scratch *scratch;
     /* Called now and then with the share that is done, 0..1. */

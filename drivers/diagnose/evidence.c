@@ -13,9 +13,9 @@
 #define WAIT_SHARE_OF_TIME 0.02
 #define SHORTEST_WAIT_SAMPLING 0.06
 
-bool evidence_check_count(Lane *lane, Error *err)
+bool evidence_check_count(ArmRound *arm, Error *err)
 {
-    const Course *course = lane->course;
+    const ComparisonState *course = arm->course;
     const char *query = workload_count_query(course->job->workload);
     if (query == NULL || course->fleet->inputs->config->setup != NULL)
         return true;
@@ -23,34 +23,34 @@ bool evidence_check_count(Lane *lane, Error *err)
     char *sql = schema_substitute(query, &variables);
     double held = 0;
     const bool read =
-        conn_number(lane->monitor, sql, number_max(course->timeout, 120 * NS_PER_S), &held, err);
+        conn_number(arm->monitor, sql, number_max(course->timeout, 120 * NS_PER_S), &held, err);
     free(sql);
     pairs_free(&variables);
     if (!read)
         return false;
-    facts_set(&lane->evidence, "rows", "", "counted", number_int(lane->committed).text);
-    facts_set(&lane->evidence, "rows", "", "held", number_int((int64_t)held).text);
-    return held == (double)lane->committed ||
+    facts_set(&arm->evidence, "rows", "", "counted", number_int(arm->committed).text);
+    facts_set(&arm->evidence, "rows", "", "held", number_int((int64_t)held).text);
+    return held == (double)arm->committed ||
            FAIL(err, ERROR_SQL, "%s transactions were committed, but the tables show %.0f",
-                number_int(lane->committed).text, held);
+                number_int(arm->committed).text, held);
 }
 
-static void note_memory(Lane *lane)
+static void note_memory(ArmRound *arm)
 {
-    const int32_t clients = lane->course->job->planned->cell.clients;
+    const int32_t clients = arm->course->job->planned->cell.clients;
     int64_t total = 0;
     for (int32_t i = 0; i < clients; i++) {
-        const pid_t pid = lane_backend(lane, i);
-        const int64_t bytes = server_remote(lane->member->server) ? -1 : host_process_memory(pid);
+        const pid_t pid = arm_round_backend(arm, i);
+        const int64_t bytes = server_remote(arm->member->server) ? -1 : host_process_memory(pid);
         if (bytes < 0)
             return;
         total += bytes;
     }
-    facts_set(&lane->evidence, "memory", "", "backend_bytes", number_int(total / clients).text);
+    facts_set(&arm->evidence, "memory", "", "backend_bytes", number_int(total / clients).text);
 }
 
 typedef struct {
-    Lane *lane;
+    ArmRound *arm;
     Pairs counts;
     int64_t total;
 } WaitTally;
@@ -60,11 +60,11 @@ static bool look_at_waits(void *context, Error *err)
     WaitTally *tally = context;
     Pairs seen = {0};
     const bool ok =
-        conn_pairs(tally->lane->monitor,
+        conn_pairs(tally->arm->monitor,
                    "SELECT coalesce(wait_event_type || ':' || wait_event, 'CPU'), count(*) "
                    "FROM pg_stat_activity WHERE backend_type = 'client backend' "
                    "AND datname = current_database() AND pid <> pg_backend_pid() GROUP BY 1",
-                   tally->lane->course->timeout, &seen, err);
+                   tally->arm->course->timeout, &seen, err);
     for (size_t i = 0; i < seen.count; i++) {
         const int64_t count = number_int_or(seen.items[i].value, 0);
         const int64_t before = number_int_or(pairs_get(&tally->counts, seen.items[i].name), 0);
@@ -72,24 +72,24 @@ static bool look_at_waits(void *context, Error *err)
         tally->total += count;
     }
     pairs_free(&seen);
-    return ok && guard_look(&tally->lane->guard, err);
+    return ok && memory_limit_check(&tally->arm->guard, err);
 }
 
-static bool sample_waits(Lane *lane, Error *err)
+static bool sample_waits(ArmRound *arm, Error *err)
 {
-    const double time = lane->course->fleet->inputs->config->time;
-    const Shift shift = {
-        .kind = SHIFT_WARM_UP,
+    const double time = arm->course->fleet->inputs->config->time;
+    const Phase phase = {
+        .kind = PHASE_WARM_UP,
         .length = clock_from_seconds(fmax(SHORTEST_WAIT_SAMPLING, WAIT_SHARE_OF_TIME * time))};
-    WaitTally tally = {.lane = lane};
-    ShiftTotals totals;
-    const bool ok = team_work(lane->team, &shift,
-                              &(Watch){look_at_waits, &tally, WAIT_LOOK_INTERVAL}, &totals, err);
+    WaitTally tally = {.arm = arm};
+    PhaseTotals totals;
+    const bool ok = client_set_work(
+        arm->client_set, &phase, &(Watch){look_at_waits, &tally, WAIT_LOOK_INTERVAL}, &totals, err);
     if (tally.total > 0)
-        facts_set(&lane->evidence, "wait", "", "samples", number_int(tally.total).text);
+        facts_set(&arm->evidence, "wait", "", "samples", number_int(tally.total).text);
     for (size_t i = 0; i < tally.counts.count; i++) {
         const double count = (double)number_int_or(tally.counts.items[i].value, 0);
-        facts_set(&lane->evidence, "wait", tally.counts.items[i].name, "share",
+        facts_set(&arm->evidence, "wait", tally.counts.items[i].name, "share",
                   number_real(count / (double)tally.total).text);
     }
     pairs_free(&tally.counts);
@@ -102,14 +102,14 @@ static bool is_tolerable(const Error *err)
     return err->kind == ERROR_SQL || err->kind == ERROR_INPUT;
 }
 
-static bool note_locks(Lane *lane, const Probe *probe, Error *err)
+static bool note_locks(ArmRound *arm, const Probe *probe, Error *err)
 {
     int64_t held = 0;
     int64_t fast_path = 0;
     if (!probe_locks(probe, &held, &fast_path, err))
         return is_tolerable(err);
-    facts_set(&lane->evidence, "locks", "", "relation", number_int(held).text);
-    facts_set(&lane->evidence, "locks", "", "fast_path", number_int(fast_path).text);
+    facts_set(&arm->evidence, "locks", "", "relation", number_int(held).text);
+    facts_set(&arm->evidence, "locks", "", "fast_path", number_int(fast_path).text);
     return true;
 }
 
@@ -128,44 +128,44 @@ static void note_plan(Facts *evidence, const char *statement, const PlanSeen *pl
     facts_set(evidence, "plan", statement, "text", plan->text);
 }
 
-static bool note_plans(Lane *lane, const Probe *probe, Error *err)
+static bool note_plans(ArmRound *arm, const Probe *probe, Error *err)
 {
     const size_t count = program_statement_count(probe->program);
     PlanSeen *plans = mem_alloc(count, sizeof *plans);
     const bool ok = probe_plans(probe, plans, err) || is_tolerable(err);
     for (size_t i = 0; i < count; i++) {
         if (plans[i].kind != PLAN_NOT_SEEN)
-            note_plan(&lane->evidence, number_int((int64_t)i + 1).text, &plans[i]);
+            note_plan(&arm->evidence, number_int((int64_t)i + 1).text, &plans[i]);
         free(plans[i].text);
     }
     free(plans);
     return ok;
 }
 
-static void warn_of_missing_rows(const Lane *lane)
+static void warn_of_missing_rows(const ArmRound *arm)
 {
-    const Course *course = lane->course;
+    const ComparisonState *course = arm->course;
     if (course->job->workload->shipped)
         return;
     for (size_t i = 0; i < program_statement_count(course->program); i++) {
         const Statement *statement = program_statement(course->program, i);
-        if (team_never_found_rows(lane->team, i))
+        if (client_set_never_found_rows(arm->client_set, i))
             inputs_warn(course->fleet->inputs, str_format("%s:%d: the statement never found a row",
                                                           statement->file, statement->line));
     }
 }
 
-bool evidence_gather(Lane *lane, Error *err)
+bool evidence_gather(ArmRound *arm, Error *err)
 {
-    const Course *course = lane->course;
-    const Probe probe = {.client = team_client(lane->team, 0),
+    const ComparisonState *course = arm->course;
+    const Probe probe = {.client = client_set_client(arm->client_set, 0),
                          .program = course->program,
                          .script = course->job->workload->main_script,
-                         .monitor = lane->monitor,
+                         .monitor = arm->monitor,
                          .timeout = course->timeout};
-    note_memory(lane);
-    warn_of_missing_rows(lane);
-    return sample_waits(lane, err) &&
-           (!course->fleet->inputs->config->profile || profile_take(lane, err)) &&
-           note_locks(lane, &probe, err) && note_plans(lane, &probe, err);
+    note_memory(arm);
+    warn_of_missing_rows(arm);
+    return sample_waits(arm, err) &&
+           (!course->fleet->inputs->config->profile || profile_take(arm, err)) &&
+           note_locks(arm, &probe, err) && note_plans(arm, &probe, err);
 }

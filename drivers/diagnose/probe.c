@@ -155,10 +155,11 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
 static bool walk(const Probe *probe, PlanSeen *plans, Error *err)
 {
     PGconn *conn = client_connection(probe->client);
-    Machine *machine = client_machine(probe->client);
-    machine_begin(machine, probe->script);
+    ScriptState *script_state = client_machine(probe->client);
+    script_state_begin(script_state, probe->script);
     bool ok = conn_execute(conn, "BEGIN", probe->timeout, err);
-    for (Step step; ok && (ok = machine_step(machine, &step, err)) && step.kind != STEP_DONE;) {
+    for (Step step;
+         ok && (ok = script_state_step(script_state, &step, err)) && step.kind != STEP_DONE;) {
         if (step.kind != STEP_SQL)
             continue;
         const char *source = program_statement(probe->program, step.statement)->source;
@@ -189,7 +190,7 @@ static bool roll_back(const Probe *probe, bool ok, Error *err)
  */
 static bool rehearse(const Probe *probe, Error *err)
 {
-    Rng *rng = machine_rng(client_machine(probe->client));
+    Rng *rng = script_state_rng(client_machine(probe->client));
     const Rng before = *rng;
     const bool ok = roll_back(probe, walk(probe, NULL, err), err);
     *rng = before;

@@ -65,23 +65,23 @@ static void read_stacks(const char *output, List *stacks, List *leaves)
     list_free(&frames);
 }
 
-static bool save_stacks(Lane *lane, List *stacks, Error *err)
+static bool save_stacks(ArmRound *arm, List *stacks, Error *err)
 {
-    const Course *course = lane->course;
+    const ComparisonState *course = arm->course;
     size_t count = 0;
     Counted *counted = count_items(stacks, &count);
     Text folded = {0};
     for (size_t i = 0; i < count; i++)
         text_addf(&folded, "%s %s\n", counted[i].text, number_int(counted[i].count).text);
-    char *build = repeat_file_stem(lane->member->entrant->name);
+    char *build = repeat_file_stem(arm->member->choice->name);
     char *name = str_format("profiles/cell%td-build%td-%s.folded",
                             course->job - course->fleet->inputs->jobs + 1,
-                            lane->member - course->fleet->members + 1, build);
+                            arm->member - course->fleet->members + 1, build);
     char *path = path_join(course->folder, name);
     char *folder = path_folder(path);
     const bool ok =
         file_make_folders(folder, err) && file_write_string(path, text_string(&folded), err);
-    facts_set(&lane->evidence, "profile", "", "stacks", name);
+    facts_set(&arm->evidence, "profile", "", "stacks", name);
     free(folder);
     free(path);
     free(name);
@@ -91,21 +91,21 @@ static bool save_stacks(Lane *lane, List *stacks, Error *err)
     return ok;
 }
 
-static void note_top_functions(Lane *lane, List *leaves)
+static void note_top_functions(ArmRound *arm, List *leaves)
 {
     size_t count = 0;
     Counted *counted = count_items(leaves, &count);
     for (size_t i = 0; i < count && i < TOP_FUNCTIONS; i++)
-        facts_set(&lane->evidence, "profile", counted[i].text, "share",
+        facts_set(&arm->evidence, "profile", counted[i].text, "share",
                   number_real((double)counted[i].count / (double)leaves->count).text);
     free(counted);
 }
 
-static bool record(Lane *lane, const char *perf, const char *data, Error *err)
+static bool record(ArmRound *arm, const char *perf, const char *data, Error *err)
 {
     Text pids = {0};
-    for (int32_t i = 0; i < lane->course->job->planned->cell.clients && i < MOST_BACKENDS; i++)
-        text_addf(&pids, "%s%d", i > 0 ? "," : "", lane_backend(lane, i));
+    for (int32_t i = 0; i < arm->course->job->planned->cell.clients && i < MOST_BACKENDS; i++)
+        text_addf(&pids, "%s%d", i > 0 ? "," : "", arm_round_backend(arm, i));
     List argv = {0};
     /* DWARF, since few builds keep frame pointers; cpu-clock, since few VMs count cycles. */
     list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "499",
@@ -115,35 +115,35 @@ static bool record(Lane *lane, const char *perf, const char *data, Error *err)
     text_free(&pids);
     if (pid < 0)
         return false;
-    ShiftTotals totals;
+    PhaseTotals totals;
     int32_t status = 0;
     const bool ok =
-        lane_work(lane, &(Shift){.kind = SHIFT_WARM_UP, .length = PROFILE_TIME}, &totals, err);
+        arm_round_work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = PROFILE_TIME}, &totals, err);
     kill(pid, SIGINT);
     if (!ok || !process_wait(pid, 30 * NS_PER_S, &status))
         process_end(pid);
     return ok;
 }
 
-static bool profile_with(Lane *lane, const char *perf, Error *err)
+static bool profile_with(ArmRound *arm, const char *perf, Error *err)
 {
-    char *data = scratch_new_path(lane->course->fleet->scratch, "perf");
+    char *data = scratch_new_path(arm->course->fleet->scratch, "perf");
     List argv = {0};
     list_add_each(&argv, perf, "script", "--no-inline", "-F", "ip,sym", "-i", data, NULL);
     Text output = {0};
     int32_t status = 0;
-    bool ok = record(lane, perf, data, err) &&
+    bool ok = record(arm, perf, data, err) &&
               process_run(&(Command){.argv = &argv}, &output, &status, err);
     List stacks = {0};
     List leaves = {0};
     read_stacks(text_string(&output), &stacks, &leaves);
     if (ok && stacks.count == 0) {
-        inputs_warn(lane->course->fleet->inputs,
+        inputs_warn(arm->course->fleet->inputs,
                     str_copy("perf recorded nothing, so there is no profile: it may need "
                              "`sysctl kernel.perf_event_paranoid=1`"));
     } else if (ok) {
-        note_top_functions(lane, &leaves);
-        ok = save_stacks(lane, &stacks, err);
+        note_top_functions(arm, &leaves);
+        ok = save_stacks(arm, &stacks, err);
     }
     tree_remove(data);
     list_free(&leaves);
@@ -154,18 +154,18 @@ static bool profile_with(Lane *lane, const char *perf, Error *err)
     return ok;
 }
 
-bool profile_take(Lane *lane, Error *err)
+bool profile_take(ArmRound *arm, Error *err)
 {
-    Inputs *inputs = lane->course->fleet->inputs;
+    Inputs *inputs = arm->course->fleet->inputs;
     char *perf = path_find_program("perf");
     bool ok = true;
-    if (server_remote(lane->member->server) != NULL)
+    if (server_remote(arm->member->server) != NULL)
         inputs_warn(inputs, str_copy("--profile leaves out running servers"));
     else if (perf == NULL)
         inputs_warn(inputs, str_copy("--profile needs perf, which is not on PATH: install "
                                      "linux-perf, linux-tools-generic or perf"));
     else
-        ok = profile_with(lane, perf, err);
+        ok = profile_with(arm, perf, err);
     free(perf);
     return ok;
 }

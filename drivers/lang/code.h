@@ -1,4 +1,5 @@
-/* The inside of a Program: what the compiler writes and a Machine runs. Only lang/ includes this.
+/* The inside of a Program: what the compiler writes and a ScriptState runs. Only lang/ includes
+ * this.
  */
 #ifndef PARTBENCH_LANG_CODE_H
 #define PARTBENCH_LANG_CODE_H

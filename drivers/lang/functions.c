@@ -8,7 +8,7 @@
 #include "lang/draw.h"
 #include "lang/names.h"
 #include "lang/operators.h"
-#include "lang/scatter.h"
+#include "lang/hash.h"
 
 static bool call_abs(const Call *call, Value *result, Error *err)
 {
@@ -140,12 +140,12 @@ static bool hash(uint64_t (*mix)(uint64_t, uint64_t), const Call *call, Value *r
 
 static bool call_murmur2(const Call *call, Value *result, Error *err)
 {
-    return hash(scatter_murmur2, call, result, err);
+    return hash(hash_murmur2, call, result, err);
 }
 
 static bool call_fnv1a(const Call *call, Value *result, Error *err)
 {
-    return hash(scatter_fnv1a, call, result, err);
+    return hash(hash_fnv1a, call, result, err);
 }
 
 static bool call_permute(const Call *call, Value *result, Error *err)
@@ -160,7 +160,7 @@ static bool call_permute(const Call *call, Value *result, Error *err)
     index %= size;
     if (index < 0)
         index += size;
-    *result = value_int((int64_t)scatter_permute((uint64_t)index, (uint64_t)size, (uint64_t)seed));
+    *result = value_int((int64_t)hash_permute((uint64_t)index, (uint64_t)size, (uint64_t)seed));
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The rules of pipelines. The compiler applies them where it can be sure, and a Machine always. */
+/* The rules of pipelines. The compiler applies them where it can be sure, and a ScriptState always.
+ */
 #ifndef PARTBENCH_LANG_PIPELINE_H
 #define PARTBENCH_LANG_PIPELINE_H
 

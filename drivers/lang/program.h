@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Protocol protocol;
     const Pairs *defines; /* as pgbench's -D; may be NULL */
-    bool for_pgbench;     /* accept \shell and \setshell, which a Machine cannot run */
+    bool for_pgbench;     /* accept \shell and \setshell, which a ScriptState cannot run */
 } ProgramOptions;
 
 typedef enum { STORE_NOTHING, STORE_GSET, STORE_ASET } StoreMode;

@@ -33,7 +33,7 @@ struct Client {
     PGconn *conn;
     const Program *program;
     Protocol protocol;
-    Machine *machine;
+    ScriptState *script_state;
     bool rows_required;
     Preparation *preparations;
 
@@ -57,15 +57,14 @@ Label client_prepared_name(size_t statement)
     return name;
 }
 
-Client *client_new(PGconn *conn, const Program *program, const MachineSeed *seed,
-                   bool rows_required)
+Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed, bool rows_required)
 {
     const size_t statements = program_statement_count(program);
     Client *client = mem_alloc(1, sizeof *client);
     client->conn = conn;
     client->program = program;
     client->protocol = program_protocol(program);
-    client->machine = machine_new(program, seed);
+    client->script_state = script_state_new(program, seed);
     client->rows_required = rows_required;
     client->preparations = mem_alloc(statements, sizeof *client->preparations);
     for (size_t i = 0; i < statements; i++)
@@ -80,7 +79,7 @@ void client_free(Client *client)
         return;
     PQclear(client->last);
     PQfinish(client->conn);
-    machine_free(client->machine);
+    script_state_free(client->script_state);
     free(client->preparations);
     free(client->sent);
     free(client);
@@ -91,9 +90,9 @@ PGconn *client_connection(const Client *client)
     return client->conn;
 }
 
-Machine *client_machine(const Client *client)
+ScriptState *client_machine(const Client *client)
 {
-    return client->machine;
+    return client->script_state;
 }
 
 bool client_has_prepared(const Client *client, size_t statement)
@@ -108,7 +107,7 @@ int64_t client_wake_time(const Client *client)
 
 void client_begin(Client *client, size_t script, const StatementCounts *counts)
 {
-    machine_begin(client->machine, script);
+    script_state_begin(client->script_state, script);
     client->state = STATE_STEPPING;
     client->outcome = CLIENT_SUCCEEDED;
     client->counts = *counts;
@@ -166,8 +165,8 @@ bool client_store(Client *client, size_t statement, const PGresult *result, Erro
         return blame(client, statement, err);
     }
     for (int32_t column = 0; rows > 0 && column < PQnfields(result); column++) {
-        if (!machine_store(client->machine, statement, PQfname(result, column),
-                           PQgetvalue(result, rows - 1, column), err))
+        if (!script_state_store(client->script_state, statement, PQfname(result, column),
+                                PQgetvalue(result, rows - 1, column), err))
             return false;
     }
     return true;
@@ -360,7 +359,7 @@ ClientProgress client_advance(Client *client, int64_t now, Error *err)
         case STATE_STEPPING:
             if (client->outcome != CLIENT_SUCCEEDED)
                 return client->outcome;
-            ok = machine_step(client->machine, &step, err);
+            ok = script_state_step(client->script_state, &step, err);
             if (ok && step.kind == STEP_DONE && is_idle(client))
                 return CLIENT_SUCCEEDED;
             ok = ok && take_step(client, &step, now, err);

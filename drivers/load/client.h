@@ -1,11 +1,11 @@
-/* One connection running a program's scripts, as a state machine that never blocks. */
+/* One connection running a program's scripts, as a state script_state that never blocks. */
 #ifndef PARTBENCH_LOAD_CLIENT_H
 #define PARTBENCH_LOAD_CLIENT_H
 
 #include <libpq-fe.h>
 
 #include "base/number.h"
-#include "lang/machine.h"
+#include "lang/script_state.h"
 #include "stats/histogram.h"
 
 typedef enum {
@@ -28,12 +28,12 @@ typedef struct {
 typedef struct Client Client;
 
 /* Takes over the connection. With `rows_required`, a statement that finds no row breaks it. */
-Client *client_new(PGconn *conn, const Program *program, const MachineSeed *seed,
+Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed,
                    bool rows_required);
 void client_free(Client *client);
 
 PGconn *client_connection(const Client *client);
-Machine *client_machine(const Client *client);
+ScriptState *client_machine(const Client *client);
 bool client_has_prepared(const Client *client, size_t statement);
 Label client_prepared_name(size_t statement);
 int64_t client_wake_time(const Client *client);

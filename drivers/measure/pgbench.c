@@ -10,14 +10,14 @@
 #include "measure/pgbench_output.h"
 #include "store/repeat.h"
 
-static bool supervise(Lane *lane, pid_t pid, int64_t seconds, int32_t *status, Error *err)
+static bool supervise(ArmRound *arm, pid_t pid, int64_t seconds, int32_t *status, Error *err)
 {
-    const int64_t deadline = clock_now() + seconds * NS_PER_S + lane->course->timeout;
+    const int64_t deadline = clock_now() + seconds * NS_PER_S + arm->course->timeout;
     while (!process_wait(pid, 50 * NS_PER_MS, status)) {
-        if (!interrupt_check(err) || !guard_look(&lane->guard, err) ||
+        if (!interrupt_check(err) || !memory_limit_check(&arm->guard, err) ||
             (clock_now() > deadline && !FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
                                                   "pgbench was still running %g s after its time",
-                                                  clock_seconds(lane->course->timeout)))) {
+                                                  clock_seconds(arm->course->timeout)))) {
             process_end(pid);
             return false;
         }
@@ -25,57 +25,57 @@ static bool supervise(Lane *lane, pid_t pid, int64_t seconds, int32_t *status, E
     return true;
 }
 
-static bool read_logs(Lane *lane, const char *folder, Error *err)
+static bool read_logs(ArmRound *arm, const char *folder, Error *err)
 {
     List names = {0};
     bool ok = file_list(folder, &names, err);
     for (size_t i = 0; ok && i < names.count; i++) {
         char *path = path_join(folder, names.items[i]);
         ok = !str_starts_with(names.items[i], "log.") ||
-             pgbench_output_read_log(path, &lane->latencies.transaction, err);
+             pgbench_output_read_log(path, &arm->latencies.transaction, err);
         free(path);
     }
     list_free(&names);
     return ok;
 }
 
-static List arguments_for(const Lane *lane, int64_t seconds, const char *work, Pairs *env)
+static List arguments_for(const ArmRound *arm, int64_t seconds, const char *work, Pairs *env)
 {
-    const Course *course = lane->course;
+    const ComparisonState *course = arm->course;
     List argv = {0};
     list_add_each(&argv, course->fleet->pgbench, "-T", number_int(seconds).text, "--log", NULL);
     list_add_owned(&argv, str_format("--log-prefix=%s/log", work));
-    list_add_owned(&argv, str_format("--random-seed=%u", (uint32_t)lane->seed));
+    list_add_owned(&argv, str_format("--random-seed=%u", (uint32_t)arm->seed));
     if (strtol(course->fleet->pgbench_version, NULL, 10) >= 15)
         list_add(&argv, "--failures-detailed");
     repeat_add_pgbench_options(course->fleet->inputs, course->job, course->placement.threads,
                                &argv);
-    list_add_owned(&argv, conn_string_for_child(server_endpoint(lane->member->server), env));
+    list_add_owned(&argv, conn_string_for_child(server_endpoint(arm->member->server), env));
     return argv;
 }
 
-bool pgbench_measure(Lane *lane, double seconds, Error *err)
+bool pgbench_measure(ArmRound *arm, double seconds, Error *err)
 {
     const int64_t whole = (int64_t)fmax(1, round(seconds));
-    char *work = scratch_new_path(lane->course->fleet->scratch, "pgbench");
+    char *work = scratch_new_path(arm->course->fleet->scratch, "pgbench");
     char *output_path = path_join(work, "output");
-    char *scripts = path_join(lane->course->folder, "repeat");
+    char *scripts = path_join(arm->course->folder, "repeat");
     Pairs env = {0};
     pairs_set(&env, "LC_ALL", "C");
-    List argv = arguments_for(lane, whole, work, &env);
+    List argv = arguments_for(arm, whole, work, &env);
     const Command command = {.argv = &argv, .env = &env, .folder = scripts, .log = output_path};
 
     const pid_t pid = file_make_folders(work, err) ? process_start(&command, err) : -1;
     int32_t status = 0;
     Text output = {0};
-    bool ok = pid > 0 && supervise(lane, pid, whole, &status, err) &&
+    bool ok = pid > 0 && supervise(arm, pid, whole, &status, err) &&
               file_read(output_path, 64 * MEGABYTE, &output, err) &&
-              pgbench_output_read(text_string(&output), &lane->sample, &lane->latencies, err) &&
+              pgbench_output_read(text_string(&output), &arm->sample, &arm->latencies, err) &&
               (status == 0 || FAIL(err, ERROR_SQL, "pgbench failed with exit status %d", status)) &&
-              read_logs(lane, work, err);
-    lane->committed += lane->sample.transactions;
-    lane->sample.slices = 1;
-    lane->sample.driver_cpu_seconds = lane->sample.driver_busiest = NAN;
+              read_logs(arm, work, err);
+    arm->committed += arm->sample.transactions;
+    arm->sample.slices = 1;
+    arm->sample.driver_cpu_seconds = arm->sample.driver_busiest = NAN;
 
     tree_remove(work);
     text_free(&output);

@@ -2,9 +2,9 @@
 #ifndef PARTBENCH_MEASURE_PGBENCH_H
 #define PARTBENCH_MEASURE_PGBENCH_H
 
-#include "measure/lane.h"
+#include "measure/arm_round.h"
 
-/* Fills in the lane's sample and latencies. pgbench runs for whole seconds, at least one. */
-MUST_CHECK bool pgbench_measure(Lane *lane, double seconds, Error *err);
+/* Fills in the arm's sample and latencies. pgbench runs for whole seconds, at least one. */
+MUST_CHECK bool pgbench_measure(ArmRound *arm, double seconds, Error *err);
 
 #endif

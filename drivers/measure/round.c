@@ -14,11 +14,12 @@
 #define TEARDOWN_FACTOR 1.25
 #define SHORTEST_TRACE_POINT 0.04
 
-typedef bool LaneStep(Lane *lane, Error *err);
+typedef bool LaneStep(ArmRound *arm, Error *err);
 
-void round_init(Round *round, const Course *course, int32_t number, const bool *taking_part)
+void round_init(Round *round, const ComparisonState *course, int32_t number,
+                const bool *taking_part)
 {
-    const Fleet *fleet = course->fleet;
+    const RunState *fleet = course->fleet;
     const uint64_t cell_seed =
         digest_int(cell_digest(&course->job->planned->cell), fleet->inputs->config->seed);
     const uint64_t seed = digest_int(cell_seed, number);
@@ -28,15 +29,15 @@ void round_init(Round *round, const Course *course, int32_t number, const bool *
     for (size_t i = 0; i < fleet->count; i++) {
         const size_t member = (i + (size_t)number - 1) % fleet->count;
         if (taking_part[member])
-            round->runners[round->count++].lane =
-                lane_new(course, &fleet->members[member], number, seed);
+            round->runners[round->count++].arm =
+                arm_round_new(course, &fleet->members[member], number, seed);
     }
 }
 
 static void free_runner(void *context, size_t index)
 {
     Runner *runner = &((Round *)context)->runners[index];
-    lane_free(runner->lane);
+    arm_round_free(runner->arm);
     free(runner->log);
 }
 
@@ -61,11 +62,11 @@ Status round_status_for(const Error *failure)
     }
 }
 
-/* Takes a lane out of the round after its `failure` was filled in. False if the run must stop. */
+/* Takes a arm out of the round after its `failure` was filled in. False if the run must stop. */
 static bool drop_out(Runner *runner, Error *err)
 {
-    const Error *failure = &runner->lane->failure;
-    Server *server = runner->lane->member->server;
+    const Error *failure = &runner->arm->failure;
+    Server *server = runner->arm->member->server;
     if (failure->kind == ERROR_INTERRUPTED || failure->kind == ERROR_SYSTEM) {
         *err = *failure;
         return false;
@@ -90,7 +91,7 @@ static bool each_lane(Round *round, LaneStep *step, Error *err)
 {
     for (size_t i = 0; i < round->count; i++) {
         Runner *runner = &round->runners[i];
-        if (is_running(runner) && !step(runner->lane, &runner->lane->failure) &&
+        if (is_running(runner) && !step(runner->arm, &runner->arm->failure) &&
             !drop_out(runner, err))
             return false;
     }
@@ -99,22 +100,22 @@ static bool each_lane(Round *round, LaneStep *step, Error *err)
 
 static void restore_one(void *context, size_t index)
 {
-    Lane *lane = ((Round *)context)->runners[index].lane;
-    if (lane_restore(lane, &lane->failure))
-        lane->failure.kind = ERROR_NONE;
+    ArmRound *arm = ((Round *)context)->runners[index].arm;
+    if (arm_round_restore(arm, &arm->failure))
+        arm->failure.kind = ERROR_NONE;
 }
 
-static bool launch_if_restored(Lane *lane, Error *err)
+static bool launch_if_restored(ArmRound *arm, Error *err)
 {
-    return lane->failure.kind == ERROR_NONE && lane_launch(lane, err);
+    return arm->failure.kind == ERROR_NONE && arm_round_launch(arm, err);
 }
 
-static bool connect_and_warm(Lane *lane, Error *err)
+static bool connect_and_warm(ArmRound *arm, Error *err)
 {
-    return lane_connect(lane, err) && warmup_run(lane, err);
+    return arm_round_connect(arm, err) && warmup_run(arm, err);
 }
 
-static bool uses_pgbench(const Course *course)
+static bool uses_pgbench(const ComparisonState *course)
 {
     return config_uses_pgbench(course->fleet->inputs->config);
 }
@@ -124,7 +125,7 @@ bool round_prepare(Round *round, Error *err)
     parallel_run(round->count, (int32_t)round->count, restore_one, round);
     const int64_t restored = clock_now();
     const bool ok = each_lane(round, launch_if_restored, err) &&
-                    each_lane(round, lane_await, err) &&
+                    each_lane(round, arm_round_await, err) &&
                     (uses_pgbench(round->course) || each_lane(round, connect_and_warm, err));
     /* A first round copies whole tables and later ones little, so stopping and restoring are
      * guessed. */
@@ -134,7 +135,7 @@ bool round_prepare(Round *round, Error *err)
 }
 
 /* Gives each build that is still running `passes` slices. */
-static bool take_passes(Round *round, const Shift *slice, int32_t passes, Error *err)
+static bool take_passes(Round *round, const Phase *slice, int32_t passes, Error *err)
 {
     Runner *runners[CONFIG_MAX_BUILDS];
     size_t order[CONFIG_MAX_BUILDS];
@@ -144,7 +145,7 @@ static bool take_passes(Round *round, const Shift *slice, int32_t passes, Error 
         if (is_running(&round->runners[i])) {
             order[count] = count;
             runners[count] = &round->runners[i];
-            lane_join(round->runners[i].lane, &parties[count++]);
+            arm_round_join(round->runners[i].arm, &parties[count++]);
         }
     }
     size_t *turns = mem_alloc((size_t)passes * count, sizeof *turns);
@@ -156,31 +157,31 @@ static bool take_passes(Round *round, const Shift *slice, int32_t passes, Error 
     const Relay relay = {slice, turns, (size_t)passes * count};
     size_t culprit = 0;
     bool sound =
-        count == 0 || crew_work(round->course->crew, parties, count, &relay, &culprit, err);
+        count == 0 || thread_pool_work(round->course->pool, parties, count, &relay, &culprit, err);
     for (size_t i = 0; sound && i < count; i++) {
         culprit = i;
-        sound = lane_add_slices(runners[i]->lane, &parties[i], passes, err);
+        sound = arm_round_add_slices(runners[i]->arm, &parties[i], passes, err);
     }
     free(turns);
     free(parties);
     if (sound)
         return true;
     round->spoiled = true;
-    runners[culprit]->lane->failure = *err;
+    runners[culprit]->arm->failure = *err;
     return drop_out(runners[culprit], err);
 }
 
 static bool take_slices(Round *round, double seconds, Error *err)
 {
-    const Course *course = round->course;
+    const ComparisonState *course = round->course;
     double latency = 0;
     for (size_t i = 0; i < round->count; i++) {
         if (is_running(&round->runners[i]))
-            latency = fmax(latency, round->runners[i].lane->latency);
+            latency = fmax(latency, round->runners[i].arm->latency);
     }
     const Slicing slicing = schedule_slices(course->fleet->inputs->config, seconds, latency,
                                             course->job->planned->cell.clients, round->count);
-    const Shift slice = {.kind = SHIFT_SLICE, .lead = slicing.lead, .length = slicing.length};
+    const Phase slice = {.kind = PHASE_SLICE, .lead = slicing.lead, .length = slicing.length};
     if (slicing.count == 1)
         return take_passes(round, &slice, 1, err);
     /* Each point of the trace is a whole number of mirrored pairs. */
@@ -199,7 +200,7 @@ static bool take_pgbench_turns(Round *round, double seconds, Error *err)
 {
     for (size_t i = 0; i < round->count; i++) {
         Runner *runner = &round->runners[i];
-        if (is_running(runner) && !pgbench_measure(runner->lane, seconds, &runner->lane->failure) &&
+        if (is_running(runner) && !pgbench_measure(runner->arm, seconds, &runner->arm->failure) &&
             !drop_out(runner, err))
             return false;
     }
@@ -208,20 +209,20 @@ static bool take_pgbench_turns(Round *round, double seconds, Error *err)
 
 bool round_measure(Round *round, double seconds, Error *err)
 {
-    return each_lane(round, lane_open_sample, err) &&
+    return each_lane(round, arm_round_open_sample, err) &&
            (uses_pgbench(round->course) ? take_pgbench_turns(round, seconds, err)
                                         : take_slices(round, seconds, err)) &&
-           (round->spoiled || each_lane(round, lane_close_sample, err));
+           (round->spoiled || each_lane(round, arm_round_close_sample, err));
 }
 
 /* pgbench has gone, so clients of our own stand in for it, unless the script needs a shell. */
-static bool gather(Lane *lane, Error *err)
+static bool gather(ArmRound *arm, Error *err)
 {
-    if (!evidence_check_count(lane, err))
+    if (!evidence_check_count(arm, err))
         return false;
-    if (uses_pgbench(lane->course) && !connect_and_warm(lane, err))
+    if (uses_pgbench(arm->course) && !connect_and_warm(arm, err))
         return err->kind == ERROR_INPUT;
-    return evidence_gather(lane, err);
+    return evidence_gather(arm, err);
 }
 
 bool round_gather_evidence(Round *round, Error *err)

@@ -6,16 +6,16 @@
 #define PARTBENCH_MEASURE_ROUND_H
 
 #include "plan/schedule.h"
-#include "measure/lane.h"
+#include "measure/arm_round.h"
 
 typedef struct {
-    Lane *lane;
+    ArmRound *arm;
     Status status; /* STATUS_UNFINISHED unless it has failed */
     char *log;     /* the end of its server's log, if it has */
 } Runner;
 
 typedef struct {
-    const Course *course;
+    const ComparisonState *course;
     int32_t number;
     Runner *runners; /* only the builds that are still in the cell */
     size_t count;
@@ -25,7 +25,8 @@ typedef struct {
 } Round;
 
 /* `taking_part` has an item for each member of the fleet. */
-void round_init(Round *round, const Course *course, int32_t number, const bool *taking_part);
+void round_init(Round *round, const ComparisonState *course, int32_t number,
+                const bool *taking_part);
 void round_free(Round *round);
 
 /* These fail only when the whole run must stop: an interrupt, or a machine that refuses. */

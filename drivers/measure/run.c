@@ -6,16 +6,16 @@
 #include "base/progress.h"
 #include "plan/forecast.h"
 #include "store/manifest.h"
-#include "measure/measure.h"
+#include "measure/comparison.h"
 #include "store/repeat.h"
 #include "measure/round.h"
 #include "server/settings.h"
-#include "dataset/stocking.h"
+#include "dataset/build.h"
 
 typedef struct {
     Inputs *inputs;
     const Record *saved;
-    Fleet fleet;
+    RunState fleet;
     MeasureSetting setting;
     Status *statuses; /* for each job, one for each build */
 
@@ -31,7 +31,7 @@ typedef struct {
 
 static Status *statuses_of(const Walk *walk, const Job *job)
 {
-    return &walk->statuses[(size_t)(job - walk->inputs->jobs) * walk->inputs->lineup.count];
+    return &walk->statuses[(size_t)(job - walk->inputs->jobs) * walk->inputs->builds.count];
 }
 
 static const CellRecord *saved_cell(const Walk *walk, const Job *job)
@@ -47,7 +47,7 @@ static const CellRecord *saved_cell(const Walk *walk, const Job *job)
 static bool is_pending(const Walk *walk, const Job *job)
 {
     bool pending = false;
-    for (size_t i = 0; i < walk->inputs->lineup.count; i++)
+    for (size_t i = 0; i < walk->inputs->builds.count; i++)
         pending = pending || statuses_of(walk, job)[i] == STATUS_UNFINISHED;
     return pending && inputs_job_is_ours(walk->inputs, job);
 }
@@ -57,7 +57,7 @@ static void find_pending_cells(Walk *walk)
     const Inputs *inputs = walk->inputs;
     for (const Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
         const CellRecord *saved = saved_cell(walk, job);
-        for (size_t i = 0; saved != NULL && i < inputs->lineup.count; i++)
+        for (size_t i = 0; saved != NULL && i < inputs->builds.count; i++)
             statuses_of(walk, job)[i] = saved->results[i].status;
         if (is_pending(walk, job)) {
             walk->cell_count++;
@@ -73,7 +73,7 @@ static void want_tables(Walk *walk)
         const bool wanted =
             is_pending(walk, job) || job->planned->cell.parts == MATRIX_PARTS_UNKNOWN;
         for (size_t i = 0; wanted && i < walk->fleet.count; i++)
-            walk->fleet.members[i].stocks[job->recipe].wanted = true;
+            walk->fleet.members[i].stocks[job->spec].wanted = true;
     }
 }
 
@@ -85,7 +85,7 @@ static void learn_partition_counts(Walk *walk)
         const char *fact = NULL;
         for (size_t i = 0; fact == NULL && i < walk->fleet.count; i++)
             fact =
-                pairs_get(&walk->fleet.members[i].stocks[job->recipe].snapshot.facts, "partitions");
+                pairs_get(&walk->fleet.members[i].stocks[job->spec].snapshot.facts, "partitions");
         Cell *cell = &job->planned->cell;
         const int32_t found = (int32_t)number_int_or(fact, number_max(cell->parts, 0));
         if (cell->parts == MATRIX_PARTS_UNKNOWN)
@@ -147,7 +147,7 @@ static bool save_warnings(Walk *walk, Error *err)
     const Inputs *inputs = walk->inputs;
     for (; walk->warnings_saved < inputs->warnings.count; walk->warnings_saved++) {
         if (!journal_add_warning(walk->setting.journal, &walk->current->planned->cell,
-                                 inputs->lineup.items[0].name,
+                                 inputs->builds.items[0].name,
                                  inputs->warnings.items[walk->warnings_saved], err))
             return false;
     }
@@ -178,9 +178,9 @@ static const Cell *smaller_failure(const Walk *walk, const Job *job, size_t buil
 
 static bool mark_if_doomed(Walk *walk, const Job *job, size_t build, Error *err)
 {
-    const Member *member = &walk->fleet.members[build];
+    const BuildState *member = &walk->fleet.members[build];
     Status *status = &statuses_of(walk, job)[build];
-    const Error *no_tables = member->stocks[job->recipe].failure;
+    const Error *no_tables = member->stocks[job->spec].failure;
     const Cell *smaller = smaller_failure(walk, job, build);
     if (*status != STATUS_UNFINISHED || (no_tables == NULL && smaller == NULL))
         return true;
@@ -220,9 +220,9 @@ static bool visit_all(Walk *walk, Error *err)
 {
     const Inputs *inputs = walk->inputs;
     walk->began = clock_now();
-    for (size_t recipe = 0; recipe < inputs->recipe_count; recipe++) {
+    for (size_t spec = 0; spec < inputs->dataset_spec_count; spec++) {
         for (const Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
-            if (job->recipe == recipe && is_pending(walk, job) && !visit(walk, job, err))
+            if (job->spec == spec && is_pending(walk, job) && !visit(walk, job, err))
                 return false;
         }
     }
@@ -232,12 +232,12 @@ static bool visit_all(Walk *walk, Error *err)
 static bool get_ready(Walk *walk, Error *err)
 {
     if ((walk->saved != NULL && !manifest_check_cpus(walk->inputs, walk->saved, err)) ||
-        !fleet_open(&walk->fleet, walk->inputs, err) ||
+        !run_state_open(&walk->fleet, walk->inputs, err) ||
         (walk->saved != NULL && !manifest_check_builds(&walk->fleet, walk->saved, err)))
         return false;
     warn_of_conditions(walk);
     want_tables(walk);
-    if (!stocking_build(&walk->fleet, err))
+    if (!dataset_build(&walk->fleet, err))
         return false;
     learn_partition_counts(walk);
     const Facts *earlier = walk->saved != NULL ? &walk->saved->manifest : NULL;
@@ -249,7 +249,7 @@ bool run_measure(Inputs *inputs, const char *folder, const Record *saved, bool *
     Walk walk = {.inputs = inputs, .saved = saved};
     walk.setting = (MeasureSetting){
         .fleet = &walk.fleet, .folder = folder, .report = report_round, .context = &walk};
-    walk.statuses = mem_alloc(inputs->matrix.count * inputs->lineup.count, sizeof *walk.statuses);
+    walk.statuses = mem_alloc(inputs->matrix.count * inputs->builds.count, sizeof *walk.statuses);
     bool ok = true;
     if (saved != NULL) {
         ok = manifest_check_inputs(inputs, saved, err) &&
@@ -261,7 +261,7 @@ bool run_measure(Inputs *inputs, const char *folder, const Record *saved, bool *
     ok = ok && (idle || get_ready(&walk, err));
     *opened = ok;
     ok = ok && (idle || visit_all(&walk, err));
-    fleet_close(&walk.fleet);
+    run_state_close(&walk.fleet);
     journal_close(walk.setting.journal);
     free(walk.statuses);
     return ok;

@@ -17,37 +17,37 @@
 #define SLOW_TRANSACTION 1.5e-3
 #define SLOW_CHUNKS 3
 #define VERY_SLOW_TRANSACTION 0.1
-/* Slices must suit the slowest client, but like clients differ by this factor in a short shift. */
+/* Slices must suit the slowest client, but like clients differ by this factor in a short phase. */
 #define CHANCE_SPREAD 2
 
-/* Runs a shift, and notes how long one transaction took a client. */
-static bool work(Lane *lane, const Shift *shift, Error *err)
+/* Runs a phase, and notes how long one transaction took a client. */
+static bool work(ArmRound *arm, const Phase *phase, Error *err)
 {
-    ShiftTotals totals;
-    if (!lane_work(lane, shift, &totals, err))
+    PhaseTotals totals;
+    if (!arm_round_work(arm, phase, &totals, err))
         return false;
-    const double mean = clock_seconds(totals.wall) * lane->course->job->planned->cell.clients /
+    const double mean = clock_seconds(totals.wall) * arm->course->job->planned->cell.clients /
                         (double)number_max(totals.ended, 1);
-    lane->latency = fmax(mean, clock_seconds(totals.slowest_pace) / CHANCE_SPREAD);
+    arm->latency = fmax(mean, clock_seconds(totals.slowest_pace) / CHANCE_SPREAD);
     return true;
 }
 
 /* The latency without the time spent queueing for a CPU. */
-static double cost_of_transaction(const Lane *lane)
+static double cost_of_transaction(const ArmRound *arm)
 {
-    const Course *course = lane->course;
+    const ComparisonState *course = arm->course;
     const Cpus all = cpus_available();
     const int32_t pinned = cpus_count(&course->placement.server);
     const double cpus = pinned > 0 ? pinned : cpus_count(&all);
-    return lane->latency * fmin(1, cpus / course->job->planned->cell.clients);
+    return arm->latency * fmin(1, cpus / course->job->planned->cell.clients);
 }
 
-static int64_t *read_keys(const Lane *lane, size_t *count)
+static int64_t *read_keys(const ArmRound *arm, size_t *count)
 {
-    const char *keys = pairs_get(&lane->stock->snapshot.facts, "keys");
+    const char *keys = pairs_get(&arm->stock->snapshot.facts, "keys");
     int64_t *values = NULL;
     *count = 0;
-    while (keys != NULL && *keys != '\0' && workload_key_variable(lane->course->job->workload)) {
+    while (keys != NULL && *keys != '\0' && workload_key_variable(arm->course->job->workload)) {
         char *end = NULL;
         *MEM_PUSH(values, *count) = strtoll(keys, &end, 10);
         keys = end + (*end != '\0');
@@ -55,51 +55,51 @@ static int64_t *read_keys(const Lane *lane, size_t *count)
     return values;
 }
 
-static bool sweep(Lane *lane, Error *err)
+static bool sweep(ArmRound *arm, Error *err)
 {
-    const Course *course = lane->course;
-    Shift shift = {.kind = SHIFT_WARM_UP};
-    int64_t *keys = read_keys(lane, &shift.key_count);
+    const ComparisonState *course = arm->course;
+    Phase phase = {.kind = PHASE_WARM_UP};
+    int64_t *keys = read_keys(arm, &phase.key_count);
     int64_t total = DRAWS_FOR_A_PARTITION * (int64_t)course->job->planned->cell.parts;
     if (keys != NULL) {
-        shift.keys = keys;
-        shift.key_slot = program_assigned_variable(course->program,
+        phase.keys = keys;
+        phase.key_slot = program_assigned_variable(course->program,
                                                    workload_key_variable(course->job->workload));
-        total = (int64_t)shift.key_count;
+        total = (int64_t)phase.key_count;
     }
     bool ok = true;
     int64_t done = 0;
-    for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += shift.count) {
-        shift.count = number_min(total - done, (int64_t)ceil(CHUNK_SECONDS / lane->latency));
-        ok = work(lane, &shift, err);
-        slow = cost_of_transaction(lane) > SLOW_TRANSACTION ? slow + 1 : 0;
+    for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += phase.count) {
+        phase.count = number_min(total - done, (int64_t)ceil(CHUNK_SECONDS / arm->latency));
+        ok = work(arm, &phase, err);
+        slow = cost_of_transaction(arm) > SLOW_TRANSACTION ? slow + 1 : 0;
     }
     if (total > 0)
-        facts_set(&lane->evidence, "warmup", "", "covered",
+        facts_set(&arm->evidence, "warmup", "", "covered",
                   number_real((double)done / (double)total).text);
     free(keys);
     return ok;
 }
 
-bool warmup_run(Lane *lane, Error *err)
+bool warmup_run(ArmRound *arm, Error *err)
 {
-    const Program *program = lane->course->program;
+    const Program *program = arm->course->program;
     const int64_t scripts = (int64_t)program_script_count(program);
     const int64_t executions =
         program_protocol(program) == PROTOCOL_PREPARED ? EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN : 1;
-    Shift shift = {.kind = SHIFT_WARM_UP, .scripts_in_turn = true, .count = executions * scripts};
-    if (!work(lane, &shift, err))
+    Phase phase = {.kind = PHASE_WARM_UP, .scripts_in_turn = true, .count = executions * scripts};
+    if (!work(arm, &phase, err))
         return false;
-    shift.count = scripts;
-    if (!work(lane, &shift, err))
+    phase.count = scripts;
+    if (!work(arm, &phase, err))
         return false;
-    if (cost_of_transaction(lane) > VERY_SLOW_TRANSACTION) {
+    if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION) {
         /* Once more before believing it: a stall here would leave a fast build cold. */
-        if (!work(lane, &shift, err))
+        if (!work(arm, &phase, err))
             return false;
-        if (cost_of_transaction(lane) > VERY_SLOW_TRANSACTION)
+        if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION)
             return true;
     }
-    return sweep(lane, err) &&
-           work(lane, &(Shift){.kind = SHIFT_WARM_UP, .length = SETTLE_TIME}, err);
+    return sweep(arm, err) &&
+           work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = SETTLE_TIME}, err);
 }

@@ -1,16 +1,16 @@
-/* Brings a lane's own connections to their steady state before anything is timed. */
+/* Brings a arm's own connections to their steady state before anything is timed. */
 #ifndef PARTBENCH_MEASURE_WARMUP_H
 #define PARTBENCH_MEASURE_WARMUP_H
 
-#include "measure/lane.h"
+#include "measure/arm_round.h"
 
 /*
  * Runs each statement past its sixth execution, where the server settles on a plan, then has each
- * backend meet each partition in use. Sets the lane's latency.
+ * backend meet each partition in use. Sets the arm's latency.
  *
  * It runs only the workload itself. One statement over all partitions would be quicker, but would
  * grow each backend's lock table and slow every later commit, which is an effect we measure.
  */
-MUST_CHECK bool warmup_run(Lane *lane, Error *err);
+MUST_CHECK bool warmup_run(ArmRound *arm, Error *err);
 
 #endif

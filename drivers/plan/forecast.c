@@ -8,7 +8,7 @@
 #include "server/remote.h"
 #include "dataset/snapshot.h"
 #include "plan/schedule.h"
-#include "dataset/stocking.h"
+#include "dataset/build.h"
 
 #define UNTIMED_SHARE 0.14 /* the slices' starts and ends, and the evidence */
 
@@ -19,7 +19,7 @@ double forecast_cell_seconds(const Inputs *inputs, const Job *job)
     const double queue = ceil((double)cell->clients / cpus_count(&cpus));
     const double parts = fmax(cell->parts, 0);
     const double overhead = 0.07 + 3e-3 * cell->clients + parts * (4e-5 + 1.2e-4 * queue);
-    return (double)inputs->lineup.count * (inputs->config->time * (1 + UNTIMED_SHARE) +
+    return (double)inputs->builds.count * (inputs->config->time * (1 + UNTIMED_SHARE) +
                                            overhead * schedule_rounds(inputs->config, overhead));
 }
 
@@ -31,39 +31,39 @@ typedef struct {
     int32_t sets;
 } TableCosts;
 
-static bool is_needed(const Inputs *inputs, size_t recipe)
+static bool is_needed(const Inputs *inputs, size_t spec)
 {
     for (size_t i = 0; i < inputs->matrix.count; i++) {
-        if (inputs->jobs[i].recipe == recipe && inputs_job_is_ours(inputs, &inputs->jobs[i]))
+        if (inputs->jobs[i].spec == spec && inputs_job_is_ours(inputs, &inputs->jobs[i]))
             return true;
     }
     return false;
 }
 
-static bool add_build_costs(const Inputs *inputs, const Entrant *entrant, TableCosts *costs,
+static bool add_build_costs(const Inputs *inputs, const BuildChoice *choice, TableCosts *costs,
                             Text *output, Error *err)
 {
     const SourceOptions options = {inputs->config->configure, inputs->config->cflags};
-    const bool running = entrant->spec != NULL && remote_is_spec(entrant->spec);
+    const bool running = choice->spec != NULL && remote_is_spec(choice->spec);
     Build *build = NULL;
-    if (!running && build_needs_work(entrant->spec, &options))
+    if (!running && build_needs_work(choice->spec, &options))
         text_addf(output,
                   "The build \"%s\" must first be fetched or compiled, which takes extra.\n",
-                  entrant->name);
-    else if (!running && (build = build_resolve(entrant->spec, &options, err)) == NULL)
+                  choice->name);
+    else if (!running && (build = build_resolve(choice->spec, &options, err)) == NULL)
         return false;
     int64_t largest = 0;
-    for (size_t r = 0; r < inputs->recipe_count; r++) {
-        const Recipe *recipe = inputs->recipes[r];
+    for (size_t r = 0; r < inputs->dataset_spec_count; r++) {
+        const DatasetSpec *spec = inputs->specs[r];
         if (!is_needed(inputs, r))
             continue;
-        largest = number_max(largest, stocking_bytes(recipe->parts));
-        if (build != NULL && snapshot_seems_cached(build, recipe, &entrant->settings))
+        largest = number_max(largest, dataset_bytes(spec->parts));
+        if (build != NULL && snapshot_seems_cached(build, spec, &choice->settings))
             continue;
         costs->sets++;
-        costs->seconds += stocking_seconds(recipe->parts);
-        costs->longest = fmax(costs->longest, stocking_seconds(recipe->parts));
-        costs->bytes += stocking_bytes(recipe->parts);
+        costs->seconds += dataset_seconds(spec->parts);
+        costs->longest = fmax(costs->longest, dataset_seconds(spec->parts));
+        costs->bytes += dataset_bytes(spec->parts);
     }
     costs->working_bytes += largest;
     build_free(build);
@@ -86,14 +86,14 @@ bool forecast_describe(const Inputs *inputs, Text *output, Error *err)
     }
     text_add_char(output, '\n');
     TableCosts costs = {0};
-    for (size_t i = 0; i < inputs->lineup.count; i++) {
-        if (!add_build_costs(inputs, &inputs->lineup.items[i], &costs, output, err))
+    for (size_t i = 0; i < inputs->builds.count; i++) {
+        if (!add_build_costs(inputs, &inputs->builds.items[i], &costs, output, err))
             return false;
     }
     const Cpus cpus = cpus_available();
     const double building = fmax(costs.longest, costs.seconds / cpus_count(&cpus));
     text_addf(output, "%d cell%s on %zu build%s, with %d set%s of tables to build.\n", cells,
-              cells == 1 ? "" : "s", inputs->lineup.count, inputs->lineup.count == 1 ? "" : "s",
+              cells == 1 ? "" : "s", inputs->builds.count, inputs->builds.count == 1 ? "" : "s",
               costs.sets, costs.sets == 1 ? "" : "s");
     text_addf(output, "Estimated time: %s%s, of which %s builds tables.\n",
               isnan(inputs->config->precision) ? "" : "at most ",

@@ -80,8 +80,8 @@ static bool load_workloads(Inputs *inputs, Error *err)
     return ok;
 }
 
-static Recipe *recipe_from_scheme(const Inputs *inputs, const Job *job, Pairs *variables,
-                                  Error *err)
+static DatasetSpec *dataset_spec_from_scheme(const Inputs *inputs, const Job *job, Pairs *variables,
+                                             Error *err)
 {
     const Cell *cell = &job->planned->cell;
     const bool unlogged = str_equal(cell->storage, "unlogged");
@@ -95,20 +95,20 @@ static Recipe *recipe_from_scheme(const Inputs *inputs, const Job *job, Pairs *v
     char *description = str_format("%s%s%s-%d%s", table ? table : "", table ? "-" : "",
                                    cell->parts > 0 ? cell->scheme : "plain", cell->parts,
                                    unlogged ? "-unlogged" : "");
-    Recipe *recipe = recipe_from_schema(path, description, cell->parts, variables, err);
+    DatasetSpec *spec = dataset_spec_from_schema(path, description, cell->parts, variables, err);
     free(description);
     free(path);
-    return recipe;
+    return spec;
 }
 
-static Recipe *make_recipe(const Inputs *inputs, const Job *job, Error *err)
+static DatasetSpec *make_recipe(const Inputs *inputs, const Job *job, Error *err)
 {
     const char *setup = inputs->config->setup;
     Pairs variables = inputs_variables(inputs, job);
-    Recipe *recipe = setup != NULL ? recipe_from_setup(setup, job->parts, &variables, err)
-                                   : recipe_from_scheme(inputs, job, &variables, err);
+    DatasetSpec *spec = setup != NULL ? dataset_spec_from_setup(setup, job->parts, &variables, err)
+                                      : dataset_spec_from_scheme(inputs, job, &variables, err);
     pairs_free(&variables);
-    return recipe;
+    return spec;
 }
 
 static bool mentions_parts(const char *text)
@@ -117,17 +117,17 @@ static bool mentions_parts(const char *text)
 }
 
 /* Settles what :parts is for a setup file, which may or may not use it. */
-static bool settle_parts(Inputs *inputs, Job *job, const Recipe *recipe, Error *err)
+static bool settle_parts(Inputs *inputs, Job *job, const DatasetSpec *spec, Error *err)
 {
-    const bool used = mentions_parts(recipe->setup_text);
+    const bool used = mentions_parts(spec->setup_text);
     if (job->parts != MATRIX_PARTS_UNKNOWN) {
-        return used || inputs->config->parts.count == 1 || !recipe_is_repeatable(recipe) ||
+        return used || inputs->config->parts.count == 1 || !dataset_spec_is_repeatable(spec) ||
                FAIL_HINT(err, ERROR_INPUT, "Write :parts where it has the partition count.",
                          "--parts has several counts, but \"%s\" never uses :parts",
-                         recipe->setup_path);
+                         spec->setup_path);
     }
     if (used && pairs_get(&inputs->config->defines, "parts") == NULL &&
-        strstr(recipe->setup_text, "\\set parts") == NULL) {
+        strstr(spec->setup_text, "\\set parts") == NULL) {
         job->parts = ASSUMED_PARTS;
         inputs_warn(inputs,
                     str_format("the setup uses :parts and --parts is not given, so it is %d",
@@ -138,22 +138,22 @@ static bool settle_parts(Inputs *inputs, Job *job, const Recipe *recipe, Error *
 
 static bool find_recipe(Inputs *inputs, Job *job, Error *err)
 {
-    Recipe *recipe = make_recipe(inputs, job, err);
-    if (recipe != NULL && recipe->setup_path != NULL) {
-        const bool ok = settle_parts(inputs, job, recipe, err);
-        recipe_free(recipe);
-        recipe = ok ? make_recipe(inputs, job, err) : NULL;
+    DatasetSpec *spec = make_recipe(inputs, job, err);
+    if (spec != NULL && spec->setup_path != NULL) {
+        const bool ok = settle_parts(inputs, job, spec, err);
+        dataset_spec_free(spec);
+        spec = ok ? make_recipe(inputs, job, err) : NULL;
     }
-    if (recipe == NULL)
+    if (spec == NULL)
         return false;
-    for (job->recipe = 0; job->recipe < inputs->recipe_count; job->recipe++) {
-        if (inputs->recipes[job->recipe]->digest == recipe->digest) {
-            recipe_free(recipe);
+    for (job->spec = 0; job->spec < inputs->dataset_spec_count; job->spec++) {
+        if (inputs->specs[job->spec]->digest == spec->digest) {
+            dataset_spec_free(spec);
             return true;
         }
     }
-    inputs->recipes = mem_grow(inputs->recipes, inputs->recipe_count, sizeof(Recipe *));
-    inputs->recipes[inputs->recipe_count++] = recipe;
+    inputs->specs = mem_grow(inputs->specs, inputs->dataset_spec_count, sizeof(DatasetSpec *));
+    inputs->specs[inputs->dataset_spec_count++] = spec;
     return true;
 }
 
@@ -202,10 +202,10 @@ static bool make_jobs(Inputs *inputs, Error *err)
     return ok;
 }
 
-static bool check_settings(const Inputs *inputs, const Entrant *entrant, Error *err)
+static bool check_settings(const Inputs *inputs, const BuildChoice *choice, Error *err)
 {
     const Pairs *varied = &inputs->matrix.cells[0].settings;
-    const Pairs *const both[] = {&entrant->settings, varied};
+    const Pairs *const both[] = {&choice->settings, varied};
     for (size_t list = 0; list < COUNT_OF(both); list++) {
         for (size_t i = 0; i < both[list]->count; i++) {
             const char *name = both[list]->items[i].name;
@@ -220,25 +220,25 @@ static bool check_settings(const Inputs *inputs, const Entrant *entrant, Error *
     return true;
 }
 
-static bool check_entrant(const Inputs *inputs, const Entrant *entrant, Error *err)
+static bool check_entrant(const Inputs *inputs, const BuildChoice *choice, Error *err)
 {
     bool ok = true;
-    if (entrant->spec == NULL || !remote_is_spec(entrant->spec)) {
-        ok = build_check_spec(entrant->spec, err);
+    if (choice->spec == NULL || !remote_is_spec(choice->spec)) {
+        ok = build_check_spec(choice->spec, err);
     } else {
-        ok = remote_check_uri(entrant->spec, err);
-        for (size_t i = 0; ok && i < inputs->recipe_count; i++) {
-            const char *effect = recipe_outside_effect(inputs->recipes[i]);
+        ok = remote_check_uri(choice->spec, err);
+        for (size_t i = 0; ok && i < inputs->dataset_spec_count; i++) {
+            const char *effect = dataset_spec_outside_effect(inputs->specs[i]);
             ok = effect == NULL ||
                  FAIL_HINT(err, ERROR_INPUT,
                            "On a running server partbench stays inside its own database. Take that "
                            "out, or give the build as a path.",
-                           "%s uses %s", inputs->recipes[i]->description, effect);
+                           "%s uses %s", inputs->specs[i]->description, effect);
         }
     }
-    if (!ok && entrant->spec != NULL)
-        error_context(err, "build \"%s\"", entrant->name);
-    return ok && check_settings(inputs, entrant, err);
+    if (!ok && choice->spec != NULL)
+        error_context(err, "build \"%s\"", choice->name);
+    return ok && check_settings(inputs, choice, err);
 }
 
 static bool read_setup_patience(Inputs *inputs, Error *err)
@@ -257,7 +257,7 @@ static bool read_setup_patience(Inputs *inputs, Error *err)
 
 static bool check_gate(const Inputs *inputs, Error *err)
 {
-    if (inputs->lineup.count < 2)
+    if (inputs->builds.count < 2)
         return FAIL_HINT(err, ERROR_INPUT, "Give two builds; the first is the baseline.",
                          "--fail-if-slower has nothing to compare");
     return inputs->config->rounds != 1 ||
@@ -272,12 +272,12 @@ bool inputs_load(Inputs *inputs, const Config *config, Error *err)
     Placement placement;
     int64_t cache_cap = 0;
     bool ok = cache_size_cap(&cache_cap, err) && read_setup_patience(inputs, err) &&
-              lineup_make(&inputs->lineup, config, err) &&
+              build_choices_make(&inputs->builds, config, err) &&
               matrix_make(&inputs->matrix, config, err) &&
               placement_choose(config, 1, &cpus, &placement, err) && load_workloads(inputs, err) &&
               make_jobs(inputs, err);
-    for (size_t i = 0; ok && i < inputs->lineup.count; i++)
-        ok = check_entrant(inputs, &inputs->lineup.items[i], err);
+    for (size_t i = 0; ok && i < inputs->builds.count; i++)
+        ok = check_entrant(inputs, &inputs->builds.items[i], err);
     return ok && (isnan(config->fail_if_slower) || check_gate(inputs, err));
 }
 
@@ -285,12 +285,12 @@ void inputs_free(Inputs *inputs)
 {
     for (size_t i = 0; i < inputs->workload_count; i++)
         workload_free(&inputs->workloads[i]);
-    for (size_t i = 0; i < inputs->recipe_count; i++)
-        recipe_free(inputs->recipes[i]);
+    for (size_t i = 0; i < inputs->dataset_spec_count; i++)
+        dataset_spec_free(inputs->specs[i]);
     free(inputs->workloads);
-    free(inputs->recipes);
+    free(inputs->specs);
     free(inputs->jobs);
     list_free(&inputs->warnings);
     matrix_free(&inputs->matrix);
-    lineup_free(&inputs->lineup);
+    build_choices_free(&inputs->builds);
 }

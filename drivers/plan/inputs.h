@@ -2,8 +2,8 @@
 #ifndef PARTBENCH_PLAN_INPUTS_H
 #define PARTBENCH_PLAN_INPUTS_H
 
-#include "dataset/recipe.h"
-#include "plan/lineup.h"
+#include "dataset/spec.h"
+#include "plan/build_choice.h"
 #include "plan/matrix.h"
 #include "plan/workload.h"
 
@@ -11,18 +11,18 @@
 typedef struct {
     MatrixCell *planned;
     const Workload *workload;
-    size_t recipe;
+    size_t spec;
     int32_t parts; /* the value of :parts, or MATRIX_PARTS_UNKNOWN for none */
 } Job;
 
 typedef struct {
     const Config *config;
-    Lineup lineup;
+    BuildChoices builds;
     Matrix matrix;
     Workload *workloads;
     size_t workload_count;
-    Recipe **recipes; /* no two alike */
-    size_t recipe_count;
+    DatasetSpec **specs; /* no two alike */
+    size_t dataset_spec_count;
     Job *jobs;              /* one for each cell of the matrix */
     int64_t setup_patience; /* ns, after which a server that builds tables counts as hung */
     List warnings;

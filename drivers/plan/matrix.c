@@ -5,22 +5,22 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "plan/lineup.h"
+#include "plan/build_choice.h"
 
 typedef struct {
     char *setting; /* NULL for the fixed axes */
     List values;
-} Axis;
+} MatrixAxis;
 
 /* In the order in which they nest, with the --vary axes between protocol and parts. */
 enum { AXIS_WORKLOAD, AXIS_SCHEME, AXIS_STORAGE, AXIS_PROTOCOL, AXIS_FIRST_SETTING };
 
 typedef struct {
-    Axis *items;
+    MatrixAxis *items;
     size_t count;
-} Axes;
+} MatrixAxes;
 
-static List *add_axis(Axes *axes, const List *given, const char *otherwise)
+static List *add_axis(MatrixAxes *axes, const List *given, const char *otherwise)
 {
     List *values = &MEM_PUSH(axes->items, axes->count)->values;
     for (size_t i = 0; i < given->count; i++) {
@@ -78,10 +78,10 @@ static bool add_script_workload(const Config *config, List *values, Pairs *names
     return ok;
 }
 
-static bool add_setting_axis(Axes *axes, const char *choice, Error *err)
+static bool add_setting_axis(MatrixAxes *axes, const char *choice, Error *err)
 {
     const size_t length = strcspn(choice, "=");
-    char *name = choice[length] == '=' ? lineup_setting_name(choice, length) : NULL;
+    char *name = choice[length] == '=' ? build_choices_setting_name(choice, length) : NULL;
     List given = {0};
     if (name != NULL)
         list_add_split(&given, choice + length + 1, ", ");
@@ -103,7 +103,7 @@ static int compare_counts(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static int32_t add_count_axis(Axes *axes, const List *given, const char *otherwise)
+static int32_t add_count_axis(MatrixAxes *axes, const List *given, const char *otherwise)
 {
     List *values = add_axis(axes, given, otherwise);
     qsort(values->items, values->count, sizeof(char *), compare_counts);
@@ -121,7 +121,7 @@ static bool check_own_setup(const Config *config, Error *err)
                      "--scheme, --storage and --unlogged do not go with --setup");
 }
 
-static bool make_axes(Axes *axes, Matrix *matrix, const Config *config, Error *err)
+static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config, Error *err)
 {
     const bool own_setup = config->setup != NULL;
     const bool scripted = config->scripts.count > 0;
@@ -141,7 +141,7 @@ static bool make_axes(Axes *axes, Matrix *matrix, const Config *config, Error *e
     return ok;
 }
 
-static MatrixCell cell_at(const Axes *axes, size_t index)
+static MatrixCell cell_at(const MatrixAxes *axes, size_t index)
 {
     char **values = mem_alloc(axes->count, sizeof *values);
     for (size_t i = axes->count; i-- > 0;) {
@@ -184,7 +184,7 @@ static bool read_shard(const char *choice, int64_t *shard, int64_t *shards, Erro
 bool matrix_make(Matrix *matrix, const Config *config, Error *err)
 {
     *matrix = (Matrix){0};
-    Axes axes = {0};
+    MatrixAxes axes = {0};
     int64_t shard = 0;
     int64_t shards = 0;
     bool ok =

@@ -58,7 +58,7 @@ static void add_table(Text *out, const Table *table)
     for (size_t row = 0; row < table->row_count; row++) {
         text_add(out, "<tr>");
         for (size_t column = 0; column < table->column_count; column++) {
-            const Entry *entry = table_entry(table, row, column);
+            const TableEntry *entry = table_entry(table, row, column);
             if (row == 0 || column == 0)
                 text_addf(out, "<th scope=\"%s\">", row == 0 ? "col" : "row");
             else

@@ -32,7 +32,7 @@ static void add_table(Text *out, const Table *table)
 {
     for (size_t row = 0; row < table->row_count; row++) {
         for (size_t column = 0; column < table->column_count; column++) {
-            const Entry *entry = table_entry(table, row, column);
+            const TableEntry *entry = table_entry(table, row, column);
             const bool strong = entry->tone == TONE_GOOD || entry->tone == TONE_BAD;
             const char *mark = strong && entry->text[0] != '\0' ? "**" : "";
             text_addf(out, "| %s", mark);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 
 #define MAIL_WIDTH 72
 #define GAP 2
@@ -34,13 +34,12 @@ static void end_line(Text *out)
 /* Later lines hang under the end of `lead`. Gives the widest line's width. */
 static size_t add_wrapped(Text *out, const char *lead, const char *text)
 {
-    const size_t indent = glyphs_width(lead);
-    List lines =
-        glyphs_folded(text, indent < MAIL_WIDTH / 2 ? MAIL_WIDTH - indent : MAIL_WIDTH / 2);
+    const size_t indent = text_width(lead);
+    List lines = text_folded(text, indent < MAIL_WIDTH / 2 ? MAIL_WIDTH - indent : MAIL_WIDTH / 2);
     size_t widest = 0;
     text_add(out, lead);
     for (size_t i = 0; i < lines.count; i++) {
-        const size_t width = indent + glyphs_width(lines.items[i]);
+        const size_t width = indent + text_width(lines.items[i]);
         widest = width > widest ? width : widest;
         add_repeated(out, ' ', i > 0 ? indent : 0);
         text_add(out, lines.items[i]);
@@ -58,7 +57,7 @@ static void add_underlined(Text *out, const char *text, char rule)
 
 static void add_padded(Text *out, const char *text, size_t width, bool left)
 {
-    const size_t padding = width - glyphs_width(text);
+    const size_t padding = width - text_width(text);
     add_repeated(out, ' ', left ? 0 : padding);
     text_add(out, text);
     add_repeated(out, ' ', left ? padding : 0);

@@ -8,9 +8,9 @@
 #define CURVES_PER_PAGE 18
 #define MOST_TIMELINE_POINTS 64
 
-Panels panels_along(const Study *study, Axes axes)
+Panels panels_along(const Analysis *analysis, Axes axes)
 {
-    Panels panels = {.groups = groups_along(study, axes)};
+    Panels panels = {.groups = groups_along(analysis, axes)};
     for (size_t i = 0; i < panels.groups.count; i++)
         MEM_PUSH(panels.items, panels.count)->group = panels.groups.items[i];
     return panels;
@@ -23,22 +23,22 @@ void panels_free(Panels *panels)
     *panels = (Panels){0};
 }
 
-void panel_start(Sheet *sheet, const View *view, const Panel *panel, Axes axes)
+void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes)
 {
-    char *name = cell_short_name(view->study, panel->group.points[0]->cell, axes);
+    char *name = cell_short_name(view->analysis, panel->group.points[0]->cell, axes);
     char *title =
         str_format("%s%s", name, group_has_one_host(&panel->group) ? "" : " (mixes shards' hosts)");
-    sheet_add_panel(sheet, title, PANEL_TITLE_WIDTH);
+    plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
     free(title);
     free(name);
 }
 
 /* With one value on the axis each panel is a single point, so only the largest cells are shown. */
-static Panels select_along(const Study *study, Axis axis)
+static Panels select_along(const Analysis *analysis, Axis axis)
 {
-    if (study->varies[axis])
-        return panels_along(study, AXES_OF(axis));
-    Panels panels = panels_along(study, AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS));
+    if (analysis->varies[axis])
+        return panels_along(analysis, AXES_OF(axis));
+    Panels panels = panels_along(analysis, AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS));
     for (size_t i = 0; i < panels.count; i++) {
         Group *group = &panels.items[i].group;
         *group = (Group){group->points + group->count - 1, 1};
@@ -46,24 +46,25 @@ static Panels select_along(const Study *study, Axis axis)
     return panels;
 }
 
-static void add_curves(Sheet *sheet, const View *view, const Panel *panel, Axis axis,
+static void add_curves(PlotData *data, const View *view, const Panel *panel, Axis axis,
                        const Figure figures[3])
 {
-    panel_start(sheet, view, panel, AXES_OF(axis));
-    sheet_add_text(sheet, "axis", 0, NAN, NAN, axis_name(axis));
+    panel_start(data, view, panel, AXES_OF(axis));
+    plot_data_add_text(data, "axis", 0, NAN, NAN, axis_name(axis));
     for (size_t i = 0; i < panel->group.count; i++) {
-        const Point *point = panel->group.points[i];
+        const CellAnalysis *point = panel->group.points[i];
         const double x = axis == AXIS_PARTS ? point->cell->parts : point->cell->clients;
-        sheet_add_text(sheet, "tick", 0, x, NAN, NULL);
-        for (size_t build = 0; build < view->study->builds->count; build++) {
-            const Figures *measured = &point->outcomes[build].figures;
+        plot_data_add_text(data, "tick", 0, x, NAN, NULL);
+        for (size_t build = 0; build < view->analysis->builds->count; build++) {
+            const Figures *measured = &point->arms[build].figures;
             const double *of = measured->of;
             if (of[figures[0]] > 0)
-                sheet_add(sheet, &(Mark){"point", build + 1, x, of[figures[0]], of[figures[1]],
-                                         of[figures[2]], NULL});
+                plot_data_add(data, &(PlotRow){"point", build + 1, x, of[figures[0]],
+                                               of[figures[1]], of[figures[2]], NULL});
             else
-                sheet_add_text(sheet, "failure", build + 1, x, NAN,
-                               measured->ok ? "no data" : status_name(measured->result->status));
+                plot_data_add_text(data, "failure", build + 1, x, NAN,
+                                   measured->ok ? "no data"
+                                                : status_name(measured->result->status));
         }
     }
 }
@@ -72,22 +73,22 @@ static const Figure throughput[] = {FIGURE_TPS, FIGURE_TPS_LOW, FIGURE_TPS_HIGH}
 
 static Panels select_partitions(const View *view)
 {
-    return select_along(view->study, AXIS_PARTS);
+    return select_along(view->analysis, AXIS_PARTS);
 }
 
-static void fill_partitions(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_partitions(PlotData *data, const View *view, const Panel *panel)
 {
-    add_curves(sheet, view, panel, AXIS_PARTS, throughput);
+    add_curves(data, view, panel, AXIS_PARTS, throughput);
 }
 
 static Panels select_clients(const View *view)
 {
-    return select_along(view->study, AXIS_CLIENTS);
+    return select_along(view->analysis, AXIS_CLIENTS);
 }
 
-static void fill_clients(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_clients(PlotData *data, const View *view, const Panel *panel)
 {
-    add_curves(sheet, view, panel, AXIS_CLIENTS, throughput);
+    add_curves(data, view, panel, AXIS_CLIENTS, throughput);
 }
 
 static Axis latency_axis(const View *view)
@@ -98,25 +99,25 @@ static Axis latency_axis(const View *view)
 /* pgbench gives a mean and no percentiles. */
 static Panels select_latency(const View *view)
 {
-    const Study *study = view->study;
-    for (size_t i = 0; i < study->point_count; i++) {
-        for (size_t build = 0; build < study->builds->count; build++) {
-            if (study->points[i].outcomes[build].figures.of[FIGURE_P50_MS] > 0)
-                return panels_along(study, AXES_OF(latency_axis(view)));
+    const Analysis *analysis = view->analysis;
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            if (analysis->points[i].arms[build].figures.of[FIGURE_P50_MS] > 0)
+                return panels_along(analysis, AXES_OF(latency_axis(view)));
         }
     }
     return (Panels){0};
 }
 
-static void fill_latency(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_latency(PlotData *data, const View *view, const Panel *panel)
 {
     static const Figure percentiles[] = {FIGURE_P50_MS, FIGURE_P95_MS, FIGURE_P99_MS};
-    add_curves(sheet, view, panel, latency_axis(view), percentiles);
+    add_curves(data, view, panel, latency_axis(view), percentiles);
 }
 
 static Panels select_timeline(const View *view)
 {
-    return panels_along(view->study, 0);
+    return panels_along(view->analysis, 0);
 }
 
 /* A round without a trace is one point. */
@@ -133,7 +134,7 @@ static Tally step_of(const Sample *sample, size_t step)
                    (double)sample->trace[step].microseconds / 1e6};
 }
 
-static void add_trace(Sheet *sheet, const Result *result, size_t series)
+static void add_trace(PlotData *data, const Result *result, size_t series)
 {
     size_t left = 0;
     for (size_t i = 0; i < result->sample_count; i++)
@@ -151,8 +152,8 @@ static void add_trace(Sheet *sheet, const Result *result, size_t series)
             /* A log axis has no place for 0, so a stall joins the step after it. */
             if ((++taken < stride && left > 0) || pending.transactions <= 0 || pending.seconds <= 0)
                 continue;
-            sheet_add_text(sheet, "point", series, elapsed + pending.seconds / 2,
-                           pending.transactions / pending.seconds, NULL);
+            plot_data_add_text(data, "point", series, elapsed + pending.seconds / 2,
+                               pending.transactions / pending.seconds, NULL);
             elapsed += pending.seconds;
             pending = (Tally){0};
             taken = 0;
@@ -160,17 +161,17 @@ static void add_trace(Sheet *sheet, const Result *result, size_t series)
     }
 }
 
-static void fill_timeline(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_timeline(PlotData *data, const View *view, const Panel *panel)
 {
-    panel_start(sheet, view, panel, 0);
-    sheet_add_text(sheet, "axis", 0, NAN, NAN, "timed seconds");
-    for (size_t build = 0; build < view->study->builds->count; build++) {
-        const Figures *figures = &panel->group.points[0]->outcomes[build].figures;
+    panel_start(data, view, panel, 0);
+    plot_data_add_text(data, "axis", 0, NAN, NAN, "timed seconds");
+    for (size_t build = 0; build < view->analysis->builds->count; build++) {
+        const Figures *figures = &panel->group.points[0]->arms[build].figures;
         if (figures->ok)
-            add_trace(sheet, figures->result, build + 1);
+            add_trace(data, figures->result, build + 1);
         else
-            sheet_add_text(sheet, "failure", build + 1, 0, NAN,
-                           status_name(figures->result->status));
+            plot_data_add_text(data, "failure", build + 1, 0, NAN,
+                               status_name(figures->result->status));
     }
 }
 

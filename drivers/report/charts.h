@@ -3,7 +3,7 @@
 #define PARTBENCH_REPORT_CHARTS_H
 
 #include "report/shapes.h"
-#include "report/sheet.h"
+#include "report/plot_data.h"
 
 /* The cells of one panel, and for the heat map, the build. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     bool curves;     /* whether plot/curves.gp does its drawing */
     size_t per_page; /* panels */
     Panels (*select)(const View *view);
-    void (*fill)(Sheet *sheet, const View *view, const Panel *panel);
+    void (*fill)(PlotData *data, const View *view, const Panel *panel);
 } Chart;
 
 /* charts.c */
@@ -37,10 +37,10 @@ extern const Chart chart_heatmap;
 extern const Chart chart_statements;
 
 /* A panel for each group along the axes. */
-Panels panels_along(const Study *study, Axes axes);
+Panels panels_along(const Analysis *analysis, Axes axes);
 void panels_free(Panels *panels);
 /* Starts a panel that is named after its cells, without the axes that it spans. */
-void panel_start(Sheet *sheet, const View *view, const Panel *panel, Axes axes);
+void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes);
 
 /* The columns of a title that fit over a panel. */
 #define PANEL_TITLE_WIDTH 42

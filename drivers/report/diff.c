@@ -5,14 +5,14 @@
 
 #include "base/mem.h"
 #include "base/progress.h"
-#include "report/contrast.h"
+#include "report/differences.h"
 #include "report/document.h"
 #include "analysis/groups.h"
 #include "report/labels.h"
-#include "analysis/moves.h"
+#include "analysis/run_diff.h"
 #include "store/csv.h"
 
-static char *match_name(const Diff *diff, Match match)
+static char *match_name(const RunDiff *diff, Match match)
 {
     const char *before = diff->before->builds->items[match.before];
     const char *after = diff->after->builds->items[match.after];
@@ -26,29 +26,29 @@ static void add_contrast(Document *document, const char *what, Table *table)
     document_add_table(document, table);
 }
 
-static void add_setups(Document *document, const Diff *diff)
+static void add_setups(Document *document, const RunDiff *diff)
 {
     static const char *const host[] = {"cpu", "cores", "memory", "kernel"};
     static const char *const run[] = {
         "partbench_version", "experiment", "inputs",  "driver",    "pgbench_version", "time",
         "precision",         "slice_ms",   "threads", "placement", "memory_limit",    "timeout",
     };
-    Column columns[] = {{"before", diff->before->manifest, ""},
-                        {"after", diff->after->manifest, ""}};
-    Table table = contrast_start(columns, COUNT_OF(columns));
+    FactSource sources[] = {{"before", diff->before->manifest, ""},
+                            {"after", diff->after->manifest, ""}};
+    Table table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(host); i++)
-        contrast_add_fact(&table, columns, COUNT_OF(columns), "host", host[i]);
+        differences_add_fact(&table, sources, COUNT_OF(sources), "host", host[i]);
     add_contrast(document, "Host", &table);
-    table = contrast_start(columns, COUNT_OF(columns));
+    table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(run); i++)
-        contrast_add_fact(&table, columns, COUNT_OF(columns), "run", run[i]);
+        differences_add_fact(&table, sources, COUNT_OF(sources), "run", run[i]);
     add_contrast(document, "Options and scripts", &table);
     for (size_t i = 0; i < diff->match_count; i++) {
-        columns[0].item = diff->before->builds->items[diff->matches[i].before];
-        columns[1].item = diff->after->builds->items[diff->matches[i].after];
-        table = contrast_start(columns, COUNT_OF(columns));
-        contrast_add_fact(&table, columns, COUNT_OF(columns), "build", "version");
-        contrast_add_build(&table, columns, COUNT_OF(columns));
+        sources[0].item = diff->before->builds->items[diff->matches[i].before];
+        sources[1].item = diff->after->builds->items[diff->matches[i].after];
+        table = differences_start(sources, COUNT_OF(sources));
+        differences_add_fact(&table, sources, COUNT_OF(sources), "build", "version");
+        differences_add_build(&table, sources, COUNT_OF(sources));
         char *name = match_name(diff, diff->matches[i]);
         char *what = str_format("Build %s", name);
         add_contrast(document, what, &table);
@@ -67,13 +67,12 @@ static void add_setups(Document *document, const Diff *diff)
     }
 }
 
-static bool is_decided(const Comparison *comparison)
+static bool is_decided(const Ratio *comparison)
 {
     return comparison->verdict == VERDICT_FASTER || comparison->verdict == VERDICT_SLOWER;
 }
 
-static void add_row(Table *table, const char *name, Label before, Label after,
-                    const Comparison *change)
+static void add_row(Table *table, const char *name, Label before, Label after, const Ratio *change)
 {
     table_row(table, "%s", name);
     table_add(table, TONE_PLAIN, before.text);
@@ -85,7 +84,7 @@ static void add_row(Table *table, const char *name, Label before, Label after,
 }
 
 /* `moves` are one cell's. Gives whether it moved, and so was shown. */
-static bool add_cell(Document *document, const Diff *diff, const Move *moves)
+static bool add_cell(Document *document, const RunDiff *diff, const CellChange *moves)
 {
     static const char *const headings[] = {"before", "after", "change", "95% interval", "verdict"};
     Table table = {0};
@@ -93,13 +92,13 @@ static bool add_cell(Document *document, const Diff *diff, const Move *moves)
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, TONE_PLAIN, headings[i]);
     bool moved = false;
-    for (const Move *move = moves; move < moves + diff->match_count; move++) {
+    for (const CellChange *move = moves; move < moves + diff->match_count; move++) {
         moved = moved || is_decided(&move->change) || is_decided(&move->gain) ||
                 move->before->figures.result->status != move->after->figures.result->status;
         char *build = match_name(diff, move->match);
         char *name = str_format("%s tps", build);
-        add_row(&table, name, label_outcome(move->before, FIGURE_TPS),
-                label_outcome(move->after, FIGURE_TPS), &move->change);
+        add_row(&table, name, label_or_status(move->before, FIGURE_TPS),
+                label_or_status(move->after, FIGURE_TPS), &move->change);
         free(name);
         name = str_format("%s ratio", build);
         if (!isnan(move->gain.estimate.value))
@@ -117,12 +116,12 @@ static bool add_cell(Document *document, const Diff *diff, const Move *moves)
 }
 
 /* Without an interval no change is a move, however large. Gives a line for each such cell. */
-static List unjudged_cells(const Diff *diff)
+static List unjudged_cells(const RunDiff *diff)
 {
     List cells = {0};
     for (size_t i = 0; i < diff->move_count; i += diff->match_count) {
         List changes = {0};
-        for (const Move *move = &diff->moves[i]; move < &diff->moves[i] + diff->match_count;
+        for (const CellChange *move = &diff->moves[i]; move < &diff->moves[i] + diff->match_count;
              move++) {
             if (!move->before->figures.ok || !move->after->figures.ok ||
                 !isnan(move->change.interval.low))
@@ -155,7 +154,7 @@ static void add_unjudged(Document *document, const List *cells)
         document_add(document, BLOCK_ITEM, cells->items[i]);
 }
 
-static void add_document(Text *output, const Diff *diff, ReportFormat format)
+static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
 {
     Document document = {0};
     document_add(&document, BLOCK_TITLE, "partbench: two runs compared");
@@ -185,7 +184,7 @@ static void add_document(Text *output, const Diff *diff, ReportFormat format)
     document_free(&document);
 }
 
-static void add_csv(Text *output, const Diff *diff)
+static void add_csv(Text *output, const RunDiff *diff)
 {
     CsvWriter csv = {0};
     csv_add_names(&csv, CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
@@ -193,7 +192,7 @@ static void add_csv(Text *output, const Diff *diff)
                                         "change_hi,verdict");
     csv_end_row(&csv);
     for (size_t i = 0; i < diff->move_count; i++) {
-        const Move *move = &diff->moves[i];
+        const CellChange *move = &diff->moves[i];
         const double figures[] = {
             move->before->figures.of[FIGURE_TPS], move->after->figures.of[FIGURE_TPS],
             move->before->ratio.estimate.value,   move->after->ratio.estimate.value,
@@ -217,8 +216,8 @@ static void add_csv(Text *output, const Diff *diff)
 bool report_diff(const char *before, const char *after, ReportFormat format, Text *output,
                  Error *err)
 {
-    Diff diff = {0};
-    const bool ok = moves_find(&diff, before, after, err);
+    RunDiff diff = {0};
+    const bool ok = run_diff_find(&diff, before, after, err);
     if (ok && format == FORMAT_CSV) {
         /* A CSV has no place for this. */
         progress_warn("these runs were not interleaved, so the machine may have changed speed");
@@ -226,6 +225,6 @@ bool report_diff(const char *before, const char *after, ReportFormat format, Tex
     } else if (ok) {
         add_document(output, &diff, format);
     }
-    moves_free(&diff);
+    run_diff_free(&diff);
     return ok;
 }

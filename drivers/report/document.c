@@ -1,13 +1,13 @@
 #include "report/document.h"
 
 #include "base/mem.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 
 static Block *add_block(Document *document, BlockKind kind, const char *text)
 {
     Block *block = MEM_PUSH(document->blocks, document->count);
     block->kind = kind;
-    block->text = glyphs_clean(text, kind == BLOCK_CODE);
+    block->text = text_clean(text, kind == BLOCK_CODE);
     return block;
 }
 

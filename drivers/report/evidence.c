@@ -7,65 +7,66 @@
 #include "report/findings.h"
 #include "report/labels.h"
 
-#define MOST_MOVERS 12
+#define MOST_CHANGES 12
 #define PROFILE_ROWS 15
 #define WAITS_SHOWN 3
 
 typedef struct {
-    const Point *point;
+    const CellAnalysis *point;
     size_t build;
-} Mover;
+} Change;
 
 /* Regressions first, since they are what a reviewer looks for; then the larger change. */
-static int compare_movers(const void *a, const void *b)
+static int compare_changes(const void *a, const void *b)
 {
-    const Outcome *left = &((const Mover *)a)->point->outcomes[((const Mover *)a)->build];
-    const Outcome *right = &((const Mover *)b)->point->outcomes[((const Mover *)b)->build];
+    const ArmAnalysis *left = &((const Change *)a)->point->arms[((const Change *)a)->build];
+    const ArmAnalysis *right = &((const Change *)b)->point->arms[((const Change *)b)->build];
     if (left->ratio.verdict != right->ratio.verdict)
         return left->ratio.verdict == VERDICT_SLOWER ? -1 : 1;
     const double gap =
         fabs(log(right->ratio.estimate.value)) - fabs(log(left->ratio.estimate.value));
     if (gap != 0)
         return gap < 0 ? -1 : 1;
-    const Mover *first = a;
-    const Mover *second = b;
+    const Change *first = a;
+    const Change *second = b;
     if (first->point != second->point)
         return first->point < second->point ? -1 : 1;
     return (first->build > second->build) - (first->build < second->build);
 }
 
-void section_movers(Document *document, const Study *study)
+void section_largest_changes(Document *document, const Analysis *analysis)
 {
     static const char *const headings[] = {"build", "ratio", "95% interval", "verdict"};
-    Mover *movers = mem_alloc(study->point_count * study->builds->count + 1, sizeof *movers);
+    Change *changes =
+        mem_alloc(analysis->point_count * analysis->builds->count + 1, sizeof *changes);
     size_t count = 0;
-    for (size_t i = 0; i < study->point_count; i++) {
-        for (size_t build = 1; build < study->builds->count; build++) {
-            const Verdict verdict = study->points[i].outcomes[build].ratio.verdict;
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 1; build < analysis->builds->count; build++) {
+            const Verdict verdict = analysis->points[i].arms[build].ratio.verdict;
             if (verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER)
-                movers[count++] = (Mover){&study->points[i], build};
+                changes[count++] = (Change){&analysis->points[i], build};
         }
     }
-    qsort(movers, count, sizeof *movers, compare_movers);
+    qsort(changes, count, sizeof *changes, compare_changes);
     Table table = {0};
     table_row(&table, "cell");
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, TONE_PLAIN, headings[i]);
-    for (size_t i = 0; i < count && i < MOST_MOVERS; i++) {
-        const Comparison *ratio = &movers[i].point->outcomes[movers[i].build].ratio;
-        char *cell = cell_short_name(study, movers[i].point->cell, 0);
+    for (size_t i = 0; i < count && i < MOST_CHANGES; i++) {
+        const Ratio *ratio = &changes[i].point->arms[changes[i].build].ratio;
+        char *cell = cell_short_name(analysis, changes[i].point->cell, 0);
         table_row(&table, "%s", cell);
         free(cell);
-        table_add(&table, TONE_PLAIN, study->builds->items[movers[i].build]);
+        table_add(&table, TONE_PLAIN, analysis->builds->items[changes[i].build]);
         table_add(&table, verdict_tone(ratio->verdict), label_ratio(ratio->estimate.value).text);
         table_add(&table, TONE_MUTED, label_interval(ratio).text);
         table_add(&table, verdict_tone(ratio->verdict), verdict_name(ratio->verdict));
     }
     document_add_table(document, &table);
-    if (count > MOST_MOVERS)
+    if (count > MOST_CHANGES)
         document_add_owned(document, BLOCK_NOTE,
-                           str_format("The tables below have %zu more.", count - MOST_MOVERS));
-    free(movers);
+                           str_format("The tables below have %zu more.", count - MOST_CHANGES));
+    free(changes);
 }
 
 static Label label_us(double us)
@@ -73,7 +74,7 @@ static Label label_us(double us)
     return label_ms(us / 1000);
 }
 
-static void add_figures(Table *table, const Study *study, const Point *point)
+static void add_figures(Table *table, const Analysis *analysis, const CellAnalysis *point)
 {
     static const struct {
         const char *name;
@@ -100,23 +101,23 @@ static void add_figures(Table *table, const Study *study, const Point *point)
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         bool known = false;
-        for (size_t build = 0; build < study->builds->count; build++)
-            known = known || !isnan(point->outcomes[build].figures.of[rows[i].figure]);
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            known = known || !isnan(point->arms[build].figures.of[rows[i].figure]);
         if (known)
             table_row(table, "%s", rows[i].name);
-        for (size_t build = 0; known && build < study->builds->count; build++)
+        for (size_t build = 0; known && build < analysis->builds->count; build++)
             table_add(table, TONE_PLAIN,
-                      rows[i].label(point->outcomes[build].figures.of[rows[i].figure]).text);
+                      rows[i].label(point->arms[build].figures.of[rows[i].figure]).text);
     }
 }
 
-static void add_waits(Table *table, const Study *study, const Point *point)
+static void add_waits(Table *table, const Analysis *analysis, const CellAnalysis *point)
 {
     List events = {0};
-    for (size_t build = 0; build < study->builds->count; build++) {
+    for (size_t build = 0; build < analysis->builds->count; build++) {
         const Fact *waits[WAITS_SHOWN];
         const size_t count =
-            figures_leaders(&point->outcomes[build].figures, "wait", waits, WAITS_SHOWN);
+            figures_leaders(&point->arms[build].figures, "wait", waits, WAITS_SHOWN);
         for (size_t i = 0; i < count; i++) {
             if (!list_has(&events, waits[i]->item))
                 list_add(&events, waits[i]->item);
@@ -124,8 +125,8 @@ static void add_waits(Table *table, const Study *study, const Point *point)
     }
     for (size_t i = 0; i < events.count; i++) {
         table_row(table, "samples in %s", events.items[i]);
-        for (size_t build = 0; build < study->builds->count; build++) {
-            const Figures *figures = &point->outcomes[build].figures;
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            const Figures *figures = &point->arms[build].figures;
             const double share =
                 facts_number(&figures->result->evidence, "wait", events.items[i], "share");
             table_add(table, TONE_PLAIN, label_percent(figures->ok ? share : NAN).text);
@@ -134,10 +135,11 @@ static void add_waits(Table *table, const Study *study, const Point *point)
     list_free(&events);
 }
 
-static void add_saved(Document *document, const Study *study, const Point *point, size_t build)
+static void add_saved(Document *document, const Analysis *analysis, const CellAnalysis *point,
+                      size_t build)
 {
-    const char *name = study->builds->items[build];
-    const Facts *evidence = &point->outcomes[build].figures.result->evidence;
+    const char *name = analysis->builds->items[build];
+    const Facts *evidence = &point->arms[build].figures.result->evidence;
     for (size_t i = 0; i < evidence->count; i++) {
         const Fact *fact = &evidence->items[i];
         if (str_equal(fact->kind, "profile") && str_equal(fact->name, "stacks"))
@@ -147,7 +149,7 @@ static void add_saved(Document *document, const Study *study, const Point *point
             continue;
         const char *kind = facts_get(evidence, "plan", fact->item, "kind");
         const char *sql =
-            facts_get(study->manifest, "statement", point->cell->workload, fact->item);
+            facts_get(analysis->manifest, "statement", point->cell->workload, fact->item);
         document_add_owned(document, BLOCK_FOLD,
                            str_format("%s: %s plan of statement %s", name,
                                       kind != NULL ? kind : "the", fact->item));
@@ -158,47 +160,47 @@ static void add_saved(Document *document, const Study *study, const Point *point
     }
 }
 
-static void add_point(Document *document, const Study *study, const Point *point)
+static void add_point(Document *document, const Analysis *analysis, const CellAnalysis *point)
 {
     Table table = {0};
     table_row(&table, "%s", "");
-    for (size_t build = 0; build < study->builds->count; build++)
-        table_add(&table, TONE_PLAIN, study->builds->items[build]);
+    for (size_t build = 0; build < analysis->builds->count; build++)
+        table_add(&table, TONE_PLAIN, analysis->builds->items[build]);
     table_row(&table, "tps");
-    for (size_t build = 0; build < study->builds->count; build++) {
-        const Outcome *outcome = &point->outcomes[build];
-        table_add(&table, outcome->figures.ok ? TONE_PLAIN : TONE_BAD,
-                  label_outcome(outcome, FIGURE_TPS).text);
+    for (size_t build = 0; build < analysis->builds->count; build++) {
+        const ArmAnalysis *arm = &point->arms[build];
+        table_add(&table, arm->figures.ok ? TONE_PLAIN : TONE_BAD,
+                  label_or_status(arm, FIGURE_TPS).text);
     }
-    add_figures(&table, study, point);
-    add_waits(&table, study, point);
+    add_figures(&table, analysis, point);
+    add_waits(&table, analysis, point);
     document_add_table(document, &table);
-    table = findings_profile(study, point, PROFILE_ROWS);
+    table = findings_profile(analysis, point, PROFILE_ROWS);
     document_add_table(document, &table);
-    for (size_t build = 0; build < study->builds->count; build++)
-        add_saved(document, study, point, build);
+    for (size_t build = 0; build < analysis->builds->count; build++)
+        add_saved(document, analysis, point, build);
 }
 
-void section_evidence(Document *document, const Study *study)
+void section_evidence(Document *document, const Analysis *analysis)
 {
-    if (study->point_count > 0)
+    if (analysis->point_count > 0)
         document_add(document, BLOCK_HEADING, "Evidence and plans");
-    for (size_t i = 0; i < study->point_count; i++) {
-        document_add_owned(document, BLOCK_FOLD, cell_name(study->points[i].cell, 0));
-        add_point(document, study, &study->points[i]);
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        document_add_owned(document, BLOCK_FOLD, cell_name(analysis->points[i].cell, 0));
+        add_point(document, analysis, &analysis->points[i]);
         document_add(document, BLOCK_FOLD_END, "");
     }
 }
 
-void section_repeat(Document *document, const Study *study)
+void section_repeat(Document *document, const Analysis *analysis)
 {
     document_add(document, BLOCK_HEADING, "To repeat this run");
-    for (size_t i = 0; i < study->record_count; i++) {
-        const char *command = facts_get(&study->records[i]->manifest, "run", "", "command");
+    for (size_t i = 0; i < analysis->record_count; i++) {
+        const char *command = facts_get(&analysis->records[i]->manifest, "run", "", "command");
         if (command != NULL)
             document_add(document, BLOCK_CODE, command);
     }
-    const char *seed = study_fact(study, "seed");
+    const char *seed = analysis_fact(analysis, "seed");
     document_add_owned(document, BLOCK_PARAGRAPH,
                        str_format("%s%s%sThe run's repeat/ folder has the SQL and the pgbench "
                                   "commands that repeat it without partbench.",

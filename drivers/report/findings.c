@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 #include "report/labels.h"
 
 /* Smaller gaps and shares are left to the CSV, so that the sentences stay few. */
@@ -211,14 +211,14 @@ static void add_sentences(const Sides *sides)
     add_sentence(sides, "The profile is led by", profile_phrase);
 }
 
-const Point *findings_focus(const Study *study, const Group *group)
+const CellAnalysis *findings_focus(const Analysis *analysis, const Group *group)
 {
-    const Point *focus = NULL;
+    const CellAnalysis *focus = NULL;
     size_t most = 1;
     for (size_t i = 0; i < group->count; i++) {
         size_t measured = 0;
-        for (size_t build = 0; build < study->builds->count; build++)
-            measured += group->points[i]->outcomes[build].figures.ok;
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            measured += group->points[i]->arms[build].figures.ok;
         if (measured >= most) {
             most = measured;
             focus = group->points[i];
@@ -227,26 +227,25 @@ const Point *findings_focus(const Study *study, const Group *group)
     return focus;
 }
 
-char *findings_describe(const Study *study, const Group *group, Axis axis)
+char *findings_describe(const Analysis *analysis, const Group *group, Axis axis)
 {
-    const Point *first = group->points[0];
-    const Point *focus = findings_focus(study, group);
+    const CellAnalysis *first = group->points[0];
+    const CellAnalysis *focus = findings_focus(analysis, group);
     if (focus == NULL)
         return str_copy("");
     Text said = {0};
-    Sides sides = {.figures = mem_alloc(study->builds->count + 1, sizeof(const Figures *)),
-                   .builds = study->builds->count > 1 || first == focus ||
-                             first->record != focus->record || !first->outcomes[0].figures.ok,
+    Sides sides = {.figures = mem_alloc(analysis->builds->count + 1, sizeof(const Figures *)),
+                   .builds = analysis->builds->count > 1 || first == focus ||
+                             first->record != focus->record || !first->arms[0].figures.ok,
                    .out = &said};
-    sides.named = !sides.builds || study->builds->count > 1;
+    sides.named = !sides.builds || analysis->builds->count > 1;
     if (!sides.builds) {
-        add_side(&sides, axis_phrase(first->cell, axis), &first->outcomes[0].figures);
-        add_side(&sides, axis_phrase(focus->cell, axis), &focus->outcomes[0].figures);
+        add_side(&sides, axis_phrase(first->cell, axis), &first->arms[0].figures);
+        add_side(&sides, axis_phrase(focus->cell, axis), &focus->arms[0].figures);
     }
-    for (size_t build = 0; sides.builds && build < study->builds->count; build++) {
-        if (focus->outcomes[build].figures.ok)
-            add_side(&sides, str_copy(study->builds->items[build]),
-                     &focus->outcomes[build].figures);
+    for (size_t build = 0; sides.builds && build < analysis->builds->count; build++) {
+        if (focus->arms[build].figures.ok)
+            add_side(&sides, str_copy(analysis->builds->items[build]), &focus->arms[build].figures);
     }
     add_sentences(&sides);
     char *place = axis_phrase(focus->cell, axis);
@@ -261,13 +260,13 @@ char *findings_describe(const Study *study, const Group *group, Axis axis)
 }
 
 /* Takes each build's leader in turn, so that no build's list crowds out another's. */
-static List leading_functions(const Study *study, const Point *point, size_t rows)
+static List leading_functions(const Analysis *analysis, const CellAnalysis *point, size_t rows)
 {
     List functions = {0};
     const Fact **leaders = mem_alloc(rows, sizeof(const Fact *));
     for (size_t rank = 0; rank < rows; rank++) {
-        for (size_t build = 0; build < study->builds->count && functions.count < rows; build++) {
-            const Figures *figures = &point->outcomes[build].figures;
+        for (size_t build = 0; build < analysis->builds->count && functions.count < rows; build++) {
+            const Figures *figures = &point->arms[build].figures;
             if (figures_leaders(figures, "profile", leaders, rank + 1) > rank &&
                 !list_has(&functions, leaders[rank]->item))
                 list_add(&functions, leaders[rank]->item);
@@ -277,19 +276,19 @@ static List leading_functions(const Study *study, const Point *point, size_t row
     return functions;
 }
 
-Table findings_profile(const Study *study, const Point *point, size_t rows)
+Table findings_profile(const Analysis *analysis, const CellAnalysis *point, size_t rows)
 {
     Table table = {0};
     table_row(&table, "function, by self time");
-    for (size_t build = 0; build < study->builds->count; build++)
-        table_add(&table, TONE_PLAIN, study->builds->items[build]);
-    List functions = leading_functions(study, point, rows);
+    for (size_t build = 0; build < analysis->builds->count; build++)
+        table_add(&table, TONE_PLAIN, analysis->builds->items[build]);
+    List functions = leading_functions(analysis, point, rows);
     for (size_t i = 0; i < functions.count; i++) {
-        char *name = glyphs_shortened(functions.items[i], LONGEST_FUNCTION);
+        char *name = text_shortened(functions.items[i], LONGEST_FUNCTION);
         table_row(&table, "%s", name);
         free(name);
-        for (size_t build = 0; build < study->builds->count; build++) {
-            const Figures *figures = &point->outcomes[build].figures;
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            const Figures *figures = &point->arms[build].figures;
             const double share =
                 facts_number(&figures->result->evidence, "profile", functions.items[i], "share");
             table_add(&table, TONE_PLAIN, label_percent(figures->ok ? share : NAN).text);

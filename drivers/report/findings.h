@@ -9,10 +9,10 @@
  * How the evidence differs: among the builds in the last cell that they all finished, or, for one
  * build, between the first cell and the last. "" when there is nothing to tell.
  */
-char *findings_describe(const Study *study, const Group *group, Axis axis);
+char *findings_describe(const Analysis *analysis, const Group *group, Axis axis);
 /* The functions that lead each side's profile, side by side. Empty without profiles. */
-Table findings_profile(const Study *study, const Point *point, size_t rows);
+Table findings_profile(const Analysis *analysis, const CellAnalysis *point, size_t rows);
 /* The cell that findings_describe() ends on, or NULL. */
-const Point *findings_focus(const Study *study, const Group *group);
+const CellAnalysis *findings_focus(const Analysis *analysis, const Group *group);
 
 #endif

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/mem.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 #include "report/labels.h"
 #include "report/summary.h"
 
@@ -15,14 +15,14 @@
 
 static Panels select_table(const View *view)
 {
-    return panels_along(view->study, AXES_OF(view->axis));
+    return panels_along(view->analysis, AXES_OF(view->axis));
 }
 
 /* An entry's x is its column's left edge for the rows' names, and otherwise the right edge. */
-static void fill_table(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_table(PlotData *data, const View *view, const Panel *panel)
 {
     char *title = cell_name(panel->group.points[0]->cell, AXES_OF(view->axis));
-    sheet_add_panel(sheet, title, TABLE_TITLE_WIDTH);
+    plot_data_add_panel(data, title, TABLE_TITLE_WIDTH);
     free(title);
     List notes = {0};
     Table table = shape_tps_table(view, &panel->group, &notes);
@@ -33,19 +33,19 @@ static void fill_table(Sheet *sheet, const View *view, const Panel *panel)
         const size_t width = table_column_width(&table, column);
         edge += (width < LONGEST_ENTRY ? width : LONGEST_ENTRY) + (column > 0 ? COLUMN_GAP : 0);
         for (size_t row = 0; row < table.row_count; row++) {
-            const Entry *entry = table_entry(&table, row, column);
-            char *text = glyphs_shortened(entry->text, LONGEST_ENTRY);
-            sheet_add_text(sheet, "entry", (size_t)entry->tone, column > 0 ? (double)edge : 0,
-                           (double)row + 1, text);
+            const TableEntry *entry = table_entry(&table, row, column);
+            char *text = text_shortened(entry->text, LONGEST_ENTRY);
+            plot_data_add_text(data, "entry", (size_t)entry->tone, column > 0 ? (double)edge : 0,
+                               (double)row + 1, text);
             free(text);
         }
     }
     /* A picture travels without the report, so it carries its own credits. */
     size_t line = table.row_count;
     for (size_t i = 0; i < notes.count; i++) {
-        List lines = glyphs_folded(notes.items[i], TABLE_TITLE_WIDTH);
+        List lines = text_folded(notes.items[i], TABLE_TITLE_WIDTH);
         for (size_t l = 0; l < lines.count; l++)
-            sheet_add_text(sheet, "note", 0, 0, (double)++line, lines.items[l]);
+            plot_data_add_text(data, "note", 0, 0, (double)++line, lines.items[l]);
         list_free(&lines);
     }
     table_free(&table);
@@ -56,10 +56,10 @@ static const Axes plane = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS);
 
 static Panels select_heatmap(const View *view)
 {
-    const size_t builds = view->study->builds->count;
-    if (builds == 1 && !view->study->varies[AXIS_PARTS])
+    const size_t builds = view->analysis->builds->count;
+    if (builds == 1 && !view->analysis->varies[AXIS_PARTS])
         return (Panels){0};
-    Panels panels = {.groups = groups_along(view->study, plane)};
+    Panels panels = {.groups = groups_along(view->analysis, plane)};
     for (size_t i = 0; i < panels.groups.count; i++) {
         for (size_t build = builds > 1 ? 1 : 0; build < builds; build++)
             *MEM_PUSH(panels.items, panels.count) = (Panel){panels.groups.items[i], build};
@@ -80,7 +80,7 @@ static int compare_values(const void *a, const void *b)
 }
 
 /* Adds the axis's distinct values, in rising order, at the places 1, 2... */
-static Ticks add_ticks(Sheet *sheet, const Group *group, Axis axis)
+static Ticks add_ticks(PlotData *data, const Group *group, Axis axis)
 {
     Ticks ticks = {mem_alloc(group->count, sizeof(int32_t)), 0};
     for (size_t i = 0; i < group->count; i++) {
@@ -93,9 +93,9 @@ static Ticks add_ticks(Sheet *sheet, const Group *group, Axis axis)
             continue;
         ticks.values[ticks.count++] = ticks.values[i];
         const double place = (double)ticks.count;
-        sheet_add_text(sheet, axis == AXIS_PARTS ? "column" : "row", 0,
-                       axis == AXIS_PARTS ? place : NAN, axis == AXIS_PARTS ? NAN : place,
-                       number_int(ticks.values[i]).text);
+        plot_data_add_text(data, axis == AXIS_PARTS ? "column" : "row", 0,
+                           axis == AXIS_PARTS ? place : NAN, axis == AXIS_PARTS ? NAN : place,
+                           number_int(ticks.values[i]).text);
     }
     return ticks;
 }
@@ -107,39 +107,39 @@ static double place_of(const Ticks *ticks, int32_t value)
     return (double)(found - ticks->values + 1);
 }
 
-static void add_tile(Sheet *sheet, const Point *point, size_t build, double x, double y)
+static void add_tile(PlotData *data, const CellAnalysis *point, size_t build, double x, double y)
 {
-    const Outcome *outcome = &point->outcomes[build];
-    const Comparison *ratio = build > 0 ? &outcome->ratio : &outcome->along[AXIS_PARTS];
-    const Figures *failed = outcome->figures.ok ? &point->outcomes[0].figures : &outcome->figures;
+    const ArmAnalysis *arm = &point->arms[build];
+    const Ratio *ratio = build > 0 ? &arm->ratio : &arm->along[AXIS_PARTS];
+    const Figures *failed = arm->figures.ok ? &point->arms[0].figures : &arm->figures;
     char *text = NULL;
     if (!failed->ok)
-        text = str_format("%s%s", failed == &outcome->figures ? "" : "baseline:\n",
+        text = str_format("%s%s", failed == &arm->figures ? "" : "baseline:\n",
                           status_name(failed->result->status));
     else if (isnan(ratio->estimate.value))
         text = str_copy(build == 0 && x == 1 ? "reference" : "no ratio");
     else
         text = str_format("%s\n%s", label_ratio(ratio->estimate.value).text,
                           verdict_name(ratio->verdict));
-    sheet_add(sheet, &(Mark){"tile", 0, x, y, ratio->estimate.value, NAN, text});
+    plot_data_add(data, &(PlotRow){"tile", 0, x, y, ratio->estimate.value, NAN, text});
     free(text);
 }
 
-static void fill_heatmap(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
 {
-    const List *builds = view->study->builds;
-    char *name = cell_short_name(view->study, panel->group.points[0]->cell, plane);
+    const List *builds = view->analysis->builds;
+    char *name = cell_short_name(view->analysis, panel->group.points[0]->cell, plane);
     char *title = panel->build == 0 ? str_format("%s: against the fewest partitions", name)
                                     : str_format("%s: %s / %s", name, builds->items[panel->build],
                                                  builds->items[0]);
-    sheet_add_panel(sheet, title, PANEL_TITLE_WIDTH);
+    plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
     free(title);
     free(name);
-    const Ticks columns = add_ticks(sheet, &panel->group, AXIS_PARTS);
-    const Ticks rows = add_ticks(sheet, &panel->group, AXIS_CLIENTS);
+    const Ticks columns = add_ticks(data, &panel->group, AXIS_PARTS);
+    const Ticks rows = add_ticks(data, &panel->group, AXIS_CLIENTS);
     for (size_t i = 0; i < panel->group.count; i++) {
-        const Point *point = panel->group.points[i];
-        add_tile(sheet, point, panel->build, place_of(&columns, point->cell->parts),
+        const CellAnalysis *point = panel->group.points[i];
+        add_tile(data, point, panel->build, place_of(&columns, point->cell->parts),
                  place_of(&rows, point->cell->clients));
     }
     free(columns.values);
@@ -154,49 +154,49 @@ static Axis bars_axis(const View *view)
 /* A lone statement's share is all of it, which needs no picture. */
 static Panels select_statements(const View *view)
 {
-    Panels panels = panels_along(view->study, AXES_OF(bars_axis(view)));
+    Panels panels = panels_along(view->analysis, AXES_OF(bars_axis(view)));
     size_t kept = 0;
     for (size_t i = 0; i < panels.count; i++) {
-        if (group_statement_count(view->study, &panels.items[i].group) > 1)
+        if (group_statement_count(view->analysis, &panels.items[i].group) > 1)
             panels.items[kept++] = panels.items[i];
     }
     panels.count = kept;
     return panels;
 }
 
-static void add_bar(Sheet *sheet, const Figures *figures, double y)
+static void add_bar(PlotData *data, const Figures *figures, double y)
 {
     const Latencies *latencies = figures->latencies;
     if (!figures->ok)
-        sheet_add_text(sheet, "failure", 0, NAN, y, status_name(figures->result->status));
+        plot_data_add_text(data, "failure", 0, NAN, y, status_name(figures->result->status));
     double start = 0;
     for (size_t i = 0; latencies != NULL && i < latencies->statement_count; i++) {
         const double share = summary_statement_share(latencies, i);
         if (!(share > 0))
             continue;
-        sheet_add(sheet,
-                  &(Mark){"bar", i + 1, NAN, y, start, start + share, label_percent(share).text});
+        plot_data_add(data, &(PlotRow){"bar", i + 1, NAN, y, start, start + share,
+                                       label_percent(share).text});
         start += share;
     }
 }
 
-static void fill_statements(Sheet *sheet, const View *view, const Panel *panel)
+static void fill_statements(PlotData *data, const View *view, const Panel *panel)
 {
-    const Study *study = view->study;
+    const Analysis *analysis = view->analysis;
     const Group *group = &panel->group;
-    panel_start(sheet, view, panel, AXES_OF(bars_axis(view)));
-    const size_t statements = group_statement_count(study, group);
+    panel_start(data, view, panel, AXES_OF(bars_axis(view)));
+    const size_t statements = group_statement_count(analysis, group);
     for (size_t i = 0; i < statements; i++)
-        sheet_add_text(sheet, "key", i + 1, NAN, NAN,
-                       label_statement(study, group->points[0]->cell->workload, i).text);
+        plot_data_add_text(data, "key", i + 1, NAN, NAN,
+                           label_statement(analysis, group->points[0]->cell->workload, i).text);
     size_t row = 0;
-    for (size_t build = 0; build < study->builds->count; build++) {
-        char *name = glyphs_shortened(study->builds->items[build], LONGEST_BUILD);
+    for (size_t build = 0; build < analysis->builds->count; build++) {
+        char *name = text_shortened(analysis->builds->items[build], LONGEST_BUILD);
         for (size_t i = 0; i < group->count; i++) {
             char *place = axis_phrase(group->points[i]->cell, bars_axis(view));
             char *label = str_format("%s, %s", name, place);
-            sheet_add_text(sheet, "row", 0, NAN, (double)++row, label);
-            add_bar(sheet, &group->points[i]->outcomes[build].figures, (double)row);
+            plot_data_add_text(data, "row", 0, NAN, (double)++row, label);
+            add_bar(data, &group->points[i]->arms[build].figures, (double)row);
             free(label);
             free(place);
         }

@@ -61,7 +61,7 @@ Label label_bytes(double bytes)
     return with_decimals(bytes, 0, " bytes");
 }
 
-Label label_interval(const Comparison *comparison)
+Label label_interval(const Ratio *comparison)
 {
     const int32_t decimals = ratio_decimals(comparison->estimate.value);
     Label label = {"-"};
@@ -72,18 +72,18 @@ Label label_interval(const Comparison *comparison)
     return label;
 }
 
-Label label_outcome(const Outcome *outcome, Figure figure)
+Label label_or_status(const ArmAnalysis *arm, Figure figure)
 {
-    if (outcome->figures.ok)
-        return label_figure(outcome->figures.of[figure]);
+    if (arm->figures.ok)
+        return label_figure(arm->figures.of[figure]);
     Label label;
-    snprintf(label.text, sizeof label.text, "%s", status_name(outcome->figures.result->status));
+    snprintf(label.text, sizeof label.text, "%s", status_name(arm->figures.result->status));
     return label;
 }
 
-Label label_statement(const Study *study, const char *workload, size_t statement)
+Label label_statement(const Analysis *analysis, const char *workload, size_t statement)
 {
-    const char *sql = study_statement(study, workload, statement);
+    const char *sql = analysis_statement(analysis, workload, statement);
     sql += strspn(sql, " \t\n(");
     char word[12] = "";
     for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)sql[i]); i++)

@@ -3,7 +3,7 @@
 #define PARTBENCH_REPORT_LABELS_H
 
 #include "base/number.h"
-#include "analysis/study.h"
+#include "analysis/analysis.h"
 #include "report/table.h"
 
 Label label_figure(double value);  /* "31623", "75.2", "0.0312": at least three digits */
@@ -13,11 +13,11 @@ Label label_percent(double share); /* "42%", "3.1%" */
 Label label_ms(double ms);         /* "31.2 us", "1.20 ms", "8.57 s" */
 Label label_bytes(double bytes);   /* "96 bytes", "31 MB" */
 /* "4.30-4.52". */
-Label label_interval(const Comparison *comparison);
+Label label_interval(const Ratio *comparison);
 /* A figure, or the status of a result that is not ok. */
-Label label_outcome(const Outcome *outcome, Figure figure);
+Label label_or_status(const ArmAnalysis *arm, Figure figure);
 /* A workload's SQL command, counted from 0, by its number and first word: "2 UPDATE". */
-Label label_statement(const Study *study, const char *workload, size_t statement);
+Label label_statement(const Analysis *analysis, const char *workload, size_t statement);
 Tone verdict_tone(Verdict verdict);
 /* "" or "s". */
 const char *plural(double count);

@@ -11,7 +11,7 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "report/charts.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 
 #define DATA_FOLDER "plot-data"
 /* Nobody reads more, and a huge matrix must not spend minutes in gnuplot. */
@@ -57,13 +57,13 @@ static char *read_if_there(const char *path)
 }
 
 /* Pictures of the same data stay, so that a machine without gnuplot does not lose them. */
-static bool save_sheet(const Plotter *plotter, const char *name, const Sheet *sheet, Error *err)
+static bool save_sheet(const Plotter *plotter, const char *name, const PlotData *data, Error *err)
 {
     char *path = data_path(plotter, name);
     char *earlier = read_if_there(path);
-    if (earlier == NULL || !str_equal(earlier, text_string(&sheet->csv)))
+    if (earlier == NULL || !str_equal(earlier, text_string(&data->csv)))
         remove_pictures(plotter, name);
-    const bool ok = file_write_string(path, text_string(&sheet->csv), err);
+    const bool ok = file_write_string(path, text_string(&data->csv), err);
     free(earlier);
     free(path);
     return ok;
@@ -138,26 +138,26 @@ static void show_page(const Plotter *plotter, const Chart *chart, const char *na
     free(path);
 }
 
-static Sheet fill_sheet(const View *view, const Chart *chart, const Panel *panels, size_t count)
+static PlotData fill_sheet(const View *view, const Chart *chart, const Panel *panels, size_t count)
 {
-    Sheet sheet = {0};
-    for (size_t i = 0; chart->curves && i < view->study->builds->count; i++) {
-        char *name = glyphs_shortened(view->study->builds->items[i], LONGEST_KEY);
-        sheet_add_text(&sheet, "series", i + 1, NAN, NAN, name);
+    PlotData data = {0};
+    for (size_t i = 0; chart->curves && i < view->analysis->builds->count; i++) {
+        char *name = text_shortened(view->analysis->builds->items[i], LONGEST_KEY);
+        plot_data_add_text(&data, "series", i + 1, NAN, NAN, name);
         free(name);
     }
     for (size_t i = 0; i < count && i < chart->per_page; i++)
-        chart->fill(&sheet, view, &panels[i]);
-    return sheet;
+        chart->fill(&data, view, &panels[i]);
+    return data;
 }
 
 /* The page has the tables themselves, and needs no curve of one point beside a real one. */
-static bool belongs_on_page(const Study *study, const Chart *chart)
+static bool belongs_on_page(const Analysis *analysis, const Chart *chart)
 {
     if (chart == &chart_clients)
-        return study->varies[AXIS_CLIENTS];
+        return analysis->varies[AXIS_CLIENTS];
     if (chart == &chart_partitions)
-        return study->varies[AXIS_PARTS] || !study->varies[AXIS_CLIENTS];
+        return analysis->varies[AXIS_PARTS] || !analysis->varies[AXIS_CLIENTS];
     return chart != &chart_table;
 }
 
@@ -168,13 +168,13 @@ static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels
     char *name = page_name(chart, page);
     bool ok = true;
     if (first < panels->count) {
-        Sheet sheet =
+        PlotData data =
             fill_sheet(plotter->view, chart, panels->items + first, panels->count - first);
-        ok = save_sheet(plotter, name, &sheet, err);
-        text_free(&sheet.csv);
+        ok = save_sheet(plotter, name, &data, err);
+        text_free(&data.csv);
         if (ok)
             draw_page(plotter, chart, name);
-        if (ok && plotter->show && belongs_on_page(plotter->view->study, chart))
+        if (ok && plotter->show && belongs_on_page(plotter->view->analysis, chart))
             show_page(plotter, chart, name);
     } else {
         char *stale = data_path(plotter, name);
@@ -207,7 +207,7 @@ bool plots_make(const View *view, const char *folder, bool draw, Document *page,
         &chart_table,   &chart_heatmap,    &chart_partitions, &chart_clients,
         &chart_latency, &chart_statements, &chart_timeline,
     };
-    const bool wanted = draw && view->study->point_count > 0;
+    const bool wanted = draw && view->analysis->point_count > 0;
     Plotter plotter = {view, folder, wanted ? path_find_program("gnuplot") : NULL, wanted, page};
     if (wanted && plotter.gnuplot == NULL)
         progress_warn("gnuplot is not on PATH, so no plots were drawn. Install it (`make deps` "

@@ -15,11 +15,11 @@ typedef struct {
     double clients; /* NAN when the thread does not say */
     bool patched;
     double tps;
-} Reading;
+} PublishedTps;
 
 struct Published {
     List credits;
-    Reading *readings;
+    PublishedTps *readings;
     size_t count;
 };
 
@@ -49,7 +49,7 @@ static char *benchmark_of(const char *workload, const char *scheme, const char *
 
 static bool add_reading(Published *published, const CsvTable *table, size_t row, Error *err)
 {
-    Reading *reading = MEM_PUSH(published->readings, published->count);
+    PublishedTps *reading = MEM_PUSH(published->readings, published->count);
     reading->series =
         find_series(published, field(table, row, "measured_by"), field(table, row, "variant"));
     reading->benchmark = benchmark_of(field(table, row, "workload"), field(table, row, "scheme"),
@@ -134,7 +134,7 @@ double published_ratio(const Published *published, size_t series, const Cell *ce
     double sums[2] = {0};
     double runs[2] = {0};
     for (size_t i = 0; i < published->count; i++) {
-        const Reading *reading = &published->readings[i];
+        const PublishedTps *reading = &published->readings[i];
         if (reading->series == series && str_equal(reading->benchmark, benchmark) &&
             reading->parts == cell->parts &&
             (isnan(reading->clients) || reading->clients == cell->clients)) {

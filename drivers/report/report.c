@@ -11,26 +11,26 @@
 #include "report/sections.h"
 #include "report/summary.h"
 
-static bool check_gate(const Study *study, Error *err)
+static bool check_gate(const Analysis *analysis, Error *err)
 {
-    if (study->builds->count < 2)
+    if (analysis->builds->count < 2)
         return FAIL_HINT(err, ERROR_INPUT, "It needs a run of two builds.",
                          "--fail-if-slower has nothing to compare");
-    return !str_equal(study_fact(study, "rounds"), "1") ||
+    return !str_equal(analysis_fact(analysis, "rounds"), "1") ||
            FAIL_HINT(err, ERROR_INPUT, "Measure again with more rounds.",
                      "--fail-if-slower needs an interval, and a run with --rounds 1 has none");
 }
 
-static ReportTotals totals_of(const Study *study, bool gated)
+static ReportTotals totals_of(const Analysis *analysis, bool gated)
 {
-    ReportTotals totals = {.finished = (int32_t)study->point_count,
-                           .missing = (int32_t)study->missing.count,
-                           .slower = gated ? (int32_t)study->too_slow : 0,
-                           .unjudged = gated ? (int32_t)study->unjudged : 0};
-    for (size_t i = 0; i < study->point_count; i++) {
+    ReportTotals totals = {.finished = (int32_t)analysis->point_count,
+                           .missing = (int32_t)analysis->missing.count,
+                           .slower = gated ? (int32_t)analysis->too_slow : 0,
+                           .unjudged = gated ? (int32_t)analysis->unjudged : 0};
+    for (size_t i = 0; i < analysis->point_count; i++) {
         bool ok = true;
-        for (size_t build = 0; build < study->builds->count; build++)
-            ok = ok && study->points[i].outcomes[build].figures.ok;
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            ok = ok && analysis->points[i].arms[build].figures.ok;
         totals.failed += !ok;
     }
     return totals;
@@ -39,12 +39,12 @@ static ReportTotals totals_of(const Study *study, bool gated)
 static char *mail_of(const View *view, ReportFormat format)
 {
     Document document = {0};
-    section_title(&document, view->study);
-    section_builds(&document, view->study);
-    section_warnings(&document, view->study);
-    section_verdicts(&document, view->study);
+    section_title(&document, view->analysis);
+    section_builds(&document, view->analysis);
+    section_warnings(&document, view->analysis);
+    section_verdicts(&document, view->analysis);
     section_tables(&document, view);
-    section_gaps(&document, view->study, false);
+    section_failures(&document, view->analysis, false);
     Text text = {0};
     (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, &text);
     document_free(&document);
@@ -63,21 +63,21 @@ static bool save(const char *folder, const char *name, char *content, Error *err
 
 static bool save_page(const View *view, const ReportRequest *request, Error *err)
 {
-    const Study *study = view->study;
+    const Analysis *analysis = view->analysis;
     Document page = {0};
-    section_title(&page, study);
+    section_title(&page, analysis);
     document_add(&page, BLOCK_HEADING, "Verdicts");
-    section_verdicts(&page, study);
-    section_movers(&page, study);
-    section_builds(&page, study);
-    section_warnings(&page, study);
-    section_gaps(&page, study, true);
-    if (study->point_count > 0)
+    section_verdicts(&page, analysis);
+    section_largest_changes(&page, analysis);
+    section_builds(&page, analysis);
+    section_warnings(&page, analysis);
+    section_failures(&page, analysis, true);
+    if (analysis->point_count > 0)
         document_add(&page, BLOCK_HEADING, "Tables");
     section_tables(&page, view);
     bool ok = plots_make(view, request->out, !request->skip_plots, &page, err);
-    section_evidence(&page, study);
-    section_repeat(&page, study);
+    section_evidence(&page, analysis);
+    section_repeat(&page, analysis);
     char *path = assets_path("plot/report.css");
     char *css = ok ? file_read_text(path, MEGABYTE, err) : NULL;
     ok = css != NULL;
@@ -95,8 +95,9 @@ static bool save_page(const View *view, const ReportRequest *request, Error *err
 static bool save_all(const View *view, const ReportRequest *request, Error *err)
 {
     const char *out = request->out;
-    return file_make_folders(out, err) && save(out, "summary.csv", summary_csv(view->study), err) &&
-           save(out, "statements.csv", summary_statements_csv(view->study), err) &&
+    return file_make_folders(out, err) &&
+           save(out, "summary.csv", summary_csv(view->analysis), err) &&
+           save(out, "statements.csv", summary_statements_csv(view->analysis), err) &&
            save(out, "report.txt", mail_of(view, FORMAT_TEXT), err) &&
            save_page(view, request, err);
 }
@@ -127,22 +128,23 @@ static bool check_out(const ReportRequest *request, Error *err)
 bool report_make(const ReportRequest *request, Text *output, ReportTotals *totals, Error *err)
 {
     *totals = (ReportTotals){0};
-    Study *study =
-        check_out(request, err) ? study_read(request->folders, request->fail_if_slower, err) : NULL;
-    Published *published = study != NULL ? published_read(study->manifest, err) : NULL;
+    Analysis *analysis = check_out(request, err)
+                             ? analysis_read(request->folders, request->fail_if_slower, err)
+                             : NULL;
+    Published *published = analysis != NULL ? published_read(analysis->manifest, err) : NULL;
     View view;
     const bool gated = !isnan(request->fail_if_slower);
-    bool ok = published != NULL && (!gated || check_gate(study, err)) &&
-              shape_choose(study, published, request->shape, &view, err);
+    bool ok = published != NULL && (!gated || check_gate(analysis, err)) &&
+              shape_choose(analysis, published, request->shape, &view, err);
     if (ok) {
-        *totals = totals_of(study, gated);
+        *totals = totals_of(analysis, gated);
         char *text =
-            request->format == FORMAT_CSV ? summary_csv(study) : mail_of(&view, request->format);
+            request->format == FORMAT_CSV ? summary_csv(analysis) : mail_of(&view, request->format);
         text_add(output, text);
         free(text);
         ok = request->out == NULL || save_all(&view, request, err);
     }
     published_free(published);
-    study_free(study);
+    analysis_free(analysis);
     return ok;
 }

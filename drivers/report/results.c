@@ -15,16 +15,17 @@ static void add_caption(Document *document, const Group *group, Axis axis)
     document_add_owned(document, BLOCK_CAPTION, cell_name(group->points[0]->cell, AXES_OF(axis)));
 }
 
-/* Adds "master with 100, 1000 partitions", or nothing when the build is free of the doubt. */
-static void add_places(Text *out, const View *view, const Group *group, size_t build, Doubt doubt)
+/* Adds "master with 100, 1000 partitions", or nothing when the build is free of the warning. */
+static void add_places(Text *out, const View *view, const Group *group, size_t build,
+                       Warning warning)
 {
     List places = {0};
     for (size_t i = 0; i < group->count; i++) {
-        if (group->points[i]->outcomes[build].doubts.has[doubt])
+        if (group->points[i]->arms[build].warnings.has[warning])
             list_add_owned(&places, axis_value(group->points[i]->cell, view->axis));
     }
     if (places.count > 0)
-        text_addf(out, "%s%s", out->length > 0 ? "; " : "", view->study->builds->items[build]);
+        text_addf(out, "%s%s", out->length > 0 ? "; " : "", view->analysis->builds->items[build]);
     if (places.count > 0 && places.count < group->count) {
         const bool counted = view->axis == AXIS_PARTS || view->axis == AXIS_CLIENTS;
         char *joined = list_join(&places, ", ");
@@ -35,54 +36,54 @@ static void add_places(Text *out, const View *view, const Group *group, size_t b
     list_free(&places);
 }
 
-/* Adds the largest figure behind a doubt about the driver. */
-static void add_driver_figure(Text *out, const View *view, const Group *group, Doubt doubt)
+/* Adds the largest figure behind a warning about the driver. */
+static void add_driver_figure(Text *out, const View *view, const Group *group, Warning warning)
 {
-    const Figure figure = doubt == DOUBT_DRIVER ? FIGURE_DRIVER_BUSIEST : FIGURE_DRIVER_SHARE;
+    const Figure figure = warning == WARNING_DRIVER ? FIGURE_DRIVER_BUSIEST : FIGURE_DRIVER_SHARE;
     double most = 0;
     for (size_t i = 0; i < group->count; i++) {
-        for (size_t build = 0; build < view->study->builds->count; build++) {
-            const Outcome *outcome = &group->points[i]->outcomes[build];
-            if (outcome->doubts.has[doubt])
-                most = fmax(most, outcome->figures.of[figure]);
+        for (size_t build = 0; build < view->analysis->builds->count; build++) {
+            const ArmAnalysis *arm = &group->points[i]->arms[build];
+            if (arm->warnings.has[warning])
+                most = fmax(most, arm->figures.of[figure]);
         }
     }
     text_addf(out, ", at up to %s of %s", label_percent(most).text,
-              doubt == DOUBT_DRIVER ? "a CPU" : "their CPU time together");
+              warning == WARNING_DRIVER ? "a CPU" : "their CPU time together");
 }
 
 static void add_doubts(Document *document, const View *view, const Group *group)
 {
-    for (Doubt doubt = 0; doubt < DOUBT_ASSERTIONS; doubt++) {
+    for (Warning warning = 0; warning < WARNING_ASSERTIONS; warning++) {
         /* The sweep only stops where meeting a partition is a small share of a transaction. */
-        if (doubt == DOUBT_COLD)
+        if (warning == WARNING_COLD)
             continue;
         Text places = {0};
-        for (size_t build = 0; build < view->study->builds->count; build++)
-            add_places(&places, view, group, build, doubt);
+        for (size_t build = 0; build < view->analysis->builds->count; build++)
+            add_places(&places, view, group, build, warning);
         if (places.length > 0) {
-            Text warning = {0};
-            text_add(&warning, doubt_clause(doubt));
-            if (doubt == DOUBT_DRIVER || doubt == DOUBT_DRIVER_SHARE)
-                add_driver_figure(&warning, view, group, doubt);
-            text_addf(&warning, " (%s).", text_string(&places));
-            document_add_owned(document, BLOCK_WARNING, text_take(&warning));
+            Text sentence = {0};
+            text_add(&sentence, warning_clause(warning));
+            if (warning == WARNING_DRIVER || warning == WARNING_DRIVER_SHARE)
+                add_driver_figure(&sentence, view, group, warning);
+            text_addf(&sentence, " (%s).", text_string(&places));
+            document_add_owned(document, BLOCK_WARNING, text_take(&sentence));
         }
         text_free(&places);
     }
 }
 
-static void add_scaling(Document *document, const Study *study, const Group *group, Axis axis)
+static void add_scaling(Document *document, const Analysis *analysis, const Group *group, Axis axis)
 {
-    for (size_t build = 0; axis == AXIS_CLIENTS && build < study->builds->count; build++)
-        document_add_owned(document, BLOCK_ITEM, scaling_with_clients(study, group, build));
-    if (axis == AXIS_PARTS && study->builds->count == 1)
+    for (size_t build = 0; axis == AXIS_CLIENTS && build < analysis->builds->count; build++)
+        document_add_owned(document, BLOCK_ITEM, scaling_with_clients(analysis, group, build));
+    if (axis == AXIS_PARTS && analysis->builds->count == 1)
         document_add_owned(document, BLOCK_PARAGRAPH, scaling_with_partitions(group, 0));
 }
 
 static void add_latency_tables(Document *document, const View *view, const Group *group)
 {
-    const List *builds = view->study->builds;
+    const List *builds = view->analysis->builds;
     for (size_t build = 0; build < builds->count; build++) {
         document_add_owned(document, BLOCK_PARAGRAPH,
                            str_format("%s, with latencies in ms:", builds->items[build]));
@@ -105,7 +106,7 @@ static void add_tables(Document *document, const View *view, const Group *group)
     if (view->shape != SHAPE_LATENCY && view->shape != SHAPE_DEADLOCKS) {
         table = shape_tps_table(view, group, &notes);
         document_add_table(document, &table);
-    } else if (view->study->builds->count > 1 || group->count > 1) {
+    } else if (view->analysis->builds->count > 1 || group->count > 1) {
         table = shape_ratios_table(view, group, &notes);
         document_add_table(document, &table);
     }
@@ -117,37 +118,37 @@ static void add_tables(Document *document, const View *view, const Group *group)
 
 static void add_group(Document *document, const View *view, const Group *group)
 {
-    const Study *study = view->study;
+    const Analysis *analysis = view->analysis;
     add_caption(document, group, view->axis);
     add_tables(document, view, group);
-    document_add_owned(document, BLOCK_PARAGRAPH, findings_describe(study, group, view->axis));
-    const Point *focus = findings_focus(study, group);
+    document_add_owned(document, BLOCK_PARAGRAPH, findings_describe(analysis, group, view->axis));
+    const CellAnalysis *focus = findings_focus(analysis, group);
     if (focus != NULL) {
-        Table table = findings_profile(study, focus, PROFILE_ROWS);
+        Table table = findings_profile(analysis, focus, PROFILE_ROWS);
         document_add_table(document, &table);
     }
-    add_scaling(document, study, group, view->axis);
+    add_scaling(document, analysis, group, view->axis);
     add_doubts(document, view, group);
 }
 
 /* What the tables would have said, had they run along another axis. */
-static void add_scaling_section(Document *document, const Study *study, Axis axis)
+static void add_scaling_section(Document *document, const Analysis *analysis, Axis axis)
 {
-    Groups groups = groups_along(study, AXES_OF(axis));
+    Groups groups = groups_along(analysis, AXES_OF(axis));
     document_add_owned(document, BLOCK_HEADING, str_format("Scaling with %s", axis_name(axis)));
     for (size_t i = 0; i < groups.count; i++) {
         add_caption(document, &groups.items[i], axis);
         const size_t before = document->count;
-        add_scaling(document, study, &groups.items[i], axis);
+        add_scaling(document, analysis, &groups.items[i], axis);
         if (document->count == before)
             document_add(document, BLOCK_NOTE, "Too few comparable cells to tell.");
     }
     groups_free(&groups);
 }
 
-static void add_settings_section(Document *document, const Study *study)
+static void add_settings_section(Document *document, const Analysis *analysis)
 {
-    Groups groups = groups_along(study, AXES_OF(AXIS_SETTINGS));
+    Groups groups = groups_along(analysis, AXES_OF(AXIS_SETTINGS));
     document_add(document, BLOCK_HEADING, "Across settings");
     document_add(document, BLOCK_NOTE,
                  "Each build against itself under the first setting. Settings are not "
@@ -155,9 +156,9 @@ static void add_settings_section(Document *document, const Study *study)
     for (size_t i = 0; i < groups.count; i++) {
         const Group *group = &groups.items[i];
         char *name = cell_name(group->points[0]->cell, AXES_OF(AXIS_SETTINGS));
-        for (size_t build = 0; group->count > 1 && build < study->builds->count; build++) {
+        for (size_t build = 0; group->count > 1 && build < analysis->builds->count; build++) {
             document_add_owned(document, BLOCK_CAPTION,
-                               str_format("%s: %s", study->builds->items[build], name));
+                               str_format("%s: %s", analysis->builds->items[build], name));
             Table table = shape_settings_table(group, build);
             document_add_table(document, &table);
         }
@@ -168,16 +169,16 @@ static void add_settings_section(Document *document, const Study *study)
 
 void section_tables(Document *document, const View *view)
 {
-    const Study *study = view->study;
-    const bool alone = study->builds->count == 1;
-    Groups groups = groups_along(study, AXES_OF(view->axis));
+    const Analysis *analysis = view->analysis;
+    const bool alone = analysis->builds->count == 1;
+    Groups groups = groups_along(analysis, AXES_OF(view->axis));
     for (size_t i = 0; i < groups.count; i++)
         add_group(document, view, &groups.items[i]);
     groups_free(&groups);
-    if (study->varies[AXIS_SETTINGS] && !(alone && view->axis == AXIS_SETTINGS))
-        add_settings_section(document, study);
-    if (study->varies[AXIS_CLIENTS] && view->axis != AXIS_CLIENTS)
-        add_scaling_section(document, study, AXIS_CLIENTS);
-    if (study->varies[AXIS_PARTS] && view->axis != AXIS_PARTS && alone)
-        add_scaling_section(document, study, AXIS_PARTS);
+    if (analysis->varies[AXIS_SETTINGS] && !(alone && view->axis == AXIS_SETTINGS))
+        add_settings_section(document, analysis);
+    if (analysis->varies[AXIS_CLIENTS] && view->axis != AXIS_CLIENTS)
+        add_scaling_section(document, analysis, AXIS_CLIENTS);
+    if (analysis->varies[AXIS_PARTS] && view->axis != AXIS_PARTS && alone)
+        add_scaling_section(document, analysis, AXIS_PARTS);
 }

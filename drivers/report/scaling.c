@@ -8,22 +8,22 @@
 /* A wait is called a limit once backends spend this much of their time in it. */
 #define LIMITING_WAIT 0.3
 
-static double tps_at(const Point *point, size_t build)
+static double tps_at(const CellAnalysis *point, size_t build)
 {
-    return point->outcomes[build].figures.of[FIGURE_TPS];
+    return point->arms[build].figures.of[FIGURE_TPS];
 }
 
 /* The cells that stand out among those that the build finished. */
 typedef struct {
-    const Point *best;
-    const Point *first_near; /* within 10% of the best */
-    const Point *last_near;
-    const Point *last;
+    const CellAnalysis *best;
+    const CellAnalysis *first_near; /* within 10% of the best */
+    const CellAnalysis *last_near;
+    const CellAnalysis *last;
 } Curve;
 
 static bool find_curve(const Group *group, size_t build, Curve *curve)
 {
-    const Point *best = NULL;
+    const CellAnalysis *best = NULL;
     size_t measured = 0;
     for (size_t i = 0; i < group->count; i++) {
         const double tps = tps_at(group->points[i], build);
@@ -35,7 +35,7 @@ static bool find_curve(const Group *group, size_t build, Curve *curve)
     *curve = (Curve){best, best, best, best};
     bool near_seen = false;
     for (size_t i = 0; i < group->count; i++) {
-        const Point *point = group->points[i];
+        const CellAnalysis *point = group->points[i];
         if (tps_at(point, build) > 0)
             curve->last = point;
         if (tps_at(point, build) >= NEAR_BEST * tps_at(best, build)) {
@@ -47,22 +47,22 @@ static bool find_curve(const Group *group, size_t build, Curve *curve)
     return true;
 }
 
-static void add_limit(Text *out, const Point *point, size_t build)
+static void add_limit(Text *out, const CellAnalysis *point, size_t build)
 {
-    const Figures *figures = &point->outcomes[build].figures;
+    const Figures *figures = &point->arms[build].figures;
     const double host = figures->of[FIGURE_HOST_BUSY];
     const double driver = figures->of[FIGURE_DRIVER_BUSIEST];
     const double wait = figures->of[FIGURE_TOP_WAIT_SHARE];
     const double cores = facts_number(&point->record->manifest, "host", "", "cores");
-    if (driver >= DOUBT_SATURATION) {
+    if (driver >= WARNING_SATURATION) {
         text_addf(out, " The limit there is the driver: its busiest thread used %s of a CPU.",
                   label_percent(driver).text);
-    } else if (figures->of[FIGURE_DRIVER_SHARE] > DOUBT_DRIVER_MAJORITY) {
+    } else if (figures->of[FIGURE_DRIVER_SHARE] > WARNING_DRIVER_MAJORITY) {
         text_addf(out,
                   " The limit there is the driver: it used %s of the CPU time of driver and "
                   "server together.",
                   label_percent(figures->of[FIGURE_DRIVER_SHARE]).text);
-    } else if (host >= DOUBT_SATURATION) {
+    } else if (host >= WARNING_SATURATION) {
         text_addf(out, " The limit there is CPU: server and driver used %s of %s core%s.",
                   label_percent(fmin(host, 1)).text, label_count(cores).text, plural(cores));
     } else if (wait >= LIMITING_WAIT) {
@@ -80,9 +80,9 @@ static void add_limit(Text *out, const Point *point, size_t build)
     }
 }
 
-char *scaling_with_clients(const Study *study, const Group *group, size_t build)
+char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build)
 {
-    const char *name = study->builds->items[build];
+    const char *name = analysis->builds->items[build];
     Curve curve;
     if (!find_curve(group, build, &curve))
         return str_copy("");
@@ -121,7 +121,7 @@ char *scaling_with_partitions(const Group *group, size_t build)
                   "is %d.",
                   label_figure(tps_at(curve.best, build)).text, curve.best->cell->parts,
                   cell->parts);
-    const double bytes = curve.last_near->outcomes[build].figures.of[FIGURE_BACKEND_BYTES];
+    const double bytes = curve.last_near->arms[build].figures.of[FIGURE_BACKEND_BYTES];
     if (!isnan(bytes))
         text_addf(&out, " With %d partition%s a backend holds %s, which makes %s for %d client%s.",
                   cell->parts, plural(cell->parts), label_bytes(bytes).text,

@@ -5,7 +5,7 @@
 #include "analysis/groups.h"
 
 /* For a group along the clients: where tps levels off, and what was exhausted there. */
-char *scaling_with_clients(const Study *study, const Group *group, size_t build);
+char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build);
 /* For a group along the partitions: the largest count near the best tps, and its memory. */
 char *scaling_with_partitions(const Group *group, size_t build);
 

@@ -6,23 +6,23 @@
 #include "report/shapes.h"
 
 /* opening.c */
-void section_title(Document *document, const Study *study);
-void section_builds(Document *document, const Study *study);
-void section_warnings(Document *document, const Study *study);
+void section_title(Document *document, const Analysis *analysis);
+void section_builds(Document *document, const Analysis *analysis);
+void section_warnings(Document *document, const Analysis *analysis);
 /* The count of each verdict, the gate, and how verdicts are corrected. */
-void section_verdicts(Document *document, const Study *study);
+void section_verdicts(Document *document, const Analysis *analysis);
 
 /* results.c */
 void section_tables(Document *document, const View *view);
 
 /* gaps.c */
 /* Failed, missing and doubled cells. `logs` adds the end of each failed server's log. */
-void section_gaps(Document *document, const Study *study, bool logs);
+void section_failures(Document *document, const Analysis *analysis, bool logs);
 
 /* evidence.c */
 /* The largest changes, at a glance. */
-void section_movers(Document *document, const Study *study);
-void section_evidence(Document *document, const Study *study);
-void section_repeat(Document *document, const Study *study);
+void section_largest_changes(Document *document, const Analysis *analysis);
+void section_evidence(Document *document, const Analysis *analysis);
+void section_repeat(Document *document, const Analysis *analysis);
 
 #endif

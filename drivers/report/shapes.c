@@ -26,40 +26,40 @@ static bool find_shape(const char *name, Shape *shape)
     return false;
 }
 
-static size_t table_count(const Study *study, Axis axis)
+static size_t table_count(const Analysis *analysis, Axis axis)
 {
-    Groups groups = groups_along(study, AXES_OF(axis));
+    Groups groups = groups_along(analysis, AXES_OF(axis));
     const size_t count = groups.count;
     groups_free(&groups);
     return count;
 }
 
-static bool has_deadlocks(const Study *study)
+static bool has_deadlocks(const Analysis *analysis)
 {
-    for (size_t i = 0; i < study->point_count; i++) {
-        for (size_t build = 0; build < study->builds->count; build++) {
-            if (study->points[i].outcomes[build].figures.of[FIGURE_DEADLOCKS] > 0)
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            if (analysis->points[i].arms[build].figures.of[FIGURE_DEADLOCKS] > 0)
                 return true;
         }
     }
     return false;
 }
 
-bool shape_choose(const Study *study, const Published *published, const char *shape, View *view,
-                  Error *err)
+bool shape_choose(const Analysis *analysis, const Published *published, const char *shape,
+                  View *view, Error *err)
 {
-    const bool sweep = table_count(study, AXIS_CLIENTS) < table_count(study, AXIS_PARTS);
-    *view = (View){study, published, sweep ? SHAPE_CLIENTS : SHAPE_BUILDS, AXIS_PARTS, false};
-    const bool about_deadlocks =
-        find_shape(study_fact(study, "shape"), &view->shape) && view->shape == SHAPE_DEADLOCKS;
+    const bool sweep = table_count(analysis, AXIS_CLIENTS) < table_count(analysis, AXIS_PARTS);
+    *view = (View){analysis, published, sweep ? SHAPE_CLIENTS : SHAPE_BUILDS, AXIS_PARTS, false};
+    const bool about_deadlocks = find_shape(analysis_fact(analysis, "shape"), &view->shape) &&
+                                 view->shape == SHAPE_DEADLOCKS;
     if (shape != NULL && !find_shape(shape, &view->shape))
         return FAIL_HINT(err, ERROR_INPUT, "Use builds, clients, latency or deadlocks.",
                          "there is no table shape \"%s\"", shape);
     view->axis = shapes[view->shape].axis;
     /* One table across the settings says more than a table of one cell for each. */
-    if (!study->varies[view->axis] && study->varies[AXIS_SETTINGS])
+    if (!analysis->varies[view->axis] && analysis->varies[AXIS_SETTINGS])
         view->axis = AXIS_SETTINGS;
-    view->deadlocks = about_deadlocks || view->shape == SHAPE_DEADLOCKS || has_deadlocks(study);
+    view->deadlocks = about_deadlocks || view->shape == SHAPE_DEADLOCKS || has_deadlocks(analysis);
     return true;
 }
 
@@ -86,9 +86,9 @@ static Table turned(Table table)
 static void add_tps(Table *table, const Group *group, size_t build)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const Outcome *outcome = &group->points[i]->outcomes[build];
-        table_add(table, outcome->figures.ok ? TONE_PLAIN : TONE_BAD,
-                  label_outcome(outcome, FIGURE_TPS).text);
+        const ArmAnalysis *arm = &group->points[i]->arms[build];
+        table_add(table, arm->figures.ok ? TONE_PLAIN : TONE_BAD,
+                  label_or_status(arm, FIGURE_TPS).text);
     }
 }
 
@@ -96,22 +96,21 @@ static void add_figure(Table *table, const Group *group, size_t build, Figure fi
                        Label (*label)(double))
 {
     for (size_t i = 0; i < group->count; i++)
-        table_add(table, TONE_PLAIN,
-                  label(group->points[i]->outcomes[build].figures.of[figure]).text);
+        table_add(table, TONE_PLAIN, label(group->points[i]->arms[build].figures.of[figure]).text);
 }
 
 /* AXIS_COUNT stands for the ratio over the baseline. */
-static const Comparison *comparison_at(const Point *point, size_t build, Axis axis)
+static const Ratio *comparison_at(const CellAnalysis *point, size_t build, Axis axis)
 {
-    const Outcome *outcome = &point->outcomes[build];
-    return axis == AXIS_COUNT ? &outcome->ratio : &outcome->along[axis];
+    const ArmAnalysis *arm = &point->arms[build];
+    return axis == AXIS_COUNT ? &arm->ratio : &arm->along[axis];
 }
 
 /* Fills the row that was started, and adds the intervals and the verdicts below it. */
 static void add_ratios(Table *table, const Group *group, size_t build, Axis axis)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const Comparison *ratio = comparison_at(group->points[i], build, axis);
+        const Ratio *ratio = comparison_at(group->points[i], build, axis);
         const Tone tone = verdict_tone(ratio->verdict);
         table_add(table, tone == TONE_MUTED ? TONE_PLAIN : tone,
                   label_ratio(ratio->estimate.value).text);
@@ -122,7 +121,7 @@ static void add_ratios(Table *table, const Group *group, size_t build, Axis axis
                   label_interval(comparison_at(group->points[i], build, axis)).text);
     table_row(table, "verdict");
     for (size_t i = 0; i < group->count; i++) {
-        const Comparison *ratio = comparison_at(group->points[i], build, axis);
+        const Ratio *ratio = comparison_at(group->points[i], build, axis);
         table_add(table, verdict_tone(ratio->verdict),
                   isnan(ratio->estimate.value) ? "-" : verdict_name(ratio->verdict));
     }
@@ -162,7 +161,7 @@ static void add_published(Table *table, const View *view, const Group *group, Li
 
 static void add_counts(Table *table, const View *view, const Group *group)
 {
-    const List *builds = view->study->builds;
+    const List *builds = view->analysis->builds;
     for (size_t build = 0; build < builds->count; build++) {
         table_row(table, "%s tps", builds->items[build]);
         add_tps(table, group, build);
@@ -175,7 +174,7 @@ static void add_counts(Table *table, const View *view, const Group *group)
 
 static void add_comparisons(Table *table, const View *view, const Group *group, List *notes)
 {
-    const List *builds = view->study->builds;
+    const List *builds = view->analysis->builds;
     for (size_t build = 1; build < builds->count; build++) {
         if (builds->count == 2)
             table_row(table, "ratio");
@@ -221,12 +220,12 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
     add_tps(&table, group, build);
     table_row(&table, "mean");
     add_figure(&table, group, build, FIGURE_MEAN_MS, label_figure);
-    const size_t statements = group_statement_count(view->study, group);
+    const size_t statements = group_statement_count(view->analysis, group);
     for (size_t s = 0; s < statements; s++) {
         table_row(&table, "%s",
-                  label_statement(view->study, group->points[0]->cell->workload, s).text);
+                  label_statement(view->analysis, group->points[0]->cell->workload, s).text);
         for (size_t i = 0; i < group->count; i++) {
-            const Latencies *latencies = group->points[i]->outcomes[build].figures.latencies;
+            const Latencies *latencies = group->points[i]->arms[build].figures.latencies;
             const bool known = latencies != NULL && s < latencies->statement_count;
             table_add(
                 &table, TONE_PLAIN,

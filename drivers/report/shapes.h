@@ -8,9 +8,9 @@
 
 typedef enum { SHAPE_BUILDS, SHAPE_CLIENTS, SHAPE_LATENCY, SHAPE_DEADLOCKS } Shape;
 
-/* How one report shows its study. */
+/* How one report shows its analysis. */
 typedef struct {
-    const Study *study;
+    const Analysis *analysis;
     const Published *published;
     Shape shape;
     Axis axis;      /* what each table runs along */
@@ -18,8 +18,8 @@ typedef struct {
 } View;
 
 /* `shape` is a name, or NULL to follow the manifest or the matrix. */
-MUST_CHECK bool shape_choose(const Study *study, const Published *published, const char *shape,
-                             View *view, Error *err);
+MUST_CHECK bool shape_choose(const Analysis *analysis, const Published *published,
+                             const char *shape, View *view, Error *err);
 /* Each build's tps and the ratios. Adds what its marks and its ratios stand for to `notes`. */
 Table shape_tps_table(const View *view, const Group *group, List *notes);
 /* The same in two halves, with a row for each cell: tps and deadlocks, then the ratios. */

@@ -11,9 +11,9 @@ typedef struct {
     const char *name;
     Figure figure;
     bool exact;
-} Column;
+} SummaryColumn;
 
-static const Column speed_columns[] = {
+static const SummaryColumn speed_columns[] = {
     {"transactions", FIGURE_TRANSACTIONS, true},
     {"seconds", FIGURE_SECONDS, true},
     {"rounds", FIGURE_ROUNDS, true},
@@ -22,7 +22,7 @@ static const Column speed_columns[] = {
     {"tps_hi", FIGURE_TPS_HIGH, true},
 };
 
-static const Column evidence_columns[] = {
+static const SummaryColumn evidence_columns[] = {
     {"mean_ms", FIGURE_MEAN_MS, false},
     {"p50_ms", FIGURE_P50_MS, false},
     {"p95_ms", FIGURE_P95_MS, false},
@@ -55,7 +55,8 @@ static void add_header(CsvWriter *csv)
     csv_end_row(csv);
 }
 
-static void add_figures(CsvWriter *csv, const Figures *figures, const Column *columns, size_t count)
+static void add_figures(CsvWriter *csv, const Figures *figures, const SummaryColumn *columns,
+                        size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (columns[i].exact)
@@ -65,21 +66,21 @@ static void add_figures(CsvWriter *csv, const Figures *figures, const Column *co
     }
 }
 
-static void add_doubts(CsvWriter *csv, const Doubts *doubts)
+static void add_doubts(CsvWriter *csv, const Warnings *warnings)
 {
     Text names = {0};
-    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
-        if (doubts->has[doubt])
-            text_addf(&names, "%s%s", names.length > 0 ? " " : "", doubt_name(doubt));
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
+        if (warnings->has[warning])
+            text_addf(&names, "%s%s", names.length > 0 ? " " : "", warning_name(warning));
     }
     csv_add_text(csv, text_string(&names));
     text_free(&names);
 }
 
-static void add_outcome(CsvWriter *csv, const Outcome *outcome)
+static void add_arm(CsvWriter *csv, const ArmAnalysis *arm)
 {
-    const Figures *figures = &outcome->figures;
-    const Comparison *ratio = &outcome->ratio;
+    const Figures *figures = &arm->figures;
+    const Ratio *ratio = &arm->ratio;
     csv_add_text(csv, status_name(figures->result->status));
     add_figures(csv, figures, speed_columns, COUNT_OF(speed_columns));
     csv_add_rounded(csv, ratio->estimate.value, DIGITS);
@@ -89,18 +90,18 @@ static void add_outcome(CsvWriter *csv, const Outcome *outcome)
     add_figures(csv, figures, evidence_columns, COUNT_OF(evidence_columns));
     csv_add_text(csv, figures->top_wait);
     csv_add_text(csv, figures->plan_kind);
-    add_doubts(csv, &outcome->doubts);
+    add_doubts(csv, &arm->warnings);
     csv_add_text(csv, figures->result->message);
 }
 
-char *summary_csv(const Study *study)
+char *summary_csv(const Analysis *analysis)
 {
     CsvWriter csv = {0};
     add_header(&csv);
-    for (size_t i = 0; i < study->point_count; i++) {
-        for (size_t build = 0; build < study->builds->count; build++) {
-            csv_add_key(&csv, study->points[i].cell, study->builds->items[build]);
-            add_outcome(&csv, &study->points[i].outcomes[build]);
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            csv_add_key(&csv, analysis->points[i].cell, analysis->builds->items[build]);
+            add_arm(&csv, &analysis->points[i].arms[build]);
             csv_end_row(&csv);
         }
     }
@@ -115,33 +116,34 @@ double summary_statement_share(const Latencies *latencies, size_t statement)
     return total > 0 ? (double)latencies->statements[statement].sum / total : NAN;
 }
 
-static void add_statements(CsvWriter *csv, const Study *study, const Point *point, size_t build)
+static void add_statements(CsvWriter *csv, const Analysis *analysis, const CellAnalysis *point,
+                           size_t build)
 {
     static const double percentiles[] = {0.50, 0.95, 0.99};
-    const Latencies *latencies = point->outcomes[build].figures.latencies;
+    const Latencies *latencies = point->arms[build].figures.latencies;
     for (size_t i = 0; latencies != NULL && i < latencies->statement_count; i++) {
         const Histogram *histogram = &latencies->statements[i];
-        csv_add_key(csv, point->cell, study->builds->items[build]);
+        csv_add_key(csv, point->cell, analysis->builds->items[build]);
         csv_add_int(csv, (int64_t)i + 1);
         csv_add_int(csv, histogram->count);
         csv_add_rounded(csv, histogram_mean_ms(histogram), DIGITS);
         for (size_t p = 0; p < COUNT_OF(percentiles); p++)
             csv_add_rounded(csv, histogram_percentile_ms(histogram, percentiles[p]), DIGITS);
         csv_add_rounded(csv, summary_statement_share(latencies, i), DIGITS);
-        csv_add_text(csv, study_statement(study, point->cell->workload, i));
+        csv_add_text(csv, analysis_statement(analysis, point->cell->workload, i));
         csv_end_row(csv);
     }
 }
 
-char *summary_statements_csv(const Study *study)
+char *summary_statements_csv(const Analysis *analysis)
 {
     CsvWriter csv = {0};
     csv_add_names(&csv,
                   CSV_KEY_COLUMNS ",statement,executions,mean_ms,p50_ms,p95_ms,p99_ms,share,sql");
     csv_end_row(&csv);
-    for (size_t i = 0; i < study->point_count; i++) {
-        for (size_t build = 0; build < study->builds->count; build++)
-            add_statements(&csv, study, &study->points[i], build);
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            add_statements(&csv, analysis, &analysis->points[i], build);
     }
     return text_take(&csv.text);
 }

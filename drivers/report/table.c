@@ -4,15 +4,15 @@
 #include <stdio.h>
 
 #include "base/mem.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 
 /* Formatted entries are names and figures. Longer text comes through table_add(). */
 #define LONGEST_FORMATTED 1024
 
 void table_add(Table *table, Tone tone, const char *text)
 {
-    Row *row = &table->rows[table->row_count - 1];
-    *MEM_PUSH(row->entries, row->count) = (Entry){glyphs_clean(text, false), tone};
+    TableRow *row = &table->rows[table->row_count - 1];
+    *MEM_PUSH(row->entries, row->count) = (TableEntry){text_clean(text, false), tone};
     if (row->count > table->column_count)
         table->column_count = row->count;
 }
@@ -35,16 +35,16 @@ void table_addf(Table *table, const char *format, ...)
 
 void table_row(Table *table, const char *format, ...)
 {
-    *MEM_PUSH(table->rows, table->row_count) = (Row){0};
+    *MEM_PUSH(table->rows, table->row_count) = (TableRow){0};
     va_list args;
     va_start(args, format);
     add_formatted(table, format, args);
     va_end(args);
 }
 
-const Entry *table_entry(const Table *table, size_t row, size_t column)
+const TableEntry *table_entry(const Table *table, size_t row, size_t column)
 {
-    static const Entry empty = {"", TONE_PLAIN};
+    static const TableEntry empty = {"", TONE_PLAIN};
     return column < table->rows[row].count ? &table->rows[row].entries[column] : &empty;
 }
 
@@ -52,7 +52,7 @@ size_t table_column_width(const Table *table, size_t column)
 {
     size_t widest = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        const size_t width = glyphs_width(table_entry(table, row, column)->text);
+        const size_t width = text_width(table_entry(table, row, column)->text);
         widest = width > widest ? width : widest;
     }
     return widest;
@@ -62,9 +62,9 @@ Table table_transposed(const Table *table)
 {
     Table turned = {.wordy = table->wordy};
     for (size_t across = 0; across < table->column_count; across++) {
-        *MEM_PUSH(turned.rows, turned.row_count) = (Row){0};
+        *MEM_PUSH(turned.rows, turned.row_count) = (TableRow){0};
         for (size_t down = 0; down < table->row_count; down++) {
-            const Entry *entry = table_entry(table, down, across);
+            const TableEntry *entry = table_entry(table, down, across);
             table_add(&turned, entry->tone, entry->text);
         }
     }

@@ -11,16 +11,16 @@ typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_MUTED } Tone;
 typedef struct {
     char *text;
     Tone tone;
-} Entry;
+} TableEntry;
 
 typedef struct {
-    Entry *entries;
+    TableEntry *entries;
     size_t count;
-} Row;
+} TableRow;
 
 /* Starts as {0}. The first row is the header, and the first column names the rows. */
 typedef struct {
-    Row *rows;
+    TableRow *rows;
     size_t row_count;
     size_t column_count; /* of the longest row */
     bool wordy;          /* it holds words, not figures: align them left, and let them wrap */
@@ -32,7 +32,7 @@ void table_row(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_add(Table *table, Tone tone, const char *text);
 void table_addf(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* An empty entry where a row is short. */
-const Entry *table_entry(const Table *table, size_t row, size_t column);
+const TableEntry *table_entry(const Table *table, size_t row, size_t column);
 size_t table_column_width(const Table *table, size_t column);
 /* A new table whose rows are this one's columns. */
 Table table_transposed(const Table *table);

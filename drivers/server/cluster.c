@@ -19,7 +19,7 @@
 #define BLOCK_BYTES 8192
 
 struct Cluster {
-    const Toolset *tools;
+    const Programs *tools;
     char *home;
     char *socket_folder;
     char *data;
@@ -57,7 +57,7 @@ bool cluster_owns_setting(const char *name)
     return false;
 }
 
-Cluster *cluster_new(const Toolset *tools, Error *err)
+Cluster *cluster_new(const Programs *tools, Error *err)
 {
     Cluster *cluster = mem_alloc(1, sizeof *cluster);
     cluster->tools = tools;
@@ -92,7 +92,7 @@ void cluster_free(Cluster *cluster)
 bool cluster_initialise(Cluster *cluster, Error *err)
 {
     List argv = {0};
-    const Command command = toolset_command(cluster->tools, "initdb", &argv);
+    const Command command = programs_command(cluster->tools, "initdb", &argv);
     list_add_each(&argv, "--no-sync", "--auth=trust", "--username=" SUPERUSER, "--encoding=UTF8",
                   "--locale=C", "-D", cluster->data, NULL);
     if (cluster->tools->build->major >= 18) /* which turned them on */
@@ -121,7 +121,7 @@ static void add_setting(List *argv, const char *name, const char *value)
 bool cluster_launch(Cluster *cluster, const Pairs *settings, Error *err)
 {
     List argv = {0};
-    Command command = toolset_command(cluster->tools, "postgres", &argv);
+    Command command = programs_command(cluster->tools, "postgres", &argv);
     command.log = cluster->log;
     command.orphan_signal = SIGQUIT;
     list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, NULL);
@@ -151,7 +151,7 @@ bool cluster_accepts(const Cluster *cluster, const char *name, const char *value
 {
     Error ignored;
     List argv = {0};
-    const Command command = toolset_command(cluster->tools, "postgres", &argv);
+    const Command command = programs_command(cluster->tools, "postgres", &argv);
     list_add_each(&argv, "-C", name, "-D", cluster->data, NULL);
     add_setting(&argv, name, value);
     const bool ok = process_check(&command, NULL, &ignored);
@@ -264,7 +264,7 @@ bool cluster_save(Cluster *cluster, const char *target, Error *err)
 {
     /* pg_resetwal refuses a cluster that was not shut down cleanly, which is one more check. */
     List argv = {0};
-    const Command reset = toolset_command(cluster->tools, "pg_resetwal", &argv);
+    const Command reset = programs_command(cluster->tools, "pg_resetwal", &argv);
     list_add_each(&argv, "-D", cluster->data, NULL);
     const bool ok = shut_down(cluster, err) &&
                     (!file_exists(argv.items[0]) || process_check(&reset, NULL, err)) &&

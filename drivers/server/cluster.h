@@ -3,12 +3,12 @@
 #define PARTBENCH_SERVER_CLUSTER_H
 
 #include "base/tree.h"
-#include "server/toolset.h"
+#include "server/programs.h"
 
 typedef struct Cluster Cluster;
 
 /* It has no data yet. */
-MUST_CHECK Cluster *cluster_new(const Toolset *tools, Error *err);
+MUST_CHECK Cluster *cluster_new(const Programs *tools, Error *err);
 /* Stops it and removes its files. */
 void cluster_free(Cluster *cluster);
 

@@ -230,7 +230,7 @@ static bool end_sessions(Remote *remote, Error *err)
 void remote_end_sessions(Remote *remote)
 {
     Error err;
-    if (!end_sessions(remote, &err)) /* it may have crashed, so its data is in doubt */
+    if (!end_sessions(remote, &err)) /* it may have crashed, so its data is in warning */
         str_assign(&remote->copied_from, NULL);
 }
 

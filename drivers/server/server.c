@@ -13,7 +13,7 @@
 struct Server {
     Build *build;
     Remote *remote; /* or else all of the rest */
-    Toolset tools;
+    Programs tools;
     Snapshot empty;
     Cluster *cluster;
     Pairs endpoint;
@@ -23,7 +23,7 @@ static bool open_own(Server *server, const char *spec, const SourceOptions *opti
                      Scratch *scratch, Error *err)
 {
     server->build = build_resolve(spec, options, err);
-    if (server->build == NULL || !toolset_open(&server->tools, server->build, scratch, err) ||
+    if (server->build == NULL || !programs_open(&server->tools, server->build, scratch, err) ||
         !snapshot_of_empty(&server->empty, &server->tools, err))
         return false;
     server->cluster = cluster_new(&server->tools, err);
@@ -54,7 +54,7 @@ void server_close(Server *server)
     remote_close(server->remote);
     cluster_free(server->cluster);
     snapshot_release(&server->empty);
-    toolset_close(&server->tools);
+    programs_close(&server->tools);
     build_free(server->build);
     pairs_free(&server->endpoint);
     free(server);

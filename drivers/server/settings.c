@@ -35,7 +35,7 @@ static bool read_common_settings(Pairs *settings, Error *err)
     return ok;
 }
 
-static bool try_settings(Member *member, const Pairs *settings, Error *err)
+static bool try_settings(BuildState *member, const Pairs *settings, Error *err)
 {
     server_settings_free(&member->found);
     if (server_try_settings(member->server, settings, &member->found, err))
@@ -43,7 +43,7 @@ static bool try_settings(Member *member, const Pairs *settings, Error *err)
     if (err->kind == ERROR_INTERRUPTED || err->kind == ERROR_SYSTEM)
         return false;
     err->kind = ERROR_INPUT;
-    error_context(err, "build \"%s\"", member->entrant->name);
+    error_context(err, "build \"%s\"", member->choice->name);
     if (server_remote(member->server) != NULL)
         error_hint(err, "partbench never reconfigures a running server, so --set and --vary can "
                         "give it only settings that a session may change.");
@@ -67,12 +67,13 @@ static bool is_local_detail(const char *name, const char *value)
 }
 
 /* Where a default differs from that of the first build that has the setting, takes that build's. */
-static void follow_earlier_defaults(const Fleet *fleet, Member *member)
+static void follow_earlier_defaults(const RunState *fleet, BuildState *member)
 {
     for (size_t i = 0; i < member->found.values.count; i++) {
         const Pair *own = &member->found.values.items[i];
         const char *first = NULL;
-        for (const Member *earlier = fleet->members; first == NULL && earlier < member; earlier++) {
+        for (const BuildState *earlier = fleet->members; first == NULL && earlier < member;
+             earlier++) {
             if (server_remote(earlier->server) == NULL)
                 first = pairs_get(&earlier->found.values, own->name);
         }
@@ -82,7 +83,7 @@ static void follow_earlier_defaults(const Fleet *fleet, Member *member)
     }
 }
 
-static bool try_each_variation(const Fleet *fleet, Member *member, Error *err)
+static bool try_each_variation(const RunState *fleet, BuildState *member, Error *err)
 {
     const Matrix *matrix = &fleet->inputs->matrix;
     List tried = {0};
@@ -99,12 +100,12 @@ static bool try_each_variation(const Fleet *fleet, Member *member, Error *err)
     return ok;
 }
 
-bool settings_agree(Fleet *fleet, Error *err)
+bool settings_agree(RunState *fleet, Error *err)
 {
     Pairs common = {0};
     bool ok = read_common_settings(&common, err);
     for (size_t i = 0; ok && i < fleet->count; i++) {
-        Member *member = &fleet->members[i];
+        BuildState *member = &fleet->members[i];
         ok = try_settings(member, &member->settings, err);
         if (ok && server_remote(member->server) == NULL) {
             follow_earlier_defaults(fleet, member);
@@ -113,7 +114,7 @@ bool settings_agree(Fleet *fleet, Error *err)
                     pairs_set(&member->settings, common.items[s].name, common.items[s].value);
             }
         }
-        pairs_set_all(&member->settings, &member->entrant->settings);
+        pairs_set_all(&member->settings, &member->choice->settings);
     }
     for (size_t i = 0; ok && i < fleet->count; i++)
         ok = try_each_variation(fleet, &fleet->members[i], err);
@@ -126,11 +127,11 @@ int64_t settings_usual_relations(const Matrix *matrix)
     return 2 * number_max(matrix->most_parts, 0) + 16;
 }
 
-static int64_t largest_fact(const Fleet *fleet, const char *name)
+static int64_t largest_fact(const RunState *fleet, const char *name)
 {
     int64_t largest = 0;
     for (size_t i = 0; i < fleet->count; i++) {
-        for (size_t r = 0; r < fleet->inputs->recipe_count; r++) {
+        for (size_t r = 0; r < fleet->inputs->dataset_spec_count; r++) {
             const Pairs *facts = &fleet->members[i].stocks[r].snapshot.facts;
             largest = number_max(largest, number_int_or(pairs_get(facts, name), 0));
         }
@@ -147,12 +148,12 @@ static int64_t doubled_up_to(int64_t value, int64_t needed)
 }
 
 /* The smallest max_locks_per_transaction that the user chose for any build or cell, else 0. */
-static int64_t smallest_chosen_locks(const Fleet *fleet)
+static int64_t smallest_chosen_locks(const RunState *fleet)
 {
     const Matrix *matrix = &fleet->inputs->matrix;
     int64_t smallest = INT64_MAX;
     for (size_t i = 0; i < fleet->count + matrix->count; i++) {
-        const Pairs *chosen = i < fleet->count ? &fleet->members[i].entrant->settings
+        const Pairs *chosen = i < fleet->count ? &fleet->members[i].choice->settings
                                                : &matrix->cells[i - fleet->count].settings;
         smallest = number_min(
             smallest, number_int_or(pairs_get(chosen, "max_locks_per_transaction"), INT64_MAX));
@@ -160,7 +161,7 @@ static int64_t smallest_chosen_locks(const Fleet *fleet)
     return smallest < INT64_MAX ? number_max(smallest, 1) : 0;
 }
 
-static Pairs sizes_for(const Fleet *fleet)
+static Pairs sizes_for(const RunState *fleet)
 {
     const Matrix *matrix = &fleet->inputs->matrix;
     const int64_t clients = matrix->most_clients;
@@ -197,32 +198,32 @@ static Pairs sizes_for(const Fleet *fleet)
 }
 
 /* A resumed run builds only the tables that it still needs, so they may suggest smaller sizes. */
-static void set_sizes(Member *member, const Pairs *sizes, const Facts *earlier)
+static void set_sizes(BuildState *member, const Pairs *sizes, const Facts *earlier)
 {
     for (const Pair *size = sizes->items; size < sizes->items + sizes->count; size++) {
         const char *kept = earlier != NULL
-                               ? facts_get(earlier, "setting", member->entrant->name, size->name)
+                               ? facts_get(earlier, "setting", member->choice->name, size->name)
                                : NULL;
         pairs_set(&member->settings, size->name, kept != NULL ? kept : size->value);
     }
 }
 
-bool settings_size(Fleet *fleet, const Facts *earlier, Error *err)
+bool settings_size(RunState *fleet, const Facts *earlier, Error *err)
 {
     Pairs sizes = sizes_for(fleet);
     bool ok = true;
     for (size_t i = 0; ok && i < fleet->count; i++) {
-        Member *member = &fleet->members[i];
+        BuildState *member = &fleet->members[i];
         if (server_remote(member->server) == NULL)
             set_sizes(member, &sizes, earlier);
-        pairs_set_all(&member->settings, &member->entrant->settings);
+        pairs_set_all(&member->settings, &member->choice->settings);
         ok = try_settings(member, &member->settings, err);
     }
     pairs_free(&sizes);
     return ok;
 }
 
-Pairs settings_for_cell(const Member *member, const MatrixCell *cell)
+Pairs settings_for_cell(const BuildState *member, const MatrixCell *cell)
 {
     Pairs settings = {0};
     pairs_set_all(&settings, &member->settings);
@@ -230,20 +231,20 @@ Pairs settings_for_cell(const Member *member, const MatrixCell *cell)
     return settings;
 }
 
-Pairs settings_to_record(const Fleet *fleet, const Member *member)
+Pairs settings_to_record(const RunState *fleet, const BuildState *member)
 {
     const Pairs *varied = &fleet->inputs->matrix.cells[0].settings;
     Pairs recorded = {0};
     /* First as typed, for those of extensions, which the server may not list. */
-    pairs_set_all(&recorded, &member->entrant->settings);
+    pairs_set_all(&recorded, &member->choice->settings);
     for (size_t i = 0; i < member->found.values.count; i++) {
         const Pair *own = &member->found.values.items[i];
         bool notable = false;
         bool chosen = false;
         for (size_t m = 0; m < fleet->count; m++) {
-            const Member *other = &fleet->members[m];
+            const BuildState *other = &fleet->members[m];
             const char *theirs = pairs_get(&other->found.values, own->name);
-            chosen = chosen || pairs_get(&other->entrant->settings, own->name) != NULL;
+            chosen = chosen || pairs_get(&other->choice->settings, own->name) != NULL;
             notable = notable || list_has(&other->found.modified, own->name) ||
                       (theirs != NULL && !str_equal(theirs, own->value));
         }

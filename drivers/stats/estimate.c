@@ -4,7 +4,7 @@
 
 #include "stats/student.h"
 
-/* A ratio is beyond doubt when it is at least this large, and its log is known to this share. */
+/* A ratio is beyond warning when it is at least this large, and its log is known to this share. */
 #define WIDE_GAP 5.0
 #define WIDE_GAP_PRECISION 0.125
 

@@ -30,9 +30,9 @@ static uint64_t digest_options(const Inputs *inputs)
     uint64_t digest = digest_int(digest_string(DIGEST_START, method), config->seed);
     free(method);
     digest = digest_pairs(digest, &config->defines);
-    for (size_t i = 0; i < inputs->lineup.count; i++)
-        digest = digest_pairs(digest_string(digest, inputs->lineup.items[i].name),
-                              &inputs->lineup.items[i].settings);
+    for (size_t i = 0; i < inputs->builds.count; i++)
+        digest = digest_pairs(digest_string(digest, inputs->builds.items[i].name),
+                              &inputs->builds.items[i].settings);
     for (size_t i = 0; i < inputs->matrix.count; i++) {
         Cell cell = inputs->matrix.cells[i].cell;
         cell.parts = config->parts.count == 0 && config->setup != NULL ? 0 : cell.parts;
@@ -60,8 +60,8 @@ static Pairs input_digests(const Inputs *inputs)
     }
     add_digest(&digests, "matrix or method", digest_options(inputs));
     uint64_t tables = DIGEST_START;
-    for (size_t i = 0; i < inputs->recipe_count; i++)
-        tables = digest_int(tables, (int64_t)inputs->recipes[i]->digest);
+    for (size_t i = 0; i < inputs->dataset_spec_count; i++)
+        tables = digest_int(tables, (int64_t)inputs->specs[i]->digest);
     add_digest(&digests, "setup or schema", tables);
     return digests;
 }
@@ -126,7 +126,7 @@ static void add_placement(Facts *facts, const Inputs *inputs)
     list_free(&places);
 }
 
-static void add_run(Facts *facts, const Fleet *fleet)
+static void add_run(Facts *facts, const RunState *fleet)
 {
     const Config *config = fleet->inputs->config;
     const time_t now = time(NULL);
@@ -204,12 +204,12 @@ static const char *is_optimised(const char *cflags)
     return answer;
 }
 
-static void add_build(Facts *facts, const Fleet *fleet, const Member *member)
+static void add_build(Facts *facts, const RunState *fleet, const BuildState *member)
 {
     const Build *build = server_build(member->server);
-    const char *name = member->entrant->name;
+    const char *name = member->choice->name;
     const char *optimised = is_optimised(build->cflags);
-    char *spec = remote_without_password(member->entrant->spec ? member->entrant->spec : "");
+    char *spec = remote_without_password(member->choice->spec ? member->choice->spec : "");
     const char *const texts[][2] = {
         {"version", build->version},
         {"spec", spec},
@@ -238,7 +238,7 @@ static void add_cpus(Facts *facts)
     facts_set(facts, "host", "", "cores", number_int(cpus_count(&cpus)).text);
 }
 
-Facts manifest_make(const Fleet *fleet)
+Facts manifest_make(const RunState *fleet)
 {
     const Inputs *inputs = fleet->inputs;
     Facts facts = {0};
@@ -308,10 +308,10 @@ bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err)
     return ok;
 }
 
-bool manifest_check_builds(const Fleet *fleet, const Record *saved, Error *err)
+bool manifest_check_builds(const RunState *fleet, const Record *saved, Error *err)
 {
     for (size_t i = 0; i < fleet->count; i++) {
-        const char *name = fleet->members[i].entrant->name;
+        const char *name = fleet->members[i].choice->name;
         if (!is_saved_as(saved, "build", name, "fingerprint",
                          server_build(fleet->members[i].server)->fingerprint))
             return refuse("build", name, err);

@@ -2,15 +2,15 @@
 #ifndef PARTBENCH_STORE_MANIFEST_H
 #define PARTBENCH_STORE_MANIFEST_H
 
-#include "measure/fleet.h"
+#include "measure/run_state.h"
 #include "store/record.h"
 
 /* The caller's facts. */
-Facts manifest_make(const Fleet *fleet);
+Facts manifest_make(const RunState *fleet);
 /* Refuses a script, table or option that differs from the saved run's. It needs no server. */
 MUST_CHECK bool manifest_check_inputs(const Inputs *inputs, const Record *saved, Error *err);
 /* Refuses other CPUs, or another use of them. It needs no server. */
 MUST_CHECK bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err);
-MUST_CHECK bool manifest_check_builds(const Fleet *fleet, const Record *saved, Error *err);
+MUST_CHECK bool manifest_check_builds(const RunState *fleet, const Record *saved, Error *err);
 
 #endif

@@ -15,15 +15,15 @@
 typedef struct {
     Record *record;
     Index seen; /* the facts or the rounds of the file in hand */
-} Reading;
+} RecordReader;
 
-typedef bool (*RowReader)(Reading *reading, Row row, Error *err);
+typedef bool (*RowReader)(RecordReader *reader, Row row, Error *err);
 
-static bool read_manifest_row(Reading *reading, Row row, Error *err)
+static bool read_manifest_row(RecordReader *reader, Row row, Error *err)
 {
-    Record *record = reading->record;
+    Record *record = reader->record;
     const size_t before = record->manifest.count;
-    if (!fact_row_read(row, FACT_EXACT, &record->manifest, &reading->seen, 0, err))
+    if (!fact_row_read(row, FACT_EXACT, &record->manifest, &reader->seen, 0, err))
         return false;
     if (record->manifest.count == before)
         return ROW_FAIL(row, err, "Remove one of the two rows.", "%s %s is given twice",
@@ -57,9 +57,9 @@ static bool refuse_cell(Row row, const Cell *cell, const char *cause, Error *err
     return false;
 }
 
-static bool read_cell_row(Reading *reading, Row row, Error *err)
+static bool read_cell_row(RecordReader *reader, Row row, Error *err)
 {
-    Record *record = reading->record;
+    Record *record = reader->record;
     Cell cell;
     int32_t shard = 0;
     if (!read_key(row, &cell, err) || !row_int32(row, "shard", 1, &shard, err))
@@ -96,10 +96,10 @@ static Result *find_result(const Record *record, Row row, size_t *number, Error 
     return NULL;
 }
 
-static bool read_sample_row(Reading *reading, Row row, Error *err)
+static bool read_sample_row(RecordReader *reader, Row row, Error *err)
 {
     size_t number = 0;
-    Result *result = find_result(reading->record, row, &number, err);
+    Result *result = find_result(reader->record, row, &number, err);
     if (result == NULL)
         return false;
     if (result->latencies == NULL)
@@ -110,22 +110,22 @@ static bool read_sample_row(Reading *reading, Row row, Error *err)
     const uint64_t digest = digest_int(digest_int(DIGEST_START, (int64_t)number), sample.round);
     size_t probes = 0;
     size_t position = 0;
-    while (index_next(&reading->seen, digest, &probes, &position)) {
+    while (index_next(&reader->seen, digest, &probes, &position)) {
         if (position < result->sample_count && result->samples[position].round == sample.round)
             return ROW_FAIL(row, err, "Remove one of the two rows.",
                             "round %d of the build \"%s\" in this cell is given twice",
                             sample.round, row_text(row, "build"));
     }
-    index_add(&reading->seen, digest, result->sample_count);
+    index_add(&reader->seen, digest, result->sample_count);
     *MEM_PUSH(result->samples, result->sample_count) = sample;
     return true;
 }
 
 /* A resumed cell can end a second time, and then the later outcome holds. */
-static bool read_outcome_row(Reading *reading, Row row, Error *err)
+static bool read_outcome_row(RecordReader *reader, Row row, Error *err)
 {
     size_t number = 0;
-    Result *result = find_result(reading->record, row, &number, err);
+    Result *result = find_result(reader->record, row, &number, err);
     if (result == NULL)
         return false;
     for (Status status = STATUS_OK; status <= STATUS_FAILED; status++) {
@@ -140,28 +140,28 @@ static bool read_outcome_row(Reading *reading, Row row, Error *err)
                     "the status \"%.60s\" is unknown", row_text(row, "status"));
 }
 
-static bool read_evidence_row(Reading *reading, Row row, Error *err)
+static bool read_evidence_row(RecordReader *reader, Row row, Error *err)
 {
     size_t number = 0;
-    Result *result = find_result(reading->record, row, &number, err);
+    Result *result = find_result(reader->record, row, &number, err);
     /* Kept apart, or --resume would take a warning for a sign that the evidence was gathered. */
     if (result != NULL && str_equal(row_text(row, "kind"), "warning")) {
-        list_add(&reading->record->warnings, row_text(row, "value"));
+        list_add(&reader->record->warnings, row_text(row, "value"));
         return true;
     }
     return result != NULL &&
-           fact_row_read(row, FACT_MEASURED, &result->evidence, &reading->seen, number, err);
+           fact_row_read(row, FACT_MEASURED, &result->evidence, &reader->seen, number, err);
 }
 
 static bool read_file(Record *record, RawKind kind, RowReader read_row, Error *err)
 {
-    Reading reading = {.record = record};
+    RecordReader reader = {.record = record};
     RawFile file;
     bool ok = raw_open(&file, record->folder, kind, &record->notes, err);
     for (size_t i = 0; ok && i < file.count; i++)
-        ok = read_row(&reading, (Row){file.table, file.rows[i].row}, err);
+        ok = read_row(&reader, (Row){file.table, file.rows[i].row}, err);
     raw_close(&file);
-    index_free(&reading.seen);
+    index_free(&reader.seen);
     return ok;
 }
 

@@ -56,10 +56,10 @@ static char *script_name(const Inputs *inputs, const Workload *workload, size_t 
     return file_name("script", number, workload->name, "sql");
 }
 
-static char *setup_name(const Inputs *inputs, size_t recipe)
+static char *setup_name(const Inputs *inputs, size_t spec)
 {
-    const Recipe *made = inputs->recipes[recipe];
-    return file_name("setup", recipe + 1, made->setup_path ? "custom" : made->description, "sql");
+    const DatasetSpec *made = inputs->specs[spec];
+    return file_name("setup", spec + 1, made->setup_path ? "custom" : made->description, "sql");
 }
 
 void repeat_add_pgbench_options(const Inputs *inputs, const Job *job, int32_t threads, List *argv)
@@ -120,7 +120,7 @@ static void add_cell_command(const Inputs *inputs, const Job *job, Text *script)
     list_free(&argv);
 
     list_add(&argv, "cell");
-    list_add_owned(&argv, setup_name(inputs, job->recipe));
+    list_add_owned(&argv, setup_name(inputs, job->spec));
     list_add_each(&argv, "pgbench", "-T", number_int((int64_t)ceil(inputs->config->time)).text,
                   NULL);
     repeat_add_pgbench_options(inputs, job, placement.threads, &argv);
@@ -144,7 +144,7 @@ static char *commands_for(const Inputs *inputs)
     return scrubbed(&script);
 }
 
-static char *settings_of(const Member *member)
+static char *settings_of(const BuildState *member)
 {
     Text conf = {0};
     for (size_t i = 0; i < member->settings.count; i++) {
@@ -155,14 +155,14 @@ static char *settings_of(const Member *member)
     return scrubbed(&conf);
 }
 
-bool repeat_save(const Fleet *fleet, const char *run_folder, Error *err)
+bool repeat_save(const RunState *fleet, const char *run_folder, Error *err)
 {
     const Inputs *inputs = fleet->inputs;
     char *folder = path_join(run_folder, "repeat");
     bool ok = file_make_folders(folder, err) &&
               save(folder, str_copy("run.sh"), commands_for(inputs), S_IXUSR, err);
-    for (size_t i = 0; ok && i < inputs->recipe_count; i++)
-        ok = save(folder, setup_name(inputs, i), recipe_as_psql(inputs->recipes[i]), 0, err);
+    for (size_t i = 0; ok && i < inputs->dataset_spec_count; i++)
+        ok = save(folder, setup_name(inputs, i), dataset_spec_as_psql(inputs->specs[i]), 0, err);
     for (size_t i = 0; ok && i < inputs->workload_count; i++) {
         const Workload *workload = &inputs->workloads[i];
         for (size_t s = 0; ok && s < workload->script_count; s++)
@@ -170,7 +170,7 @@ bool repeat_save(const Fleet *fleet, const char *run_folder, Error *err)
                       0, err);
     }
     for (size_t i = 0; ok && i < fleet->count; i++)
-        ok = save(folder, file_name("build", i + 1, fleet->members[i].entrant->name, "conf"),
+        ok = save(folder, file_name("build", i + 1, fleet->members[i].choice->name, "conf"),
                   settings_of(&fleet->members[i]), 0, err);
     free(folder);
     return ok;

@@ -3,7 +3,7 @@
 
 #include "base/mem.h"
 #include "base/text.h"
-#include "lang/machine.h"
+#include "lang/script_state.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -18,27 +18,27 @@ static void require_placed(const Error *err)
     require(err->kind == ERROR_INPUT && str_starts_with(err->message, "fuzz.sql:"));
 }
 
-static bool answer(const Program *program, Machine *machine, const Step *step, Error *err)
+static bool answer(const Program *program, ScriptState *machine, const Step *step, Error *err)
 {
     const Statement *statement = program_statement(program, step->statement);
     require(strlen(step->sql) > 0);
     for (int32_t i = 0; i < statement->param_count; i++)
         require(step->params[i] == NULL || strlen(step->params[i]) < 32);
     return statement->store == STORE_NOTHING ||
-           (machine_store(machine, step->statement, "a", "-42", err) &&
-            machine_store(machine, step->statement, "b", "", err));
+           (script_state_store(machine, step->statement, "a", "-42", err) &&
+            script_state_store(machine, step->statement, "b", "", err));
 }
 
 static void run(const Program *program)
 {
-    MachineSeed seed;
-    machine_seeds(1, 1, &seed);
-    Machine *machine = machine_new(program, &seed);
+    ScriptSeed seed;
+    script_state_seeds(1, 1, &seed);
+    ScriptState *machine = script_state_new(program, &seed);
     for (int32_t pass = 0; pass < 2; pass++) {
-        machine_begin(machine, 0);
+        script_state_begin(machine, 0);
         Error err;
         for (Step step = {0}; step.kind != STEP_DONE;) {
-            if (!machine_step(machine, &step, &err) ||
+            if (!script_state_step(machine, &step, &err) ||
                 (step.kind == STEP_SQL && !answer(program, machine, &step, &err))) {
                 require_placed(&err);
                 break;
@@ -46,7 +46,7 @@ static void run(const Program *program)
             require(step.sleep_ns >= 0);
         }
     }
-    machine_free(machine);
+    script_state_free(machine);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,7 @@
 /*
- * Runs scripts through a Machine, with pgbench's options and exit codes, so that language.bats can
- * compare what the two print and send. Clients run one after another, and pipelines unpipelined.
+ * Runs scripts through a ScriptState, with pgbench's options and exit codes, so that language.bats
+ * can compare what the two print and send. Clients run one after another, and pipelines
+ * unpipelined.
  */
 #include <getopt.h>
 #include <libpq-fe.h>
@@ -10,7 +11,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "lang/machine.h"
+#include "lang/script_state.h"
 
 enum { EXIT_REFUSED = 1, EXIT_ABORTED = 2, MAX_SCRIPTS = 8, MAX_CLIENTS = 8 };
 
@@ -79,8 +80,8 @@ static bool read_options(int argc, char **argv, Options *options, Error *err)
     return true;
 }
 
-static bool take_result(Machine *machine, size_t statement, StoreMode store, const PGresult *result,
-                        Error *err)
+static bool take_result(ScriptState *machine, size_t statement, StoreMode store,
+                        const PGresult *result, Error *err)
 {
     if (PQresultStatus(result) == PGRES_FATAL_ERROR)
         return FAIL(err, ERROR_SQL, "%s", PQresultErrorMessage(result));
@@ -89,14 +90,15 @@ static bool take_result(Machine *machine, size_t statement, StoreMode store, con
         return FAIL(err, ERROR_SQL, "\\gset got %d rows", rows);
     for (int column = 0; store != STORE_NOTHING && rows > 0 && column < PQnfields(result);
          column++) {
-        if (!machine_store(machine, statement, PQfname(result, column),
-                           PQgetvalue(result, rows - 1, column), err))
+        if (!script_state_store(machine, statement, PQfname(result, column),
+                                PQgetvalue(result, rows - 1, column), err))
             return false;
     }
     return true;
 }
 
-static bool run_sql(PGconn *conn, const Program *program, Machine *machine, Step step, Error *err)
+static bool run_sql(PGconn *conn, const Program *program, ScriptState *machine, Step step,
+                    Error *err)
 {
     const Statement *statement = program_statement(program, step.statement);
     const int sent = statement->sql == NULL
@@ -115,21 +117,21 @@ static bool run_sql(PGconn *conn, const Program *program, Machine *machine, Step
     return ok;
 }
 
-static bool run_client(const Program *program, const MachineSeed *seed, int64_t transactions,
+static bool run_client(const Program *program, const ScriptSeed *seed, int64_t transactions,
                        Error *err)
 {
     PGconn *conn = PQconnectdb("");
-    Machine *machine = machine_new(program, seed);
+    ScriptState *machine = script_state_new(program, seed);
     Rng choices = rng_seeded(seed->choice_seed);
     bool ok = PQstatus(conn) == CONNECTION_OK || FAIL(err, ERROR_CRASH, "%s", PQerrorMessage(conn));
     for (int64_t done = 0; ok && done < transactions; done++) {
-        machine_begin(machine, program_choose_script(program, &choices));
+        script_state_begin(machine, program_choose_script(program, &choices));
         Step step = {0};
         while (ok && step.kind != STEP_DONE)
-            ok = machine_step(machine, &step, err) &&
+            ok = script_state_step(machine, &step, err) &&
                  (step.kind != STEP_SQL || run_sql(conn, program, machine, step, err));
     }
-    machine_free(machine);
+    script_state_free(machine);
     PQfinish(conn);
     return ok;
 }
@@ -140,8 +142,8 @@ static int run(const Options *options, Error *err)
     Program *program = program_new(options->scripts, options->script_count, &how, err);
     if (program == NULL)
         return EXIT_REFUSED;
-    MachineSeed seeds[MAX_CLIENTS];
-    machine_seeds((uint64_t)options->seed, (int32_t)options->clients, seeds);
+    ScriptSeed seeds[MAX_CLIENTS];
+    script_state_seeds((uint64_t)options->seed, (int32_t)options->clients, seeds);
     bool ok = true;
     for (int64_t i = 0; ok && i < options->clients; i++)
         ok = run_client(program, &seeds[i], options->transactions, err);

@@ -19,11 +19,11 @@ Program *compile(const char *script, Protocol protocol)
     return program;
 }
 
-Machine *first_client(const Program *program)
+ScriptState *first_client(const Program *program)
 {
-    MachineSeed seed;
-    machine_seeds(5432, 1, &seed);
-    return machine_new(program, &seed);
+    ScriptSeed seed;
+    script_state_seeds(5432, 1, &seed);
+    return script_state_new(program, &seed);
 }
 
 static void tell(const Program *program, const Step *step)
@@ -42,13 +42,13 @@ static void tell(const Program *program, const Step *step)
     }
 }
 
-const char *steps(const Program *program, Machine *machine)
+const char *steps(const Program *program, ScriptState *machine)
 {
     text_clear(&told);
     for (;;) {
         Step step;
         Error err;
-        if (!machine_step(machine, &step, &err)) {
+        if (!script_state_step(machine, &step, &err)) {
             assert_int_equal(err.kind, ERROR_INPUT);
             text_addf(&told, "!%s", err.message);
             break;
@@ -70,9 +70,9 @@ const char *trace(const char *script, Protocol protocol)
         text_clear(&told);
         text_addf(&told, "!%s", err.message);
     } else {
-        Machine *machine = first_client(program);
+        ScriptState *machine = first_client(program);
         steps(program, machine);
-        machine_free(machine);
+        script_state_free(machine);
         program_free(program);
     }
     return text_string(&told);

@@ -11,19 +11,19 @@
 
 #include "base/mem.h"
 #include "base/text.h"
-#include "lang/machine.h"
+#include "lang/script_state.h"
 
 /* The script is named s.sql. */
 Program *try_compile(const char *script, Protocol protocol, Error *err);
 /* Fails the test when the script is refused. */
 Program *compile(const char *script, Protocol protocol);
 /* Client 0 of a run with seed 5432. */
-Machine *first_client(const Program *program);
+ScriptState *first_client(const Program *program);
 
 /* Each string below is valid until the next of these calls. */
 
 /* The steps up to the end, such as "SELECT $1[7]|sleep 1000|start|sync|end", or to "!ERROR". */
-const char *steps(const Program *program, Machine *machine);
+const char *steps(const Program *program, ScriptState *machine);
 /* The steps of one pass, or "!ERROR" when the script is refused. */
 const char *trace(const char *script, Protocol protocol);
 /* The warnings, joined by "|". */

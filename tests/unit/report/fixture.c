@@ -60,21 +60,21 @@ const char *fixture_read(const char *name)
     return fixture_keep(text_take(&content));
 }
 
-void act_set_tps(Act *act, double tps, size_t build)
+void fake_arm_set_tps(FakeArm *arm, double tps, size_t build)
 {
     for (size_t i = 0; i < FIXTURE_MOST_ROUNDS; i++) {
-        Sample *sample = &act->samples[i];
+        Sample *sample = &arm->samples[i];
         sample->transactions = llround(tps * ((i + build) % 2 == 0 ? 1.001 : 0.999));
         sample->loaded_transactions = sample->transactions;
     }
 }
 
-static Act usual_act(size_t build)
+static FakeArm usual_arm(size_t build)
 {
-    Act act = {
+    FakeArm arm = {
         .status = STATUS_OK, .message = "", .log = "", .rounds = 4, .statements = 1, .pace = 1};
     for (size_t i = 0; i < FIXTURE_MOST_ROUNDS; i++)
-        act.samples[i] = (Sample){.round = (int32_t)i + 1,
+        arm.samples[i] = (Sample){.round = (int32_t)i + 1,
                                   .seconds = 1,
                                   .slices = 50,
                                   .threads = 1,
@@ -83,30 +83,30 @@ static Act usual_act(size_t build)
                                   .driver_cpu_seconds = NAN,
                                   .driver_busiest = NAN,
                                   .wal_bytes = NAN};
-    act_set_tps(&act, 1000, build);
-    return act;
+    fake_arm_set_tps(&arm, 1000, build);
+    return arm;
 }
 
-static void write_act(Journal *journal, const Cell *cell, const char *build, const Act *act)
+static void write_arm(Journal *journal, const Cell *cell, const char *build, const FakeArm *arm)
 {
     Error err = {0};
     Latencies *latencies = mem_alloc(1, sizeof *latencies);
-    latencies->statement_count = act->statements;
-    latencies->statements = mem_alloc(act->statements, sizeof(Histogram));
+    latencies->statement_count = arm->statements;
+    latencies->statements = mem_alloc(arm->statements, sizeof(Histogram));
     int64_t whole = 0;
-    for (size_t i = 0; i < act->statements; i++) {
-        const int64_t duration = llround((double)(i + 1) * act->pace * 1e6);
+    for (size_t i = 0; i < arm->statements; i++) {
+        const int64_t duration = llround((double)(i + 1) * arm->pace * 1e6);
         histogram_add(&latencies->statements[i], duration);
         whole += duration;
     }
     histogram_add(&latencies->transaction, whole);
-    for (size_t i = 0; i < act->rounds; i++) {
-        const RoundEntry entry = {build, &act->samples[i], latencies};
+    for (size_t i = 0; i < arm->rounds; i++) {
+        const RoundEntry entry = {build, &arm->samples[i], latencies};
         check(journal_add_round(journal, cell, &entry, 1, &err), &err);
     }
-    check(journal_add_evidence(journal, cell, build, &act->evidence, &err), &err);
-    if (act->status != STATUS_UNFINISHED)
-        check(journal_add_outcome(journal, cell, build, act->status, act->message, act->log, &err),
+    check(journal_add_evidence(journal, cell, build, &arm->evidence, &err), &err);
+    if (arm->status != STATUS_UNFINISHED)
+        check(journal_add_outcome(journal, cell, build, arm->status, arm->message, arm->log, &err),
               &err);
     free(latencies->statements);
     free(latencies);
@@ -121,66 +121,65 @@ static List axis_of(const char *values, const char *usual)
     return list;
 }
 
-static Cell *make_cells(const Play *play, size_t *count)
+static Cell *make_cells(const FakeRun *run, size_t *count)
 {
-    List axes[] = {axis_of(play->clients, "4"), axis_of(play->parts, "0"),
-                   axis_of(play->settings, ""), axis_of(play->workloads, "insert")};
+    List axes[] = {axis_of(run->clients, "4"), axis_of(run->parts, "0"), axis_of(run->settings, ""),
+                   axis_of(run->workloads, "insert")};
     *count = axes[0].count * axes[1].count * axes[2].count * axes[3].count;
     Cell *cells = mem_alloc(*count, sizeof *cells);
     for (size_t i = 0; i < *count; i++) {
         const char *values[COUNT_OF(axes)];
         for (size_t axis = 0, rest = i; axis < COUNT_OF(axes); rest /= axes[axis++].count)
             values[axis] = axes[axis].items[rest % axes[axis].count];
-        cells[i] =
-            (Cell){.workload = str_copy(values[3]),
-                   .scheme = str_copy(play->scheme != NULL ? play->scheme : "hash"),
-                   .parts = (int32_t)number_int_or(values[1], 0),
-                   .clients = (int32_t)number_int_or(values[0], 0),
-                   .protocol = str_copy(play->protocol != NULL ? play->protocol : "prepared"),
-                   .storage = str_copy(play->storage != NULL ? play->storage : "logged"),
-                   .settings = str_copy(values[2])};
+        cells[i] = (Cell){.workload = str_copy(values[3]),
+                          .scheme = str_copy(run->scheme != NULL ? run->scheme : "hash"),
+                          .parts = (int32_t)number_int_or(values[1], 0),
+                          .clients = (int32_t)number_int_or(values[0], 0),
+                          .protocol = str_copy(run->protocol != NULL ? run->protocol : "prepared"),
+                          .storage = str_copy(run->storage != NULL ? run->storage : "logged"),
+                          .settings = str_copy(values[2])};
     }
     for (size_t axis = 0; axis < COUNT_OF(axes); axis++)
         list_free(&axes[axis]);
     return cells;
 }
 
-static Facts make_manifest(const Play *play, const List *builds)
+static Facts make_manifest(const FakeRun *run, const List *builds)
 {
     Facts manifest = {0};
     facts_set(&manifest, "run", "", "command", "partbench run --time 4");
     facts_set(&manifest, "run", "", "margin", "2");
     facts_set(&manifest, "host", "", "cores", "2");
-    if (play->shards > 0)
+    if (run->shards > 0)
         facts_set(&manifest, "run", "", "shard",
-                  fixture_keep(str_format("%d/%d", play->shard, play->shards)));
+                  fixture_keep(str_format("%d/%d", run->shard, run->shards)));
     for (size_t i = 0; i < builds->count; i++)
         facts_set(&manifest, "build", builds->items[i], "version", "18.1");
-    for (size_t i = 0; play->facts != NULL && play->facts[i][0] != NULL; i++)
-        facts_set(&manifest, play->facts[i][0], play->facts[i][1], play->facts[i][2],
-                  play->facts[i][3]);
+    for (size_t i = 0; run->facts != NULL && run->facts[i][0] != NULL; i++)
+        facts_set(&manifest, run->facts[i][0], run->facts[i][1], run->facts[i][2],
+                  run->facts[i][3]);
     return manifest;
 }
 
-void fixture_write(const char *name, const Play *play)
+void fixture_write(const char *name, const FakeRun *run)
 {
     Error err = {0};
     size_t count = 0;
-    Cell *cells = make_cells(play, &count);
+    Cell *cells = make_cells(run, &count);
     int32_t *shards = mem_alloc(count, sizeof *shards);
     for (size_t i = 0; i < count; i++)
-        shards[i] = play->shards > 0 ? (int32_t)i % play->shards + 1 : 1;
-    List builds = axis_of(play->builds, "master,patched");
-    Facts manifest = make_manifest(play, &builds);
+        shards[i] = run->shards > 0 ? (int32_t)i % run->shards + 1 : 1;
+    List builds = axis_of(run->builds, "master,patched");
+    Facts manifest = make_manifest(run, &builds);
     Journal *journal = journal_create(fixture_path(name), &manifest, cells, shards, count, &err);
     check(journal != NULL, &err);
     for (size_t i = 0; i < count; i++) {
-        for (size_t b = 0; b < builds.count && (!play->shards || shards[i] == play->shard); b++) {
-            Act act = usual_act(b);
-            if (play->direct != NULL)
-                play->direct(&cells[i], b, &act);
-            write_act(journal, &cells[i], builds.items[b], &act);
-            facts_free(&act.evidence);
+        for (size_t b = 0; b < builds.count && (!run->shards || shards[i] == run->shard); b++) {
+            FakeArm arm = usual_arm(b);
+            if (run->adjust != NULL)
+                run->adjust(&cells[i], b, &arm);
+            write_arm(journal, &cells[i], builds.items[b], &arm);
+            facts_free(&arm.evidence);
         }
     }
     journal_close(journal);
@@ -222,10 +221,10 @@ const char *fixture_refusal(ReportRequest request)
     return fixture_keep(str_copy(err.message));
 }
 
-const char *fixture_play(const Play *play, ReportFormat format)
+const char *fixture_write_and_report(const FakeRun *run, ReportFormat format)
 {
     assert_true(tree_remove(fixture_path("run")));
-    fixture_write("run", play);
+    fixture_write("run", run);
     ReportRequest request = fixture_request("run");
     request.format = format;
     return fixture_report(request, NULL);

@@ -24,10 +24,10 @@ typedef struct {
     size_t statements; /* the nth takes n ms, times `pace` */
     double pace;
     Facts evidence;
-} Act;
+} FakeArm;
 
 /* Sets each round's count to `tps`, off by 0.1% in a pattern that differs between builds. */
-void act_set_tps(Act *act, double tps, size_t build);
+void fake_arm_set_tps(FakeArm *arm, double tps, size_t build);
 
 /* The axes are lists with commas. Left out, they are "insert", "0", "4", "" and "master,patched".
  */
@@ -43,8 +43,8 @@ typedef struct {
     const char *const (*facts)[4]; /* more of the manifest, up to a NULL kind */
     int32_t shard;                 /* with `shards`, the share of the cells that is measured */
     int32_t shards;
-    void (*direct)(const Cell *cell, size_t build, Act *act);
-} Play;
+    void (*adjust)(const Cell *cell, size_t build, FakeArm *arm);
+} FakeRun;
 
 /* For cmocka: a scratch folder for each test. */
 int fixture_setup(void **state);
@@ -55,14 +55,14 @@ int fixture_teardown(void **state);
 const char *fixture_keep(char *string);
 const char *fixture_path(const char *name);
 const char *fixture_read(const char *name);
-void fixture_write(const char *name, const Play *play);
+void fixture_write(const char *name, const FakeRun *run);
 /* Asks for text, with no gate, no files and no plots. `names` is a list with commas. */
 ReportRequest fixture_request(const char *names);
 const char *fixture_report(ReportRequest request, ReportTotals *totals);
 /* The message of the ERROR_INPUT that the request must end in. */
 const char *fixture_refusal(ReportRequest request);
 /* Writes the run "run" and gives its report. */
-const char *fixture_play(const Play *play, ReportFormat format);
+const char *fixture_write_and_report(const FakeRun *run, ReportFormat format);
 /* A field of a CSV, with rows counted from 0. */
 const char *fixture_field(const char *csv, size_t row, const char *column);
 double fixture_number(const char *csv, size_t row, const char *column);

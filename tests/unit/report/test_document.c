@@ -4,17 +4,17 @@
 #include <math.h>
 
 #include "report/document.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 #include "report/labels.h"
 
 static void widths_count_columns(void **state)
 {
     (void)state;
-    assert_int_equal(glyphs_width("caf\u00E9"), 4);
-    assert_int_equal(glyphs_width("cafe\u0301"), 4);
-    assert_int_equal(glyphs_width("\u65E5\u672C"), 4);
-    assert_string_equal(fixture_keep(glyphs_shortened("\u65E5\u672C\u65E5\u672C", 6)), "\u65E5...");
-    assert_string_equal(fixture_keep(glyphs_clean("a\x1B[\n\xC0\x80\xE2\x82", false)), "a [ ????");
+    assert_int_equal(text_width("caf\u00E9"), 4);
+    assert_int_equal(text_width("cafe\u0301"), 4);
+    assert_int_equal(text_width("\u65E5\u672C"), 4);
+    assert_string_equal(fixture_keep(text_shortened("\u65E5\u672C\u65E5\u672C", 6)), "\u65E5...");
+    assert_string_equal(fixture_keep(text_clean("a\x1B[\n\xC0\x80\xE2\x82", false)), "a [ ????");
 }
 
 static void labels_keep_useful_digits(void **state)

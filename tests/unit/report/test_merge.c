@@ -3,20 +3,20 @@
 
 #include "base/mem.h"
 
-static void write_shards(Play play)
+static void write_shards(FakeRun run)
 {
     static const char *const names[] = {"one", "two", "three"};
-    play.parts = "0,10,100";
-    play.shards = (int32_t)COUNT_OF(names);
-    for (play.shard = 1; play.shard <= play.shards; play.shard++)
-        fixture_write(names[play.shard - 1], &play);
+    run.parts = "0,10,100";
+    run.shards = (int32_t)COUNT_OF(names);
+    for (run.shard = 1; run.shard <= run.shards; run.shard++)
+        fixture_write(names[run.shard - 1], &run);
 }
 
 static void shards_merge_into_the_whole_matrix(void **state)
 {
     (void)state;
-    write_shards((Play){0});
-    const char *whole = fixture_play(&(Play){.parts = "0,10,100"}, FORMAT_CSV);
+    write_shards((FakeRun){0});
+    const char *whole = fixture_write_and_report(&(FakeRun){.parts = "0,10,100"}, FORMAT_CSV);
     ReportRequest request = fixture_request("three,one,two");
     request.format = FORMAT_CSV;
     ReportTotals totals;
@@ -28,7 +28,7 @@ static void shards_merge_into_the_whole_matrix(void **state)
 static void gaps_and_doubles_are_named(void **state)
 {
     (void)state;
-    write_shards((Play){0});
+    write_shards((FakeRun){0});
     ReportTotals totals;
     const char *text = fixture_report(fixture_request("one,three,one"), &totals);
     assert_int_equal(totals.finished, 2);
@@ -43,15 +43,15 @@ static void gaps_and_doubles_are_named(void **state)
 static void no_ratio_crosses_folders(void **state)
 {
     (void)state;
-    write_shards((Play){.builds = "pg"});
+    write_shards((FakeRun){.builds = "pg"});
     const char *text = fixture_report(fixture_request("one,two,three"), NULL);
     assert_says(text, "against 0 - - -");
     assert_silent(text, "within 10%");
 }
 
-static void assert_refused(const char *name, const Play *play, const char *why)
+static void assert_refused(const char *name, const FakeRun *run, const char *why)
 {
-    fixture_write(name, play);
+    fixture_write(name, run);
     const ReportRequest request = fixture_request(fixture_keep(str_format("first,%s", name)));
     Error err = {0};
     Text output = {0};
@@ -66,11 +66,11 @@ static void strangers_do_not_merge(void **state)
     (void)state;
     static const char *const inputs[][4] = {{"run", "", "inputs", "abc"}, {NULL}};
     static const char *const version[][4] = {{"build", "master", "version", "17.4"}, {NULL}};
-    fixture_write("first", &(Play){0});
-    assert_refused("a", &(Play){.parts = "5"}, "their matrix");
-    assert_refused("b", &(Play){.builds = "patched,master"}, "their builds");
-    assert_refused("c", &(Play){.facts = inputs}, "their scripts");
-    assert_refused("d", &(Play){.facts = version}, "version");
+    fixture_write("first", &(FakeRun){0});
+    assert_refused("a", &(FakeRun){.parts = "5"}, "their matrix");
+    assert_refused("b", &(FakeRun){.builds = "patched,master"}, "their builds");
+    assert_refused("c", &(FakeRun){.facts = inputs}, "their scripts");
+    assert_refused("d", &(FakeRun){.facts = version}, "version");
 }
 
 static const char *diff_of(ReportFormat format)
@@ -81,12 +81,12 @@ static const char *diff_of(ReportFormat format)
     return fixture_keep(text_take(&output));
 }
 
-static void regressed(const Cell *cell, size_t build, Act *act)
+static void regressed(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (build == 1 && cell->parts == 100)
-        act_set_tps(act, 500, build);
+        fake_arm_set_tps(arm, 500, build);
     if (build == 1 && cell->parts == 200)
-        act->status = STATUS_CRASHED;
+        arm->status = STATUS_CRASHED;
 }
 
 static void diff_shows_what_moved(void **state)
@@ -94,8 +94,8 @@ static void diff_shows_what_moved(void **state)
     (void)state;
     static const char *const facts[][4] = {
         {"setting", "patched", "jit", "on"}, {"host", "", "cores", "8"}, {NULL}};
-    fixture_write("before", &(Play){.parts = "0,100,200,300"});
-    fixture_write("after", &(Play){.parts = "200,100,0", .facts = facts, .direct = regressed});
+    fixture_write("before", &(FakeRun){.parts = "0,100,200,300"});
+    fixture_write("after", &(FakeRun){.parts = "200,100,0", .facts = facts, .adjust = regressed});
     const char *text = diff_of(FORMAT_TEXT);
     assert_says(text, "not interleaved");
     assert_says(text, "cores 2 8");
@@ -114,26 +114,26 @@ static void diff_shows_what_moved(void **state)
 static void diff_matches_unlike_names_by_position(void **state)
 {
     (void)state;
-    fixture_write("before", &(Play){.builds = "pg17"});
-    fixture_write("after", &(Play){.builds = "pg18"});
+    fixture_write("before", &(FakeRun){.builds = "pg17"});
+    fixture_write("after", &(FakeRun){.builds = "pg18"});
     const char *text = diff_of(FORMAT_TEXT);
     assert_says(text, "pg17 -> pg18");
     assert_says(text, "0 of the 1 cell in both runs moved");
 }
 
-static void slow_for_one_round(const Cell *cell, size_t build, Act *act)
+static void slow_for_one_round(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (cell->parts == 100) {
-        act->rounds = 1;
-        act->samples[0].transactions = build == 0 ? 2000 : 500;
+        arm->rounds = 1;
+        arm->samples[0].transactions = build == 0 ? 2000 : 500;
     }
 }
 
 static void diff_names_what_it_cannot_judge(void **state)
 {
     (void)state;
-    fixture_write("before", &(Play){.parts = "0,100"});
-    fixture_write("after", &(Play){.parts = "0,100", .direct = slow_for_one_round});
+    fixture_write("before", &(FakeRun){.parts = "0,100"});
+    fixture_write("after", &(FakeRun){.parts = "0,100", .adjust = slow_for_one_round});
     const char *text = diff_of(FORMAT_TEXT);
     assert_says(text, "100 partitions, 4 clients, prepared: master 2.00x, patched 0.500x");
     assert_says(text, "and 1 cannot be judged.");
@@ -148,8 +148,8 @@ static void report_and_diff_show_the_flags_that_differ(void **state)
     static const char *const before[][4] = {
         {"build", "master", "configure", plain}, {"build", "patched", "configure", other}, {NULL}};
     static const char *const after[][4] = {{"build", "master", "configure", other}, {NULL}};
-    fixture_write("before", &(Play){.facts = before});
-    fixture_write("after", &(Play){.facts = after});
+    fixture_write("before", &(FakeRun){.facts = before});
+    fixture_write("after", &(FakeRun){.facts = after});
     const char *const texts[] = {fixture_report(fixture_request("before"), NULL),
                                  diff_of(FORMAT_TEXT)};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -162,7 +162,7 @@ static void report_and_diff_show_the_flags_that_differ(void **state)
 static void another_runs_report_is_not_overwritten(void **state)
 {
     (void)state;
-    write_shards((Play){0});
+    write_shards((FakeRun){0});
     ReportRequest request = fixture_request("one");
     request.out = fixture_path("two");
     assert_says(fixture_refusal(request), "holds another run");
@@ -187,18 +187,19 @@ static void a_refusal_names_its_cause(void **state)
     static const char *const script[][4] = {
         {"run", "", "inputs", "a"}, {"input", "", "script \"x\"", "d2"}, {NULL}};
     static const char *const first[][4] = {{"input", "", "script \"x\"", "d1"}, {NULL}};
-    fixture_write("first", &(Play){.facts = first});
-    assert_refused("a", &(Play){.facts = seed}, "differ in --seed");
-    assert_refused("b", &(Play){.facts = time}, "differ in --time");
-    assert_refused("c", &(Play){.facts = set}, "differ in --set");
-    assert_refused("d", &(Play){.facts = script}, "differ in the script \"x\"");
-    assert_refused("e", &(Play){.facts = script, .shard = 2, .shards = 3}, "the number of shards");
+    fixture_write("first", &(FakeRun){.facts = first});
+    assert_refused("a", &(FakeRun){.facts = seed}, "differ in --seed");
+    assert_refused("b", &(FakeRun){.facts = time}, "differ in --time");
+    assert_refused("c", &(FakeRun){.facts = set}, "differ in --set");
+    assert_refused("d", &(FakeRun){.facts = script}, "differ in the script \"x\"");
+    assert_refused("e", &(FakeRun){.facts = script, .shard = 2, .shards = 3},
+                   "the number of shards");
 }
 
 static void tables_and_curves_say_when_they_mix_shards(void **state)
 {
     (void)state;
-    write_shards((Play){0});
+    write_shards((FakeRun){0});
     ReportRequest request = fixture_request("one,three");
     request.out = fixture_path("merged");
     assert_says(fixture_report(request, NULL), "0 partitions from 1/3, 100 partitions from 3/3.");

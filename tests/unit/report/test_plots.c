@@ -32,22 +32,23 @@ static const char *name_of(const char *folder, const char *picture, const char *
     return fixture_keep(str_format("%s/%s.%s", folder, picture, format));
 }
 
-static void one_failure(const Cell *cell, size_t build, Act *act)
+static void one_failure(const Cell *cell, size_t build, FakeArm *arm)
 {
-    act->statements = 2;
+    arm->statements = 2;
     if (cell->parts == 100 && build == 1) {
-        act->status = STATUS_TIMEOUT;
-        act->log = "LOG: <b>stuck</b>";
+        arm->status = STATUS_TIMEOUT;
+        arm->log = "LOG: <b>stuck</b>";
     }
-    facts_set(&act->evidence, "plan", "1", "text", "Seq Scan (a < 1)");
+    facts_set(&arm->evidence, "plan", "1", "text", "Seq Scan (a < 1)");
 }
 
 static void every_picture_shows_names_and_failures(void **state)
 {
     (void)state;
     need_gnuplot();
-    const Play play = {.builds = "=a_b,`touch x`\"@<i>%s", .parts = "0,100", .direct = one_failure};
-    fixture_write("run", &play);
+    const FakeRun run = {
+        .builds = "=a_b,`touch x`\"@<i>%s", .parts = "0,100", .adjust = one_failure};
+    fixture_write("run", &run);
     derive("run", OUT, true);
     for (size_t i = 0; i < COUNT_OF(pictures); i++) {
         const char *svg = fixture_read(name_of(OUT, pictures[i], "svg"));
@@ -69,19 +70,19 @@ static void every_picture_shows_names_and_failures(void **state)
     assert_silent(page, fixture_path(""));
 }
 
-static void all_fail(const Cell *cell, size_t build, Act *act)
+static void all_fail(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
     (void)build;
-    act->status = STATUS_CRASHED;
-    act->rounds = 0;
+    arm->status = STATUS_CRASHED;
+    arm->rounds = 0;
 }
 
 static void a_run_without_figures_is_drawn_the_same_twice(void **state)
 {
     (void)state;
     need_gnuplot();
-    fixture_write("run", &(Play){.direct = all_fail});
+    fixture_write("run", &(FakeRun){.adjust = all_fail});
     derive("run", "first", true);
     derive("run", "second", true);
     assert_says(fixture_read("first/partitions.svg"), "crashed");
@@ -94,8 +95,8 @@ static void only_stale_pictures_are_removed(void **state)
     (void)state;
     static const char *const planted[] = {"out/table.svg", "out/timeline-2.png", "out/mine.svg"};
     Error err = {0};
-    fixture_write("large", &(Play){.parts = "0,1,2,3,4", .clients = "1,2,3,4"});
-    fixture_write("small", &(Play){0});
+    fixture_write("large", &(FakeRun){.parts = "0,1,2,3,4", .clients = "1,2,3,4"});
+    fixture_write("small", &(FakeRun){0});
     derive("large", "out", false);
     for (size_t i = 0; i < COUNT_OF(planted); i++)
         assert_true(file_write_string(fixture_path(planted[i]), "picture", &err));
@@ -113,7 +114,7 @@ static void the_page_comes_without_gnuplot(void **state)
     (void)state;
     const char *search = getenv("PATH");
     const char *saved = fixture_keep(str_copy(search != NULL ? search : ""));
-    fixture_write("run", &(Play){0});
+    fixture_write("run", &(FakeRun){0});
     setenv("PATH", fixture_path("nowhere"), 1);
     derive("run", "run", true);
     setenv("PATH", saved, 1);
@@ -124,7 +125,7 @@ static void the_page_comes_without_gnuplot(void **state)
 static void output_survives_a_failed_write(void **state)
 {
     (void)state;
-    fixture_write("run", &(Play){0});
+    fixture_write("run", &(FakeRun){0});
     ReportRequest request = fixture_request("run");
     request.out = fixture_path("run/manifest.csv/below");
     Error err = {0};

@@ -11,19 +11,19 @@ static void assert_near(double value, double wanted, double share)
         fail_msg("%g is not within %g of %g", value, share, wanted);
 }
 
-static void uneven_rounds(const Cell *cell, size_t build, Act *act)
+static void uneven_rounds(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
-    act->rounds = 2;
-    act->samples[0].transactions = build == 0 ? 100 : 300;
-    act->samples[1].transactions = build == 0 ? 900 : 2700;
-    act->samples[1].seconds = 3;
+    arm->rounds = 2;
+    arm->samples[0].transactions = build == 0 ? 100 : 300;
+    arm->samples[1].transactions = build == 0 ? 900 : 2700;
+    arm->samples[1].seconds = 3;
 }
 
 static void tps_is_all_transactions_over_all_seconds(void **state)
 {
     (void)state;
-    const char *csv = fixture_play(&(Play){.direct = uneven_rounds}, FORMAT_CSV);
+    const char *csv = fixture_write_and_report(&(FakeRun){.adjust = uneven_rounds}, FORMAT_CSV);
     assert_string_equal(fixture_field(csv, 0, "tps"), "250");
     assert_string_equal(fixture_field(csv, 0, "transactions"), "1000");
     assert_string_equal(fixture_field(csv, 0, "seconds"), "4");
@@ -34,33 +34,33 @@ static void tps_is_all_transactions_over_all_seconds(void **state)
 }
 
 /* The machine doubles its speed each round, and the second build lacks the first round. */
-static void drifting_machine(const Cell *cell, size_t build, Act *act)
+static void drifting_machine(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
-    act->rounds = 4 - build;
-    for (size_t i = 0; i < act->rounds; i++) {
-        act->samples[i].round = (int32_t)(i + 1 + build);
-        act->samples[i].transactions = (build == 0 ? 1000 : 1500) << act->samples[i].round;
+    arm->rounds = 4 - build;
+    for (size_t i = 0; i < arm->rounds; i++) {
+        arm->samples[i].round = (int32_t)(i + 1 + build);
+        arm->samples[i].transactions = (build == 0 ? 1000 : 1500) << arm->samples[i].round;
     }
 }
 
 static void rounds_are_paired_by_number(void **state)
 {
     (void)state;
-    const char *csv = fixture_play(&(Play){.direct = drifting_machine}, FORMAT_CSV);
+    const char *csv = fixture_write_and_report(&(FakeRun){.adjust = drifting_machine}, FORMAT_CSV);
     assert_near(fixture_number(csv, 1, "ratio_lo"), 1.5, 1e-4);
     assert_near(fixture_number(csv, 1, "ratio_hi"), 1.5, 1e-4);
 }
 
-static void four_verdicts(const Cell *cell, size_t build, Act *act)
+static void four_verdicts(const Cell *cell, size_t build, FakeArm *arm)
 {
     static const double speeds[] = {1000, 2000, 800, 1000};
     if (build == 0)
         return;
-    act_set_tps(act, speeds[cell->parts], build);
+    fake_arm_set_tps(arm, speeds[cell->parts], build);
     if (cell->parts == 3) {
-        act->samples[0].transactions = 700;
-        act->samples[1].transactions = 1300;
+        arm->samples[0].transactions = 700;
+        arm->samples[1].transactions = 1300;
     }
 }
 
@@ -68,8 +68,8 @@ static void verdicts_and_the_gate(void **state)
 {
     (void)state;
     static const char *const wanted[] = {"same", "faster", "slower", "undecided"};
-    const char *csv =
-        fixture_play(&(Play){.parts = "0,1,2,3", .direct = four_verdicts}, FORMAT_CSV);
+    const char *csv = fixture_write_and_report(
+        &(FakeRun){.parts = "0,1,2,3", .adjust = four_verdicts}, FORMAT_CSV);
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         assert_string_equal(fixture_field(csv, 2 * i + 1, "verdict"), wanted[i]);
     ReportRequest request = fixture_request("run");
@@ -89,27 +89,28 @@ static void precision_widens_the_interval(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"run", "", "precision", "1"}, {NULL}};
-    const double fixed = fixture_number(fixture_play(&(Play){0}, FORMAT_CSV), 1, "ratio_hi");
-    const char *csv = fixture_play(&(Play){.facts = facts}, FORMAT_CSV);
+    const double fixed =
+        fixture_number(fixture_write_and_report(&(FakeRun){0}, FORMAT_CSV), 1, "ratio_hi");
+    const char *csv = fixture_write_and_report(&(FakeRun){.facts = facts}, FORMAT_CSV);
     assert_true(fixture_number(csv, 1, "ratio_hi") > fixed);
 }
 
-static void broken_baseline(const Cell *cell, size_t build, Act *act)
+static void broken_baseline(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (build == 0 && cell->parts == 100) {
-        act->status = STATUS_OUT_OF_MEMORY;
-        act->message = "passed 1.0 GB";
+        arm->status = STATUS_OUT_OF_MEMORY;
+        arm->message = "passed 1.0 GB";
     }
     if (build == 1 && cell->parts == 1000)
-        act->status = STATUS_UNFINISHED;
+        arm->status = STATUS_UNFINISHED;
 }
 
 static void failed_and_unfinished_cells(void **state)
 {
     (void)state;
     static const char *const empty[] = {"tps", "transactions", "p50_ms", "deadlocks", "verdict"};
-    const char *csv =
-        fixture_play(&(Play){.parts = "0,100,1000", .direct = broken_baseline}, FORMAT_CSV);
+    const char *csv = fixture_write_and_report(
+        &(FakeRun){.parts = "0,100,1000", .adjust = broken_baseline}, FORMAT_CSV);
     assert_string_equal(fixture_field(csv, 2, "status"), "out-of-memory");
     for (size_t i = 0; i < COUNT_OF(empty); i++)
         assert_string_equal(fixture_field(csv, 2, empty[i]), "");
@@ -126,7 +127,7 @@ static void failed_and_unfinished_cells(void **state)
     assert_says(text, "measures them. - insert, hash, 1000 partitions");
 }
 
-static void with_evidence(const Cell *cell, size_t build, Act *act)
+static void with_evidence(const Cell *cell, size_t build, FakeArm *arm)
 {
     static const char *const facts[][4] = {
         {"plan", "1", "kind", "generic"},       {"plan", "2", "kind", "custom"},
@@ -137,14 +138,14 @@ static void with_evidence(const Cell *cell, size_t build, Act *act)
     };
     (void)cell;
     (void)build;
-    act->statements = 3;
+    arm->statements = 3;
     for (size_t i = 0; i < COUNT_OF(facts); i++)
-        facts_set(&act->evidence, facts[i][0], facts[i][1], facts[i][2], facts[i][3]);
-    for (size_t i = 0; i < act->rounds; i++) {
-        act->samples[i].loaded_transactions = 2000;
-        act->samples[i].server_cpu_seconds = i == 0 ? NAN : 0.5;
-        act->samples[i].driver_cpu_seconds = 0.1;
-        act->samples[i].wal_bytes = 192000;
+        facts_set(&arm->evidence, facts[i][0], facts[i][1], facts[i][2], facts[i][3]);
+    for (size_t i = 0; i < arm->rounds; i++) {
+        arm->samples[i].loaded_transactions = 2000;
+        arm->samples[i].server_cpu_seconds = i == 0 ? NAN : 0.5;
+        arm->samples[i].driver_cpu_seconds = 0.1;
+        arm->samples[i].wal_bytes = 192000;
     }
 }
 
@@ -156,7 +157,7 @@ static void evidence_and_statements(void **state)
         {"host_busy", "0.3"},        {"plan", "mixed"},       {"planning_ms", "0.75"},
         {"partitions_scanned", "7"}, {"mean_ms", "6"},        {"top_wait", "LWLock:WALWrite"},
     };
-    fixture_write("run", &(Play){.direct = with_evidence});
+    fixture_write("run", &(FakeRun){.adjust = with_evidence});
     ReportRequest request = fixture_request("run");
     request.out = fixture_path("run");
     fixture_report(request, NULL);
@@ -168,14 +169,14 @@ static void evidence_and_statements(void **state)
     assert_near(fixture_number(statements, 2, "p99_ms"), 3, 0.016);
 }
 
-static void doubtful(const Cell *cell, size_t build, Act *act)
+static void doubtful(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (cell->parts == 4)
-        act_set_tps(act, 20, build);
+        fake_arm_set_tps(arm, 20, build);
     if (cell->parts == 5)
-        act->rounds = 1;
-    for (size_t i = 0; i < act->rounds; i++) {
-        Sample *sample = &act->samples[i];
+        arm->rounds = 1;
+    for (size_t i = 0; i < arm->rounds; i++) {
+        Sample *sample = &arm->samples[i];
         sample->driver_busiest = cell->parts == 1 ? 0.95 : 0.85;
         sample->checkpoints = cell->parts == 2 && i == 1;
         sample->autovacuums = cell->parts == 3 && i == 2;
@@ -185,7 +186,7 @@ static void doubtful(const Cell *cell, size_t build, Act *act)
     }
 }
 
-static void each_doubt_has_its_warning(void **state)
+static void each_warning_has_its_warning(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"build", "patched", "assertions", "on"}, {NULL}};
@@ -193,8 +194,8 @@ static void each_doubt_has_its_warning(void **state)
         "",      "driver-saturated", "checkpoint", "autovacuum", "few-transactions", "one-round",
         "drift",
     };
-    const Play play = {.parts = "0,1,2,3,4,5,6", .facts = facts, .direct = doubtful};
-    const char *csv = fixture_play(&play, FORMAT_CSV);
+    const FakeRun run = {.parts = "0,1,2,3,4,5,6", .facts = facts, .adjust = doubtful};
+    const char *csv = fixture_write_and_report(&run, FORMAT_CSV);
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         assert_string_equal(fixture_field(csv, 2 * i, "warnings"), wanted[i]);
     assert_string_equal(fixture_field(csv, 1, "warnings"), "assertions");
@@ -203,11 +204,11 @@ static void each_doubt_has_its_warning(void **state)
     assert_says(text, "a checkpoint began during timing (master with 2 partitions; patched with 2");
 }
 
-static void slow_for_one_round(const Cell *cell, size_t build, Act *act)
+static void slow_for_one_round(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (cell->parts == 1) {
-        act->rounds = 1;
-        act_set_tps(act, build == 0 ? 1000 : 10, build);
+        arm->rounds = 1;
+        fake_arm_set_tps(arm, build == 0 ? 1000 : 10, build);
     }
 }
 
@@ -223,13 +224,13 @@ static void a_gate_that_cannot_judge_does_not_pass(void **state)
     (void)state;
     static const char *const facts[][4] = {{"run", "", "rounds", "1"}, {NULL}};
     ReportTotals totals;
-    fixture_write("run", &(Play){.parts = "0,1", .direct = slow_for_one_round});
+    fixture_write("run", &(FakeRun){.parts = "0,1", .adjust = slow_for_one_round});
     const char *text = fixture_report(gated("run"), &totals);
     assert_says(text, "Gate not passed: it could not judge 1 of the 2 comparisons");
     assert_int_equal(totals.unjudged, 1);
-    fixture_write("alone", &(Play){.builds = "pg"});
+    fixture_write("alone", &(FakeRun){.builds = "pg"});
     assert_says(fixture_refusal(gated("alone")), "nothing to compare");
-    fixture_write("brief", &(Play){.facts = facts});
+    fixture_write("brief", &(FakeRun){.facts = facts});
     assert_says(fixture_refusal(gated("brief")), "--rounds 1");
 }
 
@@ -237,7 +238,7 @@ static void the_runs_own_gate_is_told_but_not_totalled(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"run", "", "fail_if_slower", "10"}, {NULL}};
-    fixture_write("run", &(Play){.parts = "2", .facts = facts, .direct = four_verdicts});
+    fixture_write("run", &(FakeRun){.parts = "2", .facts = facts, .adjust = four_verdicts});
     ReportTotals totals;
     assert_says(fixture_report(fixture_request("run"), &totals),
                 "Confidently more than 10% slower");
@@ -255,7 +256,7 @@ int main(void)
         FIXTURE_TEST(precision_widens_the_interval),
         FIXTURE_TEST(failed_and_unfinished_cells),
         FIXTURE_TEST(evidence_and_statements),
-        FIXTURE_TEST(each_doubt_has_its_warning),
+        FIXTURE_TEST(each_warning_has_its_warning),
         FIXTURE_TEST(a_gate_that_cannot_judge_does_not_pass),
         FIXTURE_TEST(the_runs_own_gate_is_told_but_not_totalled),
     };

@@ -5,24 +5,24 @@
 
 #include "base/mem.h"
 #include "base/number.h"
-#include "report/glyphs.h"
+#include "report/text_width.h"
 #include "store/record.h"
 
-static void locks_everything(const Cell *cell, size_t build, Act *act)
+static void locks_everything(const Cell *cell, size_t build, FakeArm *arm)
 {
-    act_set_tps(act, build == 0 && cell->parts > 0 ? 1000 : 20000, build);
-    act->statements = 2;
-    facts_set(&act->evidence, "locks", "", "relation",
+    fake_arm_set_tps(arm, build == 0 && cell->parts > 0 ? 1000 : 20000, build);
+    arm->statements = 2;
+    facts_set(&arm->evidence, "locks", "", "relation",
               number_int(build == 0 ? cell->parts + 1 : 2).text);
-    facts_set(&act->evidence, "profile", "hash_search", "share", build == 0 ? "0.4" : "0.02");
-    facts_set(&act->evidence, "profile", "palloc", "share", "0.05");
+    facts_set(&arm->evidence, "profile", "hash_search", "share", build == 0 ? "0.4" : "0.02");
+    facts_set(&arm->evidence, "profile", "palloc", "share", "0.05");
 }
 
 static void builds_as_rows(void **state)
 {
     (void)state;
-    const char *text =
-        fixture_play(&(Play){.parts = "1000,0", .direct = locks_everything}, FORMAT_TEXT);
+    const char *text = fixture_write_and_report(
+        &(FakeRun){.parts = "1000,0", .adjust = locks_everything}, FORMAT_TEXT);
     assert_non_null(strstr(text, "partitions              0       1000\n"
                                  "------------  -----------  ---------\n"
                                  "master tps          20000       1000\n"
@@ -39,13 +39,13 @@ static void builds_as_rows(void **state)
 static void wide_tables_keep_to_72_columns(void **state)
 {
     (void)state;
-    const Play play = {.builds = "master,v1,v2,v3", .parts = "0,1,2,3,4,5,6,7,8,9,10,10000"};
-    const char *text = fixture_play(&play, FORMAT_TEXT);
+    const FakeRun run = {.builds = "master,v1,v2,v3", .parts = "0,1,2,3,4,5,6,7,8,9,10,10000"};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     List lines = {0};
     list_add_split(&lines, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         assert_in_range(strlen(lines.items[i]), 1, 72);
-        assert_int_equal(glyphs_width(lines.items[i]), strlen(lines.items[i]));
+        assert_int_equal(text_width(lines.items[i]), strlen(lines.items[i]));
     }
     list_free(&lines);
     assert_says(text, "partitions 8 9 10 10000");
@@ -56,16 +56,16 @@ static void a_table_stays_whole_where_it_can(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"run", "", "experiment", "insert-clients"}, {NULL}};
-    const char *text = fixture_play(&(Play){.workloads = "insert-history",
-                                            .scheme = "range",
-                                            .protocol = "simple",
-                                            .parts = "1000",
-                                            .clients = "1,2",
-                                            .facts = facts},
-                                    FORMAT_TEXT);
+    const char *text = fixture_write_and_report(&(FakeRun){.workloads = "insert-history",
+                                                           .scheme = "range",
+                                                           .protocol = "simple",
+                                                           .parts = "1000",
+                                                           .clients = "1,2",
+                                                           .facts = facts},
+                                                FORMAT_TEXT);
     assert_says(text, "verdict published[1]");
-    const Play varied = {.settings = "plan_cache_mode=auto,plan_cache_mode=force_generic_plan"};
-    assert_non_null(strstr(fixture_play(&varied, FORMAT_TEXT),
+    const FakeRun varied = {.settings = "plan_cache_mode=auto,plan_cache_mode=force_generic_plan"};
+    assert_non_null(strstr(fixture_write_and_report(&varied, FORMAT_TEXT),
                            "\nplan_cache_mode=auto\n        1000         1000  1.000x"));
 }
 
@@ -76,8 +76,8 @@ static void latency_of_each_statement(void **state)
                                            {"statement", "insert", "1", "update t set a = 1"},
                                            {"statement", "insert", "2", "SELECT 1"},
                                            {NULL}};
-    const Play play = {.parts = "100", .facts = facts, .direct = locks_everything};
-    const char *text = fixture_play(&play, FORMAT_TEXT);
+    const FakeRun run = {.parts = "100", .facts = facts, .adjust = locks_everything};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     assert_says(text, "partitions tps mean 1 UPDATE 2 SELECT");
     assert_says(text, "100 20000 3.00 1.00 2.00");
     ReportRequest request = fixture_request("run");
@@ -92,19 +92,20 @@ static void latency_of_each_statement(void **state)
     assert_says(err.message, "\"round\"");
 }
 
-static void deadlocking(const Cell *cell, size_t build, Act *act)
+static void deadlocking(const Cell *cell, size_t build, FakeArm *arm)
 {
-    act->samples[0].deadlocks = build == 1 && str_equal(cell->workload, "ddl") ? 552 : 0;
+    arm->samples[0].deadlocks = build == 1 && str_equal(cell->workload, "ddl") ? 552 : 0;
 }
 
 static void deadlocks_are_counted(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {{"run", "", "shape", "deadlocks"}, {NULL}};
-    Play play = {.workloads = "ddl,locked", .direct = deadlocking};
-    assert_says(fixture_play(&play, FORMAT_TEXT), "master deadlocks 0 patched deadlocks 552");
-    play.facts = facts;
-    const char *text = fixture_play(&play, FORMAT_MARKDOWN);
+    FakeRun run = {.workloads = "ddl,locked", .adjust = deadlocking};
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
+                "master deadlocks 0 patched deadlocks 552");
+    run.facts = facts;
+    const char *text = fixture_write_and_report(&run, FORMAT_MARKDOWN);
     assert_says(text, "| ddl | 1000 | 1000 | 0 | 552 |");
     assert_says(text, "| locked | 1000 | 1000 | 0 | 0 |");
 }
@@ -114,36 +115,37 @@ static void published_ratios_are_credited(void **state)
     (void)state;
     static const char *const hash[][4] = {{"run", "", "experiment", "insert-hash"}, {NULL}};
     static const char *const one[][4] = {{"run", "", "experiment", "select-one-partition"}, {NULL}};
-    const char *text = fixture_play(
-        &(Play){
+    const char *text = fixture_write_and_report(
+        &(FakeRun){
             .workloads = "insert-hash", .parts = "7,10000", .storage = "unlogged", .facts = hash},
         FORMAT_TEXT);
     assert_says(text, "published[1] - 234x published[2] - 284x published[3] - 85.4x");
     assert_says(text, "from other hardware and other commits");
     assert_says(text, "[3] John Naylor, core i3 unlogged.");
     assert_silent(text, "i5-2500k");
-    text = fixture_play(
-        &(Play){.workloads = "select-one", .parts = "8192", .clients = "1", .facts = one},
+    text = fixture_write_and_report(
+        &(FakeRun){.workloads = "select-one", .parts = "8192", .clients = "1", .facts = one},
         FORMAT_TEXT);
     assert_says(text, "published[1] 1.45x");
     assert_silent(text, "[2]");
-    assert_silent(fixture_play(&(Play){.workloads = "select-one", .parts = "8192", .facts = one},
-                               FORMAT_TEXT),
-                  "published");
+    assert_silent(
+        fixture_write_and_report(
+            &(FakeRun){.workloads = "select-one", .parts = "8192", .facts = one}, FORMAT_TEXT),
+        "published");
 }
 
-static void fading(const Cell *cell, size_t build, Act *act)
+static void fading(const Cell *cell, size_t build, FakeArm *arm)
 {
-    act_set_tps(act, cell->parts == 0 ? 10000 : cell->parts == 100 ? 9200 : 5000, build);
-    facts_set(&act->evidence, "memory", "", "backend_bytes",
+    fake_arm_set_tps(arm, cell->parts == 0 ? 10000 : cell->parts == 100 ? 9200 : 5000, build);
+    facts_set(&arm->evidence, "memory", "", "backend_bytes",
               number_int((cell->parts / 10 + 2) * MEGABYTE).text);
 }
 
 static void one_build_against_its_smallest_count(void **state)
 {
     (void)state;
-    const char *text =
-        fixture_play(&(Play){.builds = "pg", .parts = "0,100,1000", .direct = fading}, FORMAT_TEXT);
+    const char *text = fixture_write_and_report(
+        &(FakeRun){.builds = "pg", .parts = "0,100,1000", .adjust = fading}, FORMAT_TEXT);
     assert_says(text, "against 0 - 0.920x 0.500x");
     assert_says(text, "not interleaved");
     assert_says(text, "within 10% of the best tps (10000, with 0) is 100.");
@@ -151,23 +153,23 @@ static void one_build_against_its_smallest_count(void **state)
     assert_says(text, "memory is 2 MB with 0 partitions, 102 MB with 1000 partitions.");
 }
 
-static void five_limits(const Cell *cell, size_t build, Act *act)
+static void five_limits(const Cell *cell, size_t build, FakeArm *arm)
 {
     const int64_t useful = build == 4 ? cell->clients : number_min(cell->clients, 4);
-    act_set_tps(act, build == 2 && cell->clients == 16 ? 2000 : 1000 * (double)useful, build);
-    for (size_t i = 0; i < act->rounds; i++) {
-        act->samples[i].server_cpu_seconds = build == 0 ? 1.5 : 0.5;
-        act->samples[i].driver_cpu_seconds = build == 1 ? 0.96 : 0.4;
-        act->samples[i].driver_busiest = act->samples[i].driver_cpu_seconds;
+    fake_arm_set_tps(arm, build == 2 && cell->clients == 16 ? 2000 : 1000 * (double)useful, build);
+    for (size_t i = 0; i < arm->rounds; i++) {
+        arm->samples[i].server_cpu_seconds = build == 0 ? 1.5 : 0.5;
+        arm->samples[i].driver_cpu_seconds = build == 1 ? 0.96 : 0.4;
+        arm->samples[i].driver_busiest = arm->samples[i].driver_cpu_seconds;
     }
-    facts_set(&act->evidence, "wait", "LWLock:LockManager", "share", build == 2 ? "0.6" : "0.05");
+    facts_set(&arm->evidence, "wait", "LWLock:LockManager", "share", build == 2 ? "0.6" : "0.05");
 }
 
 static void a_sweep_names_each_limit(void **state)
 {
     (void)state;
-    const Play play = {.builds = "a,b,c,d,e", .clients = "1,4,8,16", .direct = five_limits};
-    const char *text = fixture_play(&play, FORMAT_TEXT);
+    const FakeRun run = {.builds = "a,b,c,d,e", .clients = "1,4,8,16", .adjust = five_limits};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     assert_says(text, "a levels off at 4 clients (4000 tps). The limit there is CPU: server and "
                       "driver used 95% of 2 cores.");
     assert_says(text, "b levels off at 4 clients (4000 tps). The limit there is the driver");
@@ -177,19 +179,20 @@ static void a_sweep_names_each_limit(void **state)
     assert_says(text, "e is still rising at 16 clients");
 }
 
-static void by_setting(const Cell *cell, size_t build, Act *act)
+static void by_setting(const Cell *cell, size_t build, FakeArm *arm)
 {
-    act_set_tps(act, str_equal(cell->settings, "mode=auto") ? 1000 : 1400, build);
+    fake_arm_set_tps(arm, str_equal(cell->settings, "mode=auto") ? 1000 : 1400, build);
 }
 
 static void settings_share_a_table(void **state)
 {
     (void)state;
-    Play play = {.builds = "pg", .settings = "mode=auto,mode=custom", .direct = by_setting};
-    assert_says(fixture_play(&play, FORMAT_TEXT), "mode=auto 1000 - - - mode=custom 1400 1.40x");
-    play.builds = "a,b";
-    play.parts = "0,100";
-    assert_says(fixture_play(&play, FORMAT_TEXT), "* b: insert, hash, 100 partitions");
+    FakeRun run = {.builds = "pg", .settings = "mode=auto,mode=custom", .adjust = by_setting};
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
+                "mode=auto 1000 - - - mode=custom 1400 1.40x");
+    run.builds = "a,b";
+    run.parts = "0,100";
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "* b: insert, hash, 100 partitions");
 }
 
 static void opens_with_the_differences(void **state)
@@ -204,11 +207,13 @@ static void opens_with_the_differences(void **state)
         {"warning", "", "1", "the host was busy"},
         {NULL},
     };
-    const char *text = fixture_play(&(Play){.facts = facts}, FORMAT_TEXT);
+    const char *text = fixture_write_and_report(&(FakeRun){.facts = facts}, FORMAT_TEXT);
     assert_says(text, "configure (no others) --with-llvm jit (default) off Warning: the host was");
     assert_silent(text, "fsync");
-    assert_says(fixture_play(&(Play){0}, FORMAT_TEXT), "version 18.1. No difference in flags");
-    assert_null(strstr(fixture_play(&(Play){.builds = "pg"}, FORMAT_MARKDOWN), " \n"));
+    assert_says(fixture_write_and_report(&(FakeRun){0}, FORMAT_TEXT),
+                "version 18.1. No difference in flags");
+    assert_null(
+        strstr(fixture_write_and_report(&(FakeRun){.builds = "pg"}, FORMAT_MARKDOWN), " \n"));
 }
 
 static void warnings_raised_while_measuring_are_shown(void **state)
@@ -217,7 +222,7 @@ static void warnings_raised_while_measuring_are_shown(void **state)
     static const char *const facts[][4] = {{"warning", "", "1", "early"}, {NULL}};
     static const char *const later[] = {"early", "late", "late", "last"};
     Error err = {0};
-    fixture_write("run", &(Play){.facts = facts});
+    fixture_write("run", &(FakeRun){.facts = facts});
     Record *record = record_read(fixture_path("run"), &err);
     Journal *journal = journal_reopen(fixture_path("run"), &err);
     for (size_t i = 0; i < COUNT_OF(later); i++)
@@ -231,25 +236,25 @@ static void warnings_raised_while_measuring_are_shown(void **state)
     record_free(record);
 }
 
-static void sharing_cpus(const Cell *cell, size_t build, Act *act)
+static void sharing_cpus(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
-    for (size_t i = 0; i < act->rounds; i++) {
-        act->samples[i].driver_cpu_seconds = build == 0 ? 1.2 : 0.8;
-        act->samples[i].server_cpu_seconds = build == 0 ? 0.8 : 1.2;
-        act->samples[i].driver_busiest = act->samples[i].driver_cpu_seconds / 2;
+    for (size_t i = 0; i < arm->rounds; i++) {
+        arm->samples[i].driver_cpu_seconds = build == 0 ? 1.2 : 0.8;
+        arm->samples[i].server_cpu_seconds = build == 0 ? 0.8 : 1.2;
+        arm->samples[i].driver_busiest = arm->samples[i].driver_cpu_seconds / 2;
     }
 }
 
 static void a_driver_that_outweighs_the_server_is_the_limit(void **state)
 {
     (void)state;
-    const Play play = {.builds = "a,b", .clients = "2,4", .direct = sharing_cpus};
-    const char *text = fixture_play(&play, FORMAT_TEXT);
+    const FakeRun run = {.builds = "a,b", .clients = "2,4", .adjust = sharing_cpus};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     assert_says(text, "The limit there is the driver: it used 60% of the CPU time");
     assert_says(text, "b levels off at 2 clients (1000 tps). The limit there is CPU");
     assert_says(text, "more CPU than the server, at up to 60% of their CPU time together (a).");
-    const char *csv = fixture_play(&play, FORMAT_CSV);
+    const char *csv = fixture_write_and_report(&run, FORMAT_CSV);
     assert_string_equal(fixture_field(csv, 0, "warnings"), "driver-saturated");
     assert_string_equal(fixture_field(csv, 1, "warnings"), "");
 }
@@ -262,16 +267,17 @@ static void another_benchmark_gets_no_published_ratio(void **state)
                                          {"argument", "", "1", "--workload"},
                                          {"argument", "", "2", "~/insert-hash.sql"},
                                          {NULL}};
-    const Play plays[] = {
+    const FakeRun plays[] = {
         {.workloads = "select", .facts = hash},
         {.workloads = "insert-hash", .scheme = "range", .facts = hash},
         {.workloads = "insert-hash", .protocol = "simple", .facts = hash},
         {.workloads = "insert-hash", .facts = own},
     };
-    assert_says(fixture_play(&(Play){.workloads = "insert-hash", .facts = hash}, FORMAT_TEXT),
+    assert_says(fixture_write_and_report(&(FakeRun){.workloads = "insert-hash", .facts = hash},
+                                         FORMAT_TEXT),
                 "published");
     for (size_t i = 0; i < COUNT_OF(plays); i++)
-        assert_silent(fixture_play(&plays[i], FORMAT_TEXT), "published");
+        assert_silent(fixture_write_and_report(&plays[i], FORMAT_TEXT), "published");
 }
 
 int main(void)

@@ -1,0 +1,37 @@
+/* How each cell's speed changed from one run to another. */
+#ifndef PARTBENCH_ANALYSIS_RUN_DIFF_H
+#define PARTBENCH_ANALYSIS_RUN_DIFF_H
+
+#include "analysis/analysis.h"
+
+/* A build of the earlier run, and the one that it is compared with. */
+typedef struct {
+    size_t before;
+    size_t after;
+} Match;
+
+/* One build in a cell that both runs finished. */
+typedef struct {
+    const Cell *cell;
+    Match match;
+    const ArmAnalysis *before;
+    const ArmAnalysis *after;
+    Ratio change; /* of the tps */
+    Ratio gain;   /* of the ratio over the baseline */
+} CellChange;
+
+typedef struct {
+    Analysis *before;
+    Analysis *after;
+    Match *matches;
+    size_t match_count;
+    CellChange *moves; /* for each shared cell, one for each match */
+    size_t move_count;
+    size_t shared_cells;
+} RunDiff;
+
+/* Fills in a diff that starts as {0}, and that must be freed even on failure. */
+MUST_CHECK bool run_diff_find(RunDiff *diff, const char *before, const char *after, Error *err);
+void run_diff_free(RunDiff *diff);
+
+#endif

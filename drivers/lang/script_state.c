@@ -1,0 +1,246 @@
+#include "lang/script_state.h"
+
+#include <ctype.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "lang/pipeline.h"
+#include "lang/query.h"
+
+typedef struct {
+    uint64_t transaction; /* the one in which it holds, so that nothing need clear it */
+    int64_t value;
+} Override;
+
+struct ScriptState {
+    const Program *program;
+    Scope scope;
+    const Instruction *code;
+    size_t next;
+    bool in_pipeline;
+    uint64_t transaction;
+    Override *overrides; /* by slot */
+    Text room;           /* for pasted SQL */
+    Text name;           /* for a prefix and a column */
+    const char *params[CODE_MAX_PARAMS];
+};
+
+void script_state_seeds(uint64_t seed, int32_t clients, ScriptSeed *seeds)
+{
+    Rng base = rng_seeded(seed);
+    for (int32_t i = 0; i < clients; i++)
+        seeds[i] = (ScriptSeed){i, rng_next(&base), .random_seed = (int64_t)seed};
+    const int64_t default_seed = (int64_t)rng_next(&base);
+    for (int32_t i = 0; i < clients; i++) {
+        seeds[i].default_seed = default_seed;
+        seeds[i].choice_seed = rng_next(&base);
+        /* A pgbench thread has two more generators, for --rate and --sampling-rate. */
+        rng_next(&base);
+        rng_next(&base);
+    }
+}
+
+ScriptState *script_state_new(const Program *program, const ScriptSeed *seed)
+{
+    Variable *variables = mem_alloc(program->slot_count, sizeof *variables);
+    variable_set(&variables[SLOT_SCALE], value_int(1));
+    variable_set(&variables[SLOT_CLIENT_ID], value_int(seed->client_id));
+    variable_set(&variables[SLOT_DEFAULT_SEED], value_int(seed->default_seed));
+    variable_set(&variables[SLOT_RANDOM_SEED], value_int(seed->random_seed));
+    for (size_t slot = 0; slot < program->slot_count; slot++) {
+        if (program->slots[slot].define != NULL)
+            variable_set_text(&variables[slot], program->slots[slot].define);
+    }
+    ScriptState *machine = mem_alloc(1, sizeof *machine);
+    machine->program = program;
+    machine->scope = (Scope){
+        .nodes = program->nodes,
+        .names = &program->names,
+        .variables = variables,
+        .rng = rng_seeded(seed->rng_seed),
+    };
+    machine->overrides = mem_alloc(program->slot_count, sizeof *machine->overrides);
+    script_state_begin(machine, 0);
+    return machine;
+}
+
+void script_state_free(ScriptState *machine)
+{
+    if (machine == NULL)
+        return;
+    for (size_t slot = 0; slot < machine->program->slot_count; slot++)
+        variable_free(&machine->scope.variables[slot]);
+    free(machine->scope.variables);
+    free(machine->overrides);
+    text_free(&machine->room);
+    text_free(&machine->name);
+    free(machine);
+}
+
+void script_state_begin(ScriptState *machine, size_t script)
+{
+    machine->scope.script = script;
+    machine->code = machine->program->scripts[script].code;
+    machine->next = 0;
+    machine->in_pipeline = false;
+    machine->transaction++;
+}
+
+void script_state_override(ScriptState *machine, int32_t slot, int64_t value)
+{
+    if (slot >= 0)
+        machine->overrides[slot] = (Override){machine->transaction, value};
+}
+
+static bool run_set(ScriptState *machine, const Instruction *instruction, Error *err)
+{
+    Value value;
+    /* Evaluated even when overridden, so that later draws stay as they would have been. */
+    if (!expr_evaluate(&machine->scope, instruction->root, &value, err))
+        return false;
+    const Override *override = &machine->overrides[instruction->slot];
+    if (override->transaction == machine->transaction)
+        value = value_int(override->value);
+    variable_set(&machine->scope.variables[instruction->slot], value);
+    return true;
+}
+
+static bool choose_branch(ScriptState *machine, Error *err)
+{
+    Scope *scope = &machine->scope;
+    for (;;) {
+        const Instruction *branch = &machine->code[scope->command];
+        Value condition = value_boolean(true);
+        if ((branch->action == DO_IF || branch->action == DO_ELIF) &&
+            !expr_evaluate(scope, branch->root, &condition, err))
+            return false;
+        if (value_truth(condition))
+            break;
+        scope->command = branch->otherwise;
+    }
+    machine->next = scope->command + 1;
+    return true;
+}
+
+/* As in pgbench, only the whole number that starts a variable's text counts. */
+static bool sleep_length(ScriptState *machine, const Instruction *instruction, int64_t *length,
+                         Error *err)
+{
+    *length = instruction->unit_ns;
+    if (instruction->slot < 0)
+        return true;
+    const char *name = machine->program->names.list.items[instruction->slot];
+    Variable *variable = &machine->scope.variables[instruction->slot];
+    const char *text = variable_text(variable);
+    if (text == NULL)
+        return variable_resolve(variable, name, err);
+    const int64_t count = strtoll(text, NULL, 10);
+    if (count > INT32_MAX || (count == 0 && !isdigit((unsigned char)text[0])))
+        return FAIL(err, ERROR_INPUT, "cannot sleep for :%s, which is \"%s\"", name, text);
+    *length *= number_max(count, 0);
+    return true;
+}
+
+static void prepare_sql(ScriptState *machine, size_t index, Step *step)
+{
+    const Query *query = &machine->program->queries[index];
+    *step = (Step){STEP_SQL, index, query->numbered, .params = machine->params};
+    if (query->numbered == NULL)
+        step->sql = query_paste(query, machine->scope.variables, &machine->room);
+    else
+        query_bind(query, machine->scope.variables, machine->params);
+}
+
+/* For the instructions that the caller has a part in. */
+static bool hand_over(ScriptState *machine, const Instruction *instruction, Step *step, Error *err)
+{
+    const char *objection = pipeline_objection(machine->program, instruction, machine->in_pipeline);
+    if (objection != NULL)
+        return FAIL(err, ERROR_INPUT, "%s", objection);
+    switch (instruction->action) {
+    case DO_SQL:
+        prepare_sql(machine, instruction->query, step);
+        return true;
+    case DO_SLEEP:
+        *step = (Step){.kind = STEP_SLEEP};
+        return sleep_length(machine, instruction, &step->sleep_ns, err);
+    case DO_PIPELINE_START:
+        machine->in_pipeline = true;
+        *step = (Step){.kind = STEP_PIPELINE_START};
+        return true;
+    case DO_PIPELINE_SYNC:
+        *step = (Step){.kind = STEP_PIPELINE_SYNC};
+        return true;
+    case DO_PIPELINE_END:
+        machine->in_pipeline = false;
+        *step = (Step){.kind = STEP_PIPELINE_END};
+        return true;
+    case DO_SHELL:
+        return FAIL_HINT(err, ERROR_INPUT, "Run this script with `--driver pgbench`.",
+                         "\\shell and \\setshell are not supported by the libpq driver");
+    default:
+        *step = (Step){.kind = STEP_DONE};
+        return true;
+    }
+}
+
+static bool run(ScriptState *machine, Step *step, Error *err)
+{
+    for (;;) {
+        const Instruction *instruction = &machine->code[machine->next];
+        machine->scope.command = machine->next;
+        if (instruction->action != DO_FINISH)
+            machine->next++;
+        switch (instruction->action) {
+        case DO_SET:
+            if (!run_set(machine, instruction, err))
+                return false;
+            break;
+        case DO_IF:
+            if (!choose_branch(machine, err))
+                return false;
+            break;
+        case DO_ELIF:
+        case DO_ELSE: /* reached only from the end of the branch that was taken */
+            machine->next = instruction->end + 1;
+            break;
+        case DO_ENDIF:
+            break;
+        default:
+            return hand_over(machine, instruction, step, err);
+        }
+    }
+}
+
+bool script_state_step(ScriptState *machine, Step *step, Error *err)
+{
+    if (run(machine, step, err))
+        return true;
+    error_context(err, "%s:%d", machine->program->scripts[machine->scope.script].name,
+                  machine->code[machine->scope.command].line);
+    return false;
+}
+
+bool script_state_store(ScriptState *machine, size_t statement, const char *column,
+                        const char *value, Error *err)
+{
+    const Query *query = &machine->program->queries[statement];
+    text_clear(&machine->name);
+    text_add(&machine->name, query->prefix != NULL ? query->prefix : "");
+    text_add(&machine->name, column);
+    const char *name = text_string(&machine->name);
+    if (!name_is_valid(name))
+        return FAIL_HINT(err, ERROR_INPUT, "Name the column with AS.",
+                         "%s:%d: \"%s\" cannot name a variable", query->statement.file,
+                         query->statement.line, name);
+    /* A name without a slot is one that no script reads. */
+    const int32_t slot = names_find(&machine->program->names, name, machine->name.length);
+    if (slot >= 0)
+        variable_set_text(&machine->scope.variables[slot], value != NULL ? value : "");
+    return true;
+}
+
+Rng *script_state_rng(ScriptState *machine)
+{
+    return &machine->scope.rng;
+}

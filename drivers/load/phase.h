@@ -1,0 +1,54 @@
+/* A phase is one stretch of load on one server: a warm-up, a slice, or a whole plain run. */
+#ifndef PARTBENCH_LOAD_PHASE_H
+#define PARTBENCH_LOAD_PHASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    /* Nothing is timed. Each client runs `count` transactions, or fewer if `length` passes. */
+    PHASE_WARM_UP,
+    /*
+     * Timing opens `lead` after the last thread has joined, once each client has finished a
+     * transaction. It takes in the transactions that begin in the next `length`, each to its end.
+     * The load goes on until the last of them has ended, so none sees the ramp or the drain.
+     */
+    PHASE_SLICE,
+    /* As pgbench: all is timed, for `count` transactions each or for `length`. */
+    PHASE_PLAIN,
+} PhaseKind;
+
+typedef struct {
+    PhaseKind kind;
+    int64_t lead;   /* ns; 0 opens the timing at once */
+    int64_t length; /* ns; 0 for no limit */
+    int64_t count;  /* 0 for no limit */
+    /* A warm-up may take the scripts in turn, and may put each of `keys` in a variable in turn. */
+    bool scripts_in_turn;
+    const int64_t *keys;
+    size_t key_count;
+    int32_t key_slot;
+    /* A plain run may follow a Poisson schedule, and count or skip what is late. */
+    double rate; /* for all clients together; 0 for none */
+    int64_t latency_limit;
+} Phase;
+
+typedef struct {
+    int64_t transactions; /* timed and successful */
+    int64_t deadlocks;    /* timed */
+    int64_t serialization_failures;
+    int64_t busy;      /* ns in timed transactions, failed ones too, summed over the clients */
+    int64_t succeeded; /* timed or not */
+    int64_t ended;     /* timed or not, successful or not */
+    int64_t skipped;
+    int64_t late;
+    int64_t lag; /* ns from scheduled to real starts, summed */
+    int64_t lag_max;
+    int64_t slowest_pace; /* ns for each transaction, of the client that began fewest */
+    int64_t wall;         /* ns from the first start to the last end */
+    int64_t cpu;          /* ns, of all threads */
+    int64_t busiest_cpu;  /* ns, of one */
+} PhaseTotals;
+
+#endif

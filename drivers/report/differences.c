@@ -1,0 +1,192 @@
+#include "report/differences.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+
+static const char *value_in(const FactSource *source, const char *kind, const char *name)
+{
+    const char *value = facts_get(source->manifest, kind, source->item, name);
+    return value != NULL ? value : str_equal(kind, "setting") ? "(default)" : "(none)";
+}
+
+Table differences_start(const FactSource *sources, size_t count)
+{
+    Table table = {.wordy = true};
+    table_row(&table, "%s", "");
+    for (size_t i = 0; i < count; i++)
+        table_add(&table, TONE_PLAIN, sources[i].heading);
+    return table;
+}
+
+static bool differs(const FactSource *sources, size_t count, const char *kind, const char *name)
+{
+    for (size_t i = 1; i < count; i++) {
+        if (!str_equal(value_in(&sources[i], kind, name), value_in(&sources[0], kind, name)))
+            return true;
+    }
+    return false;
+}
+
+bool differences_add_fact(Table *table, const FactSource *sources, size_t count, const char *kind,
+                          const char *name)
+{
+    if (!differs(sources, count, kind, name))
+        return false;
+    table_row(table, "%s", name);
+    for (size_t i = 0; i < count; i++)
+        table_add(table, TONE_PLAIN, value_in(&sources[i], kind, name));
+    return true;
+}
+
+/* Builds always differ in where they lie, and warnings change no code. */
+static bool shapes_code(const char *flag)
+{
+    static const char *const idle[] = {
+        "--prefix=",
+        "--with-includes=",
+        "--with-libraries=",
+        "--with-system-tzdata=",
+        "-I",
+        "-L",
+        "-isystem",
+        "/",
+        "~",
+        "CACHE/",
+        "-fdebug-prefix-map=",
+        "-ffile-prefix-map=",
+        "-fmacro-prefix-map=",
+        "--build=",
+        "--host=",
+    };
+    const bool passed_on = str_starts_with(flag, "-Wp,") || str_starts_with(flag, "-Wl,");
+    if (str_starts_with(flag, "-W") && (!passed_on || strstr(flag, "-rpath") != NULL))
+        return false;
+    if (str_starts_with(flag, "--") && strstr(flag, "dir=") != NULL)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(idle); i++) {
+        if (str_starts_with(flag, idle[i]))
+            return false;
+    }
+    return true;
+}
+
+/* A variable gives an item for each flag in its value, as CPPFLAGS=-DA and CPPFLAGS=-DB. */
+static void add_argument(List *flags, const char *argument)
+{
+    const size_t length = strcspn(argument, "=");
+    if (argument[0] == '-' || argument[length] != '=') {
+        if (argument[0] == '-' && shapes_code(argument))
+            list_add(flags, argument);
+        return;
+    }
+    char *name = str_copy_bytes(argument, length);
+    List words = {0};
+    /* The first two have rows of their own, and the others repeat --build and --host. */
+    if (!str_has_word("CC CFLAGS build_alias host_alias", name))
+        list_add_split(&words, argument + length + 1, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        if (shapes_code(words.items[i]))
+            list_add_owned(flags, str_format("%s=%s", name, words.items[i]));
+    }
+    list_free(&words);
+    free(name);
+}
+
+/* Those that shape the code. configure's arguments are recorded in single quotes. */
+static List flags_in(const char *line)
+{
+    List flags = {0};
+    while (*(line += strspn(line, " ")) != '\0') {
+        const bool quoted = *line == '\'';
+        line += quoted;
+        const size_t length = strcspn(line, quoted ? "'" : " ");
+        char *argument = str_copy_bytes(line, length);
+        add_argument(&flags, argument);
+        free(argument);
+        line += length + (line[length] != '\0');
+    }
+    return flags;
+}
+
+/* `flags` has a list for each side, and `known` of the sides recorded theirs. */
+static char *own_flags(const List *flags, size_t count, size_t known, size_t side)
+{
+    List own = {0};
+    for (size_t i = 0; i < flags[side].count; i++) {
+        const char *flag = flags[side].items[i];
+        size_t holders = 0;
+        for (size_t other = 0; other < count; other++)
+            holders += list_has(&flags[other], flag);
+        if (holders < known && !list_has(&own, flag))
+            list_add(&own, flag);
+    }
+    char *joined = list_join(&own, " ");
+    list_free(&own);
+    return joined;
+}
+
+static const char *flag_line(const FactSource *source, const char *name)
+{
+    return facts_get(source->manifest, "build", source->item, name);
+}
+
+static void add_flags(Table *table, const FactSource *sources, size_t count, const char *name)
+{
+    List *flags = mem_alloc(count, sizeof *flags);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *line = flag_line(&sources[i], name);
+        flags[i] = flags_in(line != NULL ? line : "");
+        known += line != NULL;
+    }
+    List own = {0};
+    bool any = known > 0 && known < count;
+    for (size_t i = 0; i < count; i++) {
+        list_add_owned(&own, own_flags(flags, count, known, i));
+        any = any || own.items[i][0] != '\0';
+    }
+    if (any)
+        table_row(table, "%s", name);
+    for (size_t i = 0; i < count; i++) {
+        const char *blank = flag_line(&sources[i], name) == NULL ? "(not known)"
+                            : known == 1                         ? "(in the manifest)"
+                                                                 : "(no others)";
+        if (any)
+            table_add(table, TONE_PLAIN, own.items[i][0] != '\0' ? own.items[i] : blank);
+        list_free(&flags[i]);
+    }
+    list_free(&own);
+    free(flags);
+}
+
+static void add_settings(Table *table, const FactSource *sources, size_t count)
+{
+    List names = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t f = 0; f < sources[i].manifest->count; f++) {
+            const Fact *fact = &sources[i].manifest->items[f];
+            if (str_equal(fact->kind, "setting") && str_equal(fact->item, sources[i].item) &&
+                !list_has(&names, fact->name))
+                list_add(&names, fact->name);
+        }
+    }
+    list_sort(&names);
+    for (size_t i = 0; i < names.count; i++)
+        differences_add_fact(table, sources, count, "setting", names.items[i]);
+    list_free(&names);
+}
+
+void differences_add_build(Table *table, const FactSource *sources, size_t count)
+{
+    static const char *const plain[] = {"source", "server", "cc", "assertions", "optimised"};
+    const size_t rows_before = table->row_count;
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        differences_add_fact(table, sources, count, "build", plain[i]);
+    add_flags(table, sources, count, "configure");
+    add_flags(table, sources, count, "cflags");
+    /* When nothing else tells two binaries apart, this does. */
+    if (table->row_count == rows_before && !differs(sources, count, "build", "version"))
+        differences_add_fact(table, sources, count, "build", "fingerprint");
+    add_settings(table, sources, count);
+}

@@ -1,0 +1,143 @@
+#include "../common/sandbox.h"
+
+#include "base/mem.h"
+#include "dataset/spec.h"
+
+static Error err;
+
+static DatasetSpec *setup_of(const char *content, const char *value)
+{
+    Pairs variables = {0};
+    pairs_set(&variables, "v", value);
+    sandbox_write("setup.sql", content);
+    DatasetSpec *spec = dataset_spec_from_setup("setup.sql", 4, &variables, &err);
+    pairs_free(&variables);
+    return spec;
+}
+
+static DatasetSpec *schema_of(const char *content, const char *value)
+{
+    Pairs variables = {0};
+    pairs_set(&variables, "v", value);
+    sandbox_write("schema.sql", content);
+    DatasetSpec *spec = dataset_spec_from_schema("schema.sql", "a schema", 4, &variables, &err);
+    pairs_free(&variables);
+    return spec;
+}
+
+/* Frees both. */
+static bool are_alike(DatasetSpec *a, DatasetSpec *b)
+{
+    const bool alike = a->digest == b->digest;
+    dataset_spec_free(a);
+    dataset_spec_free(b);
+    return alike;
+}
+
+static void a_schema_is_known_by_the_sql_that_it_runs(void **state)
+{
+    (void)state;
+    assert_true(are_alike(schema_of("A :v;", "1"), schema_of("-- note\nA 1;\n", "2")));
+    assert_false(are_alike(schema_of("A :v;", "1"), schema_of("A :v;", "2")));
+    assert_false(are_alike(schema_of("A;", "1"), schema_of("A \\gexec", "1")));
+    assert_false(are_alike(schema_of("A;", "1"), schema_of("--# keys: B\nA;", "1")));
+
+    sandbox_write("more.sql", "A;");
+    DatasetSpec *before = schema_of("\\ir more.sql", "1");
+    sandbox_write("more.sql", "B;");
+    assert_false(are_alike(before, schema_of("\\ir more.sql", "1")));
+}
+
+static void a_setup_is_known_by_its_text_and_variables(void **state)
+{
+    (void)state;
+    assert_true(are_alike(setup_of("A;\n", "1"), setup_of("A;\r\n", "1")));
+    assert_false(are_alike(setup_of("A;", "1"), setup_of("B;", "1")));
+    assert_false(are_alike(setup_of("A;", "1"), setup_of("A;", "2")));
+}
+
+static void an_empty_setup_is_refused(void **state)
+{
+    (void)state;
+    assert_null(setup_of(" \r\n\t\n", "1"));
+    sandbox_assert_has(err.message, "\"setup.sql\" is empty");
+}
+
+static void a_saved_setup_carries_its_variables(void **state)
+{
+    (void)state;
+    DatasetSpec *spec = setup_of("A -- no semicolon", "it's\na\\b");
+    char *text = dataset_spec_as_psql(spec);
+    assert_string_equal(text, "\\set v 'it''s\\na\\\\b'\nA -- no semicolon\n;\n");
+    free(text);
+    dataset_spec_free(spec);
+}
+
+static bool is_repeatable(const char *content)
+{
+    DatasetSpec *spec = setup_of(content, "1");
+    const bool repeatable = dataset_spec_is_repeatable(spec);
+    dataset_spec_free(spec);
+    return repeatable;
+}
+
+static void other_files_and_the_clock_keep_tables_out_of_the_cache(void **state)
+{
+    (void)state;
+    assert_false(is_repeatable("\\i more.sql"));
+    assert_false(is_repeatable("copy t from\n  '/data.csv';"));
+    assert_false(is_repeatable("INSERT INTO t VALUES (NOW());"));
+    assert_false(is_repeatable("\\set n `cat count`"));
+    assert_true(is_repeatable("\\if :v\nCREATE TABLE snow (now_at int, known int);\n\\endif"));
+}
+
+static void effects_outside_the_database_are_named(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"alter\n\tSystem SET jit = off;", "ALTER SYSTEM"},
+        {"A;\n\\c other", "\\c"},
+        {"A;drop database other", "DROP DATABASE"},
+        {"\\copy t from stdin", "none"},
+        {"ALTER TABLE system ADD role int; CREATE TABLE users ();", "none"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        DatasetSpec *spec = setup_of(cases[i][0], "1");
+        const char *effect = dataset_spec_outside_effect(spec);
+        assert_string_equal(effect != NULL ? effect : "none", cases[i][1]);
+        dataset_spec_free(spec);
+    }
+}
+
+static void assert_saved_as(DatasetSpec *spec, const char *wanted)
+{
+    char *text = dataset_spec_as_psql(spec);
+    sandbox_assert_has(text, wanted);
+    free(text);
+    dataset_spec_free(spec);
+}
+
+static void saved_variables_are_scrubbed(void **state)
+{
+    (void)state;
+    assert_saved_as(setup_of("A;", "/home/ann/x.csv"), "\\set v '~/x.csv'\n");
+    assert_saved_as(setup_of("A;", "postgresql://ann:pw@db.invalid/d"), "'postgresql://HOST/d'\n");
+    assert_saved_as(schema_of("A :v;", "'/home/ann/x.csv'"), "A '~/x.csv'");
+    DatasetSpec *spec = setup_of("A;", "1");
+    pairs_set(&spec->variables, "password", "secret");
+    assert_saved_as(spec, "\\set password '***'\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(a_schema_is_known_by_the_sql_that_it_runs),
+        SANDBOX_TEST(a_setup_is_known_by_its_text_and_variables),
+        SANDBOX_TEST(an_empty_setup_is_refused),
+        SANDBOX_TEST(a_saved_setup_carries_its_variables),
+        SANDBOX_TEST(other_files_and_the_clock_keep_tables_out_of_the_cache),
+        SANDBOX_TEST(effects_outside_the_database_are_named),
+        SANDBOX_TEST(saved_variables_are_scrubbed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
