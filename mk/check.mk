@@ -21,7 +21,7 @@ test-slow: $(BUILD)/partbench $(TOOLS)
 
 TEST_SOURCES := $(wildcard tests/*/*.c tests/unit/*/*.c)
 C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard drivers/*/*.h tests/*/*.h tests/unit/*/*.h)
-SHELL_FILES := $(wildcard .ci/run $(foreach folder,mk scripts scripts/* tests/* tests/*/*, \
+SHELL_FILES := $(wildcard .ci/run $(foreach folder,mk scripts scripts/shell scripts/shell/* tests/* tests/*/*, \
 	$(addprefix $(folder)/*.,sh bash bats)))
 ON_ALL_CORES = xargs -n 4 -P "$$(getconf _NPROCESSORS_ONLN)"
 

@@ -21,7 +21,7 @@ case $1 in
 install)
     put 755 "$2" "$program"
     put 644 docs/partbench.1 "$manual"
-    put 644 scripts/completion.bash "$completion"
+    put 644 scripts/shell/completion.bash "$completion"
     find schemas scripts plot -type f ! -name '*~' | while IFS= read -r file; do
         case $file in
         *.sh) put 755 "$file" "$data/$file" ;;

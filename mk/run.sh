@@ -187,14 +187,14 @@ plots)
     ;;
 calibrate)
     add_args
-    exec bash scripts/calibrate.sh "${options[@]}"
+    exec bash scripts/shell/calibrate.sh "${options[@]}"
     ;;
 bisect)
     [[ -n $src && -n $GIVEN_GOOD && -n $GIVEN_BAD ]] || refuse 'SRC, GOOD and BAD are needed' \
         'make bisect SRC=~/postgres GOOD=REL_17_0 BAD=HEAD WORKLOADS=insert PARTS=1000'
     add_option --out "$out"
     add_matrix
-    exec bash scripts/bisect.sh --src "$src" --good "$GIVEN_GOOD" --bad "$GIVEN_BAD" "${options[@]}"
+    exec bash scripts/shell/bisect.sh --src "$src" --good "$GIVEN_GOOD" --bad "$GIVEN_BAD" "${options[@]}"
     ;;
 shards)
     [[ -n $GIVEN_HOSTS ]] || refuse 'HOSTS is needed' 'make shards HOSTS=alpha,beta'
@@ -203,6 +203,6 @@ shards)
     add_option --remote "$GIVEN_REMOTE"
     add_option --out "$out"
     add_matrix
-    exec bash scripts/shards.sh --hosts "$GIVEN_HOSTS" "${builds[@]}" "${options[@]}"
+    exec bash scripts/shell/shards.sh --hosts "$GIVEN_HOSTS" "${builds[@]}" "${options[@]}"
     ;;
 esac

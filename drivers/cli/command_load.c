@@ -6,7 +6,7 @@
 #include "base/digest.h"
 #include "base/mem.h"
 #include "cli/commands.h"
-#include "server/remote.h"
+#include "server/uri.h"
 #include "plan/config.h"
 #include "cli/load_command.h"
 
@@ -107,7 +107,7 @@ static bool complete(LoadChoices *chosen, const List *operands, Error *err)
         if (keywords[i][1] != NULL)
             pairs_set(&run->endpoint, keywords[i][0], keywords[i][1]);
     }
-    return (database == NULL || !remote_is_spec(database) || remote_check_uri(database, err)) &&
+    return (database == NULL || !uri_names_server(database) || uri_check(database, err)) &&
            choose_seed(chosen->seed, &run->seed, err);
 }
 

@@ -4,9 +4,10 @@
 
 #include "base/file.h"
 #include "base/mem.h"
+#include "builds/build.h"
 #include "cli/commands.h"
 #include "cli/preset.h"
-#include "server/remote.h"
+#include "server/uri.h"
 
 static bool is_named(const Option *option, const char *names)
 {
@@ -56,7 +57,7 @@ static char *absolute_build(const char *choice)
 {
     const char *spec = config_build_spec(choice);
     char *absolute =
-        remote_is_spec(spec) || spec[0] == '\0' ? str_copy(spec) : build_absolute_spec(spec);
+        uri_names_server(spec) || spec[0] == '\0' ? str_copy(spec) : build_absolute_spec(spec);
     char *result = str_format("%.*s%s", (int)(spec - choice), choice, absolute);
     free(absolute);
     return result;
@@ -131,7 +132,7 @@ static bool apply_over_preset(const Choices *chosen, Config *config, Error *err)
 static bool check_combination(const Choices *typed, const Config *config, Error *err)
 {
     if (typed->operands.count > 0) {
-        char *operand = remote_without_password(typed->operands.items[0]);
+        char *operand = uri_without_password(typed->operands.items[0]);
         error_set(err, ERROR_INPUT, "\"%s\" belongs to no option", operand);
         error_hint(
             err,

@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "cli/commands.h"
-#include "server/remote.h"
+#include "server/uri.h"
 
 static const struct {
     const OptionTable *options;
@@ -44,7 +44,7 @@ static Text general_help(void)
 static void hide_passwords(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        char *clean = remote_without_password(argv[i]);
+        char *clean = uri_without_password(argv[i]);
         const size_t room = strlen(argv[i]);
         if (strlen(clean) < room) {
             memset(argv[i], 0, room);

@@ -7,7 +7,8 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "server/remote.h"
+#include "base/cache.h"
+#include "server/uri.h"
 
 /* The caller's path, with links and ".." resolved in as much of it as exists. */
 static char *resolved(const char *folder)
@@ -50,7 +51,7 @@ bool resume_args_save(const char *folder, const List *arguments, Error *err)
 {
     Text content = {0};
     for (size_t i = 0; i < arguments->count; i++) {
-        char *argument = remote_without_password(arguments->items[i]);
+        char *argument = uri_without_password(arguments->items[i]);
         text_add_bytes(&content, argument, strlen(argument) + 1);
         free(argument);
     }

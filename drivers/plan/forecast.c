@@ -5,7 +5,7 @@
 #include "base/cpus.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "server/remote.h"
+#include "server/uri.h"
 #include "dataset/snapshot.h"
 #include "plan/schedule.h"
 #include "dataset/build.h"
@@ -44,7 +44,7 @@ static bool add_build_costs(const Inputs *inputs, const BuildChoice *choice, Tab
                             Text *output, Error *err)
 {
     const SourceOptions options = {inputs->config->configure, inputs->config->cflags};
-    const bool running = choice->spec != NULL && remote_is_spec(choice->spec);
+    const bool running = choice->spec != NULL && uri_names_server(choice->spec);
     Build *build = NULL;
     if (!running && build_needs_work(choice->spec, &options))
         text_addf(output,

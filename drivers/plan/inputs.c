@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/progress.h"
 #include "server/cluster.h"
-#include "server/remote.h"
+#include "server/uri.h"
 #include "plan/placement.h"
 
 #define FEWEST_ROWS 100000
@@ -223,10 +223,10 @@ static bool check_settings(const Inputs *inputs, const BuildChoice *choice, Erro
 static bool check_entrant(const Inputs *inputs, const BuildChoice *choice, Error *err)
 {
     bool ok = true;
-    if (choice->spec == NULL || !remote_is_spec(choice->spec)) {
+    if (choice->spec == NULL || !uri_names_server(choice->spec)) {
         ok = build_check_spec(choice->spec, err);
     } else {
-        ok = remote_check_uri(choice->spec, err);
+        ok = uri_check(choice->spec, err);
         for (size_t i = 0; ok && i < inputs->dataset_spec_count; i++) {
             const char *effect = dataset_spec_outside_effect(inputs->specs[i]);
             ok = effect == NULL ||

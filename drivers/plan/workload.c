@@ -14,7 +14,8 @@ static bool add_script(Workload *workload, const char *path, int64_t weight, Err
     char *text = file_read_text(path, PROGRAM_MAX_SCRIPT_BYTES, err);
     if (text == NULL)
         return false;
-    char *name = workload->shipped ? path_join("scripts", path_name(path)) : str_copy(path);
+    char *name =
+        workload->shipped ? path_join("scripts/workloads", path_name(path)) : str_copy(path);
     *MEM_PUSH(workload->scripts, workload->script_count) =
         (ScriptSource){.name = name, .text = text, .weight = weight};
     if (weight > workload->scripts[workload->main_script].weight)
@@ -54,12 +55,18 @@ static char *find_shipped(const char *folder, const char *kind, const char *name
     return path;
 }
 
+/* Users' own may lie in scripts/ itself. */
+static char *find_workload(const char *name, Error *err)
+{
+    char *path = find_shipped("scripts", "workload", name, err);
+    return path != NULL ? path : find_shipped("scripts/workloads", "workload", name, err);
+}
+
 bool workload_load(Workload *workload, const char *name, const char *choice, Error *err)
 {
     *workload =
         (Workload){.name = str_copy(name), .digest = DIGEST_START, .shipped = !is_path(choice)};
-    char *path =
-        workload->shipped ? find_shipped("scripts", "workload", choice, err) : str_copy(choice);
+    char *path = workload->shipped ? find_workload(choice, err) : str_copy(choice);
     const bool ok = path != NULL && add_script(workload, path, 1, err);
     free(path);
     return ok;

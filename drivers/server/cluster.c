@@ -160,12 +160,12 @@ bool cluster_accepts(const Cluster *cluster, const char *name, const char *value
 }
 
 /* Run as the servers' account, which may be unable to open the script itself. */
-static void kill_strays(const Cluster *cluster)
+static void kill_orphans(const Cluster *cluster)
 {
     Error ignored;
     List argv = {0};
     list_add_each(&argv, "/bin/sh", "-s", cluster->data, NULL);
-    char *script = assets_path("scripts/strays.sh");
+    char *script = assets_path("scripts/shell/kill_orphans.sh");
     const Command command = {.argv = &argv,
                              .folder = "/",
                              .input = script,
@@ -184,7 +184,7 @@ bool cluster_has_ended(Cluster *cluster, int64_t patience)
         scratch_note_server(cluster->tools->scratch, cluster->pid, false);
         cluster->pid = 0;
         if (cluster->exit_status > 128) /* killed, so it did not see its backends out */
-            kill_strays(cluster);
+            kill_orphans(cluster);
     }
     return cluster->pid == 0;
 }

@@ -7,15 +7,9 @@
 
 #include "builds/build.h"
 #include "dataset/tables.h"
+#include "server/uri.h"
 
 typedef struct Remote Remote;
-
-bool remote_is_spec(const char *spec);
-/* The caller's copy of any text, without the passwords of a URI in it. */
-char *remote_without_password(const char *spec);
-
-/* libpq's own complaint about a URI would quote it, password and all. */
-MUST_CHECK bool remote_check_uri(const char *uri, Error *err);
 
 /* Reads libpq's environment and files now, and never again. */
 MUST_CHECK Remote *remote_open(const char *uri, Error *err);

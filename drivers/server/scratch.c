@@ -35,8 +35,8 @@ struct Scratch {
     bool drops_root;
     Account account;
     atomic_int serial;
-    pid_t guardian;
-    int guardian_pipe;
+    pid_t cleaner;
+    int cleaner_pipe;
     pthread_mutex_t lock;
     pid_t *servers;
     size_t server_count;
@@ -156,16 +156,16 @@ static bool open_data_area(Scratch *scratch, Error *err)
                      "found no temporary folder that the servers can use");
 }
 
-static bool start_guardian(Scratch *scratch, Error *err)
+static bool start_cleaner(Scratch *scratch, Error *err)
 {
     List argv = {0};
     list_add(&argv, "/bin/sh");
-    list_add_owned(&argv, assets_path("scripts/guardian.sh"));
+    list_add_owned(&argv, assets_path("scripts/shell/clean_up.sh"));
     list_add_each(&argv, scratch->data.path, scratch->sockets.path, NULL);
     const Command command = {.argv = &argv, .folder = "/", .orphan_signal = SIGCONT};
-    scratch->guardian = process_start_fed(&command, &scratch->guardian_pipe, err);
+    scratch->cleaner = process_start_fed(&command, &scratch->cleaner_pipe, err);
     list_free(&argv);
-    return scratch->guardian > 0;
+    return scratch->cleaner > 0;
 }
 
 Scratch *scratch_new(Error *err)
@@ -175,7 +175,7 @@ Scratch *scratch_new(Error *err)
     pthread_mutex_init(&scratch->lock, NULL);
     if (choose_account(scratch, err) && open_data_area(scratch, err) &&
         open_area(&scratch->sockets, SOCKET_PARENT, SOCKET_STEM, err) &&
-        start_guardian(scratch, err))
+        start_cleaner(scratch, err))
         return scratch;
     scratch_free(scratch);
     return NULL;
@@ -187,10 +187,10 @@ void scratch_free(Scratch *scratch)
         return;
     close_area(&scratch->data);
     close_area(&scratch->sockets);
-    if (scratch->guardian > 0) {
+    if (scratch->cleaner > 0) {
         int32_t status = 0;
-        close(scratch->guardian_pipe);
-        process_wait(scratch->guardian, 15 * NS_PER_S, &status);
+        close(scratch->cleaner_pipe);
+        process_wait(scratch->cleaner, 15 * NS_PER_S, &status);
     }
     pthread_mutex_destroy(&scratch->lock);
     free(scratch->servers);
@@ -242,11 +242,11 @@ void scratch_note_server(Scratch *scratch, pid_t pid, bool running)
     }
     scratch->server_count = kept;
     text_add_char(&line, '\n');
-    if (scratch->guardian_pipe >= 0 &&
-        !file_write_all(scratch->guardian_pipe, line.data, line.length)) {
-        /* Someone ended the guardian. We still stop our own servers. */
-        close(scratch->guardian_pipe);
-        scratch->guardian_pipe = -1;
+    if (scratch->cleaner_pipe >= 0 &&
+        !file_write_all(scratch->cleaner_pipe, line.data, line.length)) {
+        /* Someone ended the cleanup process. We still stop our own servers. */
+        close(scratch->cleaner_pipe);
+        scratch->cleaner_pipe = -1;
     }
     text_free(&line);
     pthread_mutex_unlock(&scratch->lock);

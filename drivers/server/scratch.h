@@ -1,5 +1,5 @@
 /*
- * Where a run's servers live, and who runs them. A guardian process outlives us, and stops the
+ * Where a run's servers live, and who runs them. A cleanup process outlives us, and stops the
  * servers and removes the folders even after kill -9. Any thread may use a Scratch.
  */
 #ifndef PARTBENCH_SERVER_SCRATCH_H
@@ -22,7 +22,7 @@ bool scratch_can_reach(const Scratch *scratch, const char *folder);
 char *scratch_new_path(Scratch *scratch, const char *stem);
 /* Makes a private pair of folders for one server. The paths are the caller's. */
 MUST_CHECK bool scratch_new_home(Scratch *scratch, char **home, char **socket_folder, Error *err);
-/* Tells the guardian that a postmaster has started, or has gone. */
+/* Tells the cleanup process that a postmaster has started, or has gone. */
 void scratch_note_server(Scratch *scratch, pid_t pid, bool running);
 /* How many other runs this machine has now. */
 int32_t scratch_other_runs(const Scratch *scratch);

@@ -40,8 +40,8 @@ static bool open_running(Server *server, const char *uri, Error *err)
 Server *server_open(const char *spec, const SourceOptions *options, Scratch *scratch, Error *err)
 {
     Server *server = mem_alloc(1, sizeof *server);
-    if (spec != NULL && remote_is_spec(spec) ? open_running(server, spec, err)
-                                             : open_own(server, spec, options, scratch, err))
+    if (spec != NULL && uri_names_server(spec) ? open_running(server, spec, err)
+                                               : open_own(server, spec, options, scratch, err))
         return server;
     server_close(server);
     return NULL;

@@ -90,7 +90,7 @@ static void add_command(Facts *facts, const Config *config)
     List command = {0};
     list_add_each(&command, "partbench", "run", NULL);
     for (size_t i = 0; i < config->arguments.count; i++) {
-        char *argument = remote_without_password(config->arguments.items[i]);
+        char *argument = uri_without_password(config->arguments.items[i]);
         facts_set(facts, "argument", "", number_int((int64_t)i + 1).text, argument);
         list_add_owned(&command, argument);
     }
@@ -209,7 +209,7 @@ static void add_build(Facts *facts, const RunState *fleet, const BuildState *mem
     const Build *build = server_build(member->server);
     const char *name = member->choice->name;
     const char *optimised = is_optimised(build->cflags);
-    char *spec = remote_without_password(member->choice->spec ? member->choice->spec : "");
+    char *spec = uri_without_password(member->choice->spec ? member->choice->spec : "");
     const char *const texts[][2] = {
         {"version", build->version},
         {"spec", spec},

@@ -76,7 +76,7 @@ offers() {
 
 @test "completion offers commands, options and the installed names" {
     project_make install PARTBENCH="$PARTBENCH" PREFIX="$PWD/prefix"
-    # shellcheck source=../../scripts/completion.bash
+    # shellcheck source=../../scripts/shell/completion.bash
     . prefix/share/bash-completion/completions/partbench
     [ "$(offers r)" = 'run report' ]
     [ "$(offers cache c)" = clear ]

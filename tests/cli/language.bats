@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Gives the same scripts to our Machine and to real pgbench. The server echoes each statement and
+# Gives the same scripts to our ScriptState and to real pgbench. The server echoes each statement and
 # its parameters to the client, so both traces show what was sent among the values of debug().
 # LANGUAGE_SEED picks other scripts, and LANGUAGE_FACTOR multiplies their number.
 

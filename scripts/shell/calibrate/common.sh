@@ -87,7 +87,7 @@ stock_start() {
     ((EUID != 0)) || chown "${PARTBENCH_USER:-nobody}" "$home"
     as_owner "$bin/initdb" -N -A trust -U partbench -E UTF8 --locale=C -D "$home/data" >/dev/null
     {
-        cat "$(dirname "${BASH_SOURCE[0]}")/../server.conf"
+        cat "$(dirname "${BASH_SOURCE[0]}")/../../server.conf"
         printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$home'" "${@:2}"
     } >>"$home/data/postgresql.conf"
     as_owner "$bin/pg_ctl" start -w -D "$home/data" -l "$home/log" >/dev/null
@@ -108,7 +108,7 @@ stock_tables() {
 # stock_options NAME WORKLOAD CLIENTS SECONDS: fills $options, for pgbench or partbench load.
 stock_options() {
     options=(-n -M prepared -h "$work/$1" -c "$3" -T "$4" -D rows=100000
-        -f "$(dirname "${BASH_SOURCE[0]}")/../$2.sql")
+        -f "$(dirname "${BASH_SOURCE[0]}")/../../workloads/$2.sql")
 }
 
 pgbench_tps() {

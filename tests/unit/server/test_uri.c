@@ -1,11 +1,11 @@
 #include "../common/sandbox.h"
 
 #include "base/mem.h"
-#include "server/remote.h"
+#include "server/uri.h"
 
 static void assert_becomes(const char *spec, const char *expected)
 {
-    char *stripped = remote_without_password(spec);
+    char *stripped = uri_without_password(spec);
     assert_string_equal(stripped, expected);
     free(stripped);
 }

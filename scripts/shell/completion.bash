@@ -26,7 +26,7 @@ _partbench_shipped() {
 # _partbench_values PROGRAM OPTION
 _partbench_values() {
     case $2 in
-    --workload) _partbench_shipped "$1" scripts .sql ;;
+    --workload) _partbench_shipped "$1" scripts/workloads .sql && _partbench_shipped "$1" scripts .sql ;;
     --scheme) _partbench_shipped "$1" schemas .sql ;;
     --experiment) _partbench_shipped "$1" scripts/experiments .conf ;;
     --protocol | -M) echo simple extended prepared ;;
