@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,43 +33,39 @@ bool file_read(const char *path, int64_t limit, Text *content, Error *err)
                                   number_size(limit).text);
 }
 
-static void add_utf8(Text *text, uint32_t code)
+/* Half a character at the end is left out, since a write that was cut short leaves one. */
+static bool add_utf16(Text *text, const char *bytes, size_t length)
 {
-    static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
-    const uint32_t more = (uint32_t)((code >= 0x80) + (code >= 0x800) + (code >= 0x10000));
-    text_add_char(text, (char)(lead[more] | (code >> (6 * more))));
-    for (uint32_t i = more; i > 0; i--)
-        text_add_char(text, (char)(0x80 | ((code >> (6 * (i - 1))) & 0x3F)));
-}
-
-static void add_utf16(Text *text, const unsigned char *bytes, size_t length)
-{
-    const size_t high = bytes[0] == 0xFE ? 0 : 1;
-    uint32_t first_half = 0;
-    for (size_t i = 2; i + 1 < length; i += 2) {
-        const uint32_t unit = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
-        if (unit >> 10 == 0x36)
-            first_half = unit & 0x3FF;
-        else
-            add_utf8(text,
-                     unit >> 10 == 0x37 ? 0x10000 + (first_half << 10) + (unit & 0x3FF) : unit);
-    }
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t room = 2 * length;
+    char *utf8 = mem_alloc(room, 1);
+    char *end = utf8;
+    const bool ok =
+        iconv(converter, (char **)&bytes, &length, &end, &room) != (size_t)-1 || errno == EINVAL;
+    text_add_bytes(text, utf8, ok ? (size_t)(end - utf8) : 0);
+    free(utf8);
+    iconv_close(converter);
+    return ok;
 }
 
 char *file_clean_text(const char *name, const char *bytes, size_t length, Error *err)
 {
     Text text = {0};
+    bool decoded = true;
     if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0)) {
-        add_utf16(&text, (const unsigned char *)bytes, length);
+        decoded = add_utf16(&text, bytes, length);
     } else {
         const size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
         text_add_bytes(&text, bytes + mark, length - mark);
     }
     const size_t total = text.length;
     char *clean = text_take(&text);
-    if (strlen(clean) != total) {
+    if (!decoded || strlen(clean) != total) {
         free(clean);
-        error_set(err, ERROR_INPUT, "\"%s\" is not a text file: it holds a NUL byte", name);
+        error_set(err, ERROR_INPUT, "\"%s\" is not a text file: %s", name,
+                  decoded ? "it holds a NUL byte" : "its UTF-16 cannot be decoded");
         error_hint(err, "Save it as UTF-8 text.");
         return NULL;
     }

@@ -11,7 +11,7 @@
 MUST_CHECK bool file_read(const char *path, int64_t limit, Text *content, Error *err);
 /*
  * Reads text as people save it, and gives it clean: UTF-16 becomes UTF-8, a byte-order mark goes,
- * and CRLF or lone-CR line ends become LF. A NUL byte is an ERROR_INPUT.
+ * and CRLF or lone-CR line ends become LF. A NUL byte or broken UTF-16 is an ERROR_INPUT.
  */
 MUST_CHECK char *file_read_text(const char *path, int64_t limit, Error *err);
 /* The cleaning of file_read_text(), for bytes in memory. `name` is for messages. */

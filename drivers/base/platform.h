@@ -7,9 +7,12 @@
 #endif
 
 #ifdef __APPLE__
+#include <xlocale.h>
 #define PLATFORM_MTIME(status) ((status).st_mtimespec)
+#define PLATFORM_UTF8_LOCALE "UTF-8"
 #else
 #define PLATFORM_MTIME(status) ((status).st_mtim)
+#define PLATFORM_UTF8_LOCALE "C.UTF-8"
 #endif
 
 #endif

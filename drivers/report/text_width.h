@@ -1,4 +1,4 @@
-/* UTF-8 as a reader sees it. The C library cannot help, because we never set a locale. */
+/* Measures, cleans, cuts and folds UTF-8 text for a fixed-width font. */
 #ifndef PARTBENCH_REPORT_TEXT_WIDTH_H
 #define PARTBENCH_REPORT_TEXT_WIDTH_H
 

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/utf8.h"
 #include "store/escape.h"
 
 #define LARGEST_FILE (2 * GIGABYTE)
@@ -115,7 +116,7 @@ static bool take_row(CsvTable *table, Cursor *cursor, CsvRow *row, Error *err)
             return fail_at(table, row->line, err);
         }
         /* Only a torn last field may end in half a character. */
-        if (!escape_is_utf8(text) && (*cursor->at != '\0' || table->ends_in_newline)) {
+        if (!utf8_is_valid(text) && (*cursor->at != '\0' || table->ends_in_newline)) {
             error_set(err, ERROR_INPUT, "the text is not in UTF-8");
             error_hint(err, "Save the file as \"CSV UTF-8\".");
             return fail_at(table, row->line, err);

@@ -1,11 +1,11 @@
 #include "store/escape.h"
 
 #include <ctype.h>
-#include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/mem.h"
+#include "base/utf8.h"
 
 /* Spreadsheets write longer integers with an exponent, and lose their last digits. */
 #define SAFE_DIGITS 11
@@ -13,35 +13,6 @@
 static const char digits[] = "0123456789";
 static const char controls[] = "\n\r\t";
 static const char control_letters[] = "nrt";
-
-/* The length of the UTF-8 character at `text`, or 0 when the bytes are none. */
-static size_t character_length(const char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint32_t lead = (unsigned char)text[0];
-    if (lead < 0x80)
-        return 1;
-    if (lead < 0xC0 || lead > 0xF7)
-        return 0;
-    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    uint32_t code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (((unsigned char)text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | ((unsigned char)text[i] & 0x3FU);
-    }
-    return code >= least[length] && code <= 0x10FFFF && code >> 11 != 0x1B ? length : 0;
-}
-
-bool escape_is_utf8(const char *text)
-{
-    for (size_t length = 0; *text != '\0'; text += length) {
-        length = character_length(text);
-        if (length == 0)
-            return false;
-    }
-    return true;
-}
 
 static bool is_formula(const char *text)
 {
@@ -89,7 +60,7 @@ static bool looks_shielded(const char *text)
 static bool needs_code(const char *text, const char *at)
 {
     const unsigned char byte = (unsigned char)*at;
-    return (byte != 0 && byte < ' ') || byte == 0x7F || character_length(at) == 0 ||
+    return (byte != 0 && byte < ' ') || byte == 0x7F || utf8_first(at).code == WEOF ||
            (byte == ' ' && (at == text || at[1] == '\0'));
 }
 
@@ -108,7 +79,7 @@ void escape_add(Text *out, const char *text, bool verbatim)
                    (strchr("nrtx\\", at[1]) != NULL || needs_code(text, at + 1))) {
             text_add(out, "\\\\");
         } else {
-            length = character_length(at);
+            length = utf8_first(at).length;
             text_add_bytes(out, at, length);
         }
         at += length;

@@ -8,6 +8,5 @@
 void escape_add(Text *out, const char *text, bool verbatim);
 /* Undoes escape_add() in place. Gives whether the text had been shielded. */
 bool escape_undo(char *field);
-bool escape_is_utf8(const char *text);
 
 #endif

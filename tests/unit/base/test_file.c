@@ -7,6 +7,9 @@ static void test_text_is_cleaned(void **state)
     assert_owned_equal(file_clean_text("f", "\xEF\xBB\xBFx\r\ny\rz", 9, &err), "x\ny\nz");
     assert_owned_equal(file_clean_text("f", "\xFF\xFE\xE9\0\r\0\n\0", 8, &err), "\xC3\xA9\n");
     assert_owned_equal(file_clean_text("f", "\xFE\xFF\xD8\x3D\xDE\0", 6, &err), "\xF0\x9F\x98\x80");
+    assert_owned_equal(file_clean_text("f", "\xFF\xFEx\0y", 5, &err), "x");
+    assert_null(file_clean_text("f", "\xFE\xFF\xDE\0\0x", 6, &err));
+    assert_non_null(strstr(err.message, "UTF-16"));
     assert_owned_equal(file_clean_text("f", "", 0, &err), "");
     assert_null(file_clean_text("f", "a\0b", 3, &err));
     assert_int_equal(err.kind, ERROR_INPUT);
