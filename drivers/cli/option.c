@@ -1,5 +1,6 @@
 #include "cli/option.h"
 
+#include <getopt.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -73,7 +74,7 @@ const Option *option_find(const OptionTable *table, const char *name, Error *err
     return NULL;
 }
 
-static const Option *find_letter(const OptionTable *table, char letter)
+static const Option *find_letter(const OptionTable *table, int letter)
 {
     for (size_t i = 0; i < table->count; i++) {
         if (table->options[i].letter == letter)
@@ -82,82 +83,86 @@ static const Option *find_letter(const OptionTable *table, char letter)
     return NULL;
 }
 
-typedef struct {
-    const OptionTable *table;
-    const List *arguments;
-    size_t next;
-    Choices *choices;
-} Scan;
-
-/* `attached` is a value in the same argument as the option, or NULL. */
-static bool take(Scan *scan, const Option *option, const char *attached, Error *err)
+/* Gives getopt_long()'s table, and adds its string of letters to `letters`. */
+static struct option *getopt_table(const OptionTable *table, Text *letters)
 {
-    if (option->kind == OPTION_FLAG) {
-        choices_add(scan->choices, option, "");
-        return attached == NULL || FAIL(err, ERROR_INPUT, "--%s takes no value", option->name);
+    text_add(letters, "-:"); /* operands come in their place, and it prints nothing */
+    struct option *names = mem_alloc(table->count + 1, sizeof *names);
+    struct option *next = names;
+    for (const Option *option = table->options; option < table->options + table->count; option++) {
+        const int value = option->kind == OPTION_FLAG ? no_argument : required_argument;
+        if (option->kind != OPTION_HEADING)
+            *next++ = (struct option){.name = option->name, .has_arg = value};
+        if (option->letter != '\0')
+            text_addf(letters, "%c%s", option->letter, value == no_argument ? "" : ":");
     }
-    const char *value = attached;
-    if (value == NULL && scan->next < scan->arguments->count)
-        value = scan->arguments->items[scan->next++];
-    /* A forgotten value must not swallow the next option, but configure's own arguments are fine.
-     */
-    Error ignored;
-    if (value == NULL || (attached == NULL && str_starts_with(value, "--") &&
-                          option_find(scan->table, value + 2, &ignored) != NULL)) {
+    return names;
+}
+
+/* A name is looked up again as it was typed, since getopt_long() would take an abbreviation. */
+static const Option *find_typed(const OptionTable *table, const char *word, int letter, Error *err)
+{
+    if (word[1] == '-') {
+        char *name = str_copy_bytes(word + 2, strcspn(word + 2, "="));
+        const Option *option = option_find(table, name, err);
+        free(name);
+        return option;
+    }
+    error_set(err, ERROR_INPUT, "unknown option \"-%c\"", letter);
+    error_hint(err, "`partbench %s --help` lists the options.", table->command);
+    return find_letter(table, letter);
+}
+
+/* Adds the option that getopt_long() has just read from words[0], and answered with `code`. */
+static bool take(const OptionTable *table, char **words, int code, Choices *choices, Error *err)
+{
+    const bool refused = code == '?' || code == ':';
+    const Option *option = find_typed(table, words[0], refused ? optopt : code, err);
+    if (option == NULL)
+        return false;
+    if (option->kind == OPTION_FLAG) {
+        choices_add(choices, option, "");
+        return !refused || FAIL(err, ERROR_INPUT, "--%s takes no value", option->name);
+    }
+    /* A forgotten value must not swallow the next option, but configure's arguments are fine. */
+    if (refused || (optarg == words[1] && str_starts_with(optarg, "--") &&
+                    option_find(table, optarg + 2, err) != NULL)) {
         error_set(err, ERROR_INPUT, "--%s needs a value", option->name);
         error_hint(err, "Write --%s %s.", option->name, option->value_name);
         return false;
     }
-    choices_add(scan->choices, option, value);
-    return true;
-}
-
-static bool take_long(Scan *scan, const char *argument, Error *err)
-{
-    const size_t length = strcspn(argument, "=");
-    char *name = str_copy_bytes(argument, length);
-    const Option *option = option_find(scan->table, name, err);
-    free(name);
-    return option != NULL &&
-           take(scan, option, argument[length] == '=' ? argument + length + 1 : NULL, err);
-}
-
-static bool take_letters(Scan *scan, const char *letters, Error *err)
-{
-    for (; *letters != '\0'; letters++) {
-        const Option *option = find_letter(scan->table, *letters);
-        if (option == NULL) {
-            error_set(err, ERROR_INPUT, "unknown option \"-%c\"", *letters);
-            error_hint(err, "`partbench %s --help` lists the options.", scan->table->command);
-            return false;
-        }
-        if (option->kind != OPTION_FLAG)
-            return take(scan, option, letters[1] != '\0' ? letters + 1 : NULL, err);
-        choices_add(scan->choices, option, "");
-    }
+    choices_add(choices, option, optarg);
     return true;
 }
 
 bool option_parse(const OptionTable *table, const List *arguments, Choices *choices, Error *err)
 {
-    Scan scan = {.table = table, .arguments = arguments, .choices = choices};
+    Text letters = {0};
+    struct option *names = getopt_table(table, &letters);
+    List argv = {0};
+    list_add(&argv, table->command);
+    list_add_all(&argv, arguments);
     bool ok = true;
-    bool only_operands = false;
-    while (ok && scan.next < arguments->count) {
-        const char *argument = arguments->items[scan.next++];
-        if (only_operands || argument[0] != '-' || argument[1] == '\0')
-            list_add(&choices->operands, argument);
-        else if (str_equal(argument, "--"))
-            only_operands = true;
-        else if (str_equal(argument, "--help") || str_equal(argument, "-?") ||
-                 (str_equal(argument, "-h") && find_letter(table, 'h') == NULL))
+    optind = 0; /* forgets any earlier scan */
+    for (char **words = argv.items + 1; ok; words = argv.items + optind) {
+        const int code = getopt_long((int)argv.count, argv.items, letters.data, names, NULL);
+        if (code == -1)
+            break;
+        if (code == 1)
+            list_add(&choices->operands, optarg);
+        else if (str_equal(*words, "--help") || str_equal(*words, "-?") ||
+                 (str_equal(*words, "-h") && find_letter(table, 'h') == NULL))
             choices->wants_help = true;
-        else if (str_equal(argument, "--version") || str_equal(argument, "-V"))
+        else if (str_equal(*words, "--version") || str_equal(*words, "-V"))
             choices->wants_version = true;
         else
-            ok = argument[1] == '-' ? take_long(&scan, argument + 2, err)
-                                    : take_letters(&scan, argument + 1, err);
+            ok = take(table, words, code, choices, err);
     }
+    for (size_t i = (size_t)optind; ok && i < argv.count; i++) /* those after -- */
+        list_add(&choices->operands, argv.items[i]);
+    list_free(&argv);
+    text_free(&letters);
+    free(names);
     return ok;
 }
 

@@ -26,6 +26,10 @@ refused() {
 
 @test "a mistyped option or command" {
     refused --prats 'Did you mean --parts?' --prats 4
+    refused '"--part"' 'Did you mean --parts?' --part 4
+    refused '"--unlog"' 'Did you mean --unlogged?' --unlog
+    refused '"--p"' hint: --p=4
+    refused '"--time"' 'belongs to no option' -- --time 1
     refused --frobnicate --help --frobnicate
     refused -x --help -x
     refused '--time needs a value' '--time SECONDS' --time
