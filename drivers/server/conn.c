@@ -201,6 +201,12 @@ char *conn_literal(const char *text)
     return literal;
 }
 
+bool conn_is_secret(const char *keyword)
+{
+    return strstr(keyword, "password") != NULL || strstr(keyword, "secret") != NULL ||
+           str_starts_with(keyword, "scram_");
+}
+
 char *conn_string_for_child(const Pairs *endpoint, Pairs *env)
 {
     Text text = {0};
@@ -208,8 +214,7 @@ char *conn_string_for_child(const Pairs *endpoint, Pairs *env)
         const Pair *keyword = &endpoint->items[i];
         if (str_equal(keyword->name, "password"))
             pairs_set(env, "PGPASSWORD", keyword->value);
-        if (strstr(keyword->name, "password") != NULL || strstr(keyword->name, "secret") != NULL ||
-            str_starts_with(keyword->name, "scram_"))
+        if (conn_is_secret(keyword->name))
             continue;
         text_addf(&text, "%s%s='", text.length > 0 ? " " : "", keyword->name);
         add_escaped(&text, keyword->value, "'");

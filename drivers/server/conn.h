@@ -35,6 +35,8 @@ void conn_describe_failure(const PGconn *conn, const PGresult *result, Error *er
 /* From now on this thread's waits ignore an interrupt, so that it can clean up after one. */
 void conn_ignore_interrupt(void);
 
+/* Whether the value of this libpq keyword must be kept out of files and command lines. */
+bool conn_is_secret(const char *keyword);
 /* For psql or pgbench: the caller's connection string. The password goes to `env` instead. */
 char *conn_string_for_child(const Pairs *endpoint, Pairs *env);
 /* Removes libpq's variables from our environment, where PGHOSTADDR could redirect any endpoint. */
