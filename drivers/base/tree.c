@@ -48,6 +48,10 @@ static bool list_names(int folder, List *names)
     return true;
 }
 
+/*
+ * Not nftw(), which goes by paths: root removes folders that the servers' account can write to, and
+ * that account could swap one for a link on the way.
+ */
 static bool remove_at(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)

@@ -37,20 +37,42 @@ static bool run_step(const Probe *probe, const Step *step, Error *err)
     return ok;
 }
 
-/* The caller's command. A prepared statement is explained by name, to get its own cached plan. */
-static char *explain_command(const Probe *probe, const Step *step)
+/* Adds `value`, which may be NULL, as an SQL literal. */
+static bool add_literal(Text *sql, PGconn *conn, const char *value, Error *err)
 {
-    if (!client_has_prepared(probe->client, step->statement))
-        return str_format(EXPLAIN "%s", step->sql);
-    Text command = {0};
-    text_addf(&command, EXPLAIN "EXECUTE %s", client_prepared_name(step->statement).text);
+    char *literal = value != NULL ? PQescapeLiteral(conn, value, strlen(value)) : NULL;
+    const bool ok = value == NULL || literal != NULL;
+    if (!ok)
+        conn_describe_failure(conn, NULL, err);
+    text_add(sql, literal != NULL ? literal : "NULL");
+    PQfreemem(literal);
+    return ok;
+}
+
+/* A prepared statement is explained by name, to get its own cached plan. */
+static bool send_explain(const Probe *probe, const Step *step, Error *err)
+{
+    PGconn *conn = client_connection(probe->client);
+    const bool prepared = client_has_prepared(probe->client, step->statement);
     const int32_t count = program_statement(probe->program, step->statement)->param_count;
-    for (int32_t i = 0; i < count; i++) {
-        char *value = step->params[i] != NULL ? conn_literal(step->params[i]) : str_copy("NULL");
-        text_addf(&command, "%s%s%s", i == 0 ? "(" : ", ", value, i + 1 == count ? ")" : "");
-        free(value);
+    Text sql = {0};
+    if (prepared)
+        text_addf(&sql, EXPLAIN "EXECUTE %s", client_prepared_name(step->statement).text);
+    else
+        text_addf(&sql, EXPLAIN "%s", step->sql);
+    bool ok = true;
+    for (int32_t i = 0; ok && prepared && i < count; i++) {
+        text_add(&sql, i == 0 ? "(" : ", ");
+        ok = add_literal(&sql, conn, step->params[i], err);
+        text_add(&sql, i + 1 == count ? ")" : "");
     }
-    return text_take(&command);
+    if (ok && !PQsendQueryParams(conn, sql.data, prepared ? 0 : count, NULL, step->params, NULL,
+                                 NULL, 0)) {
+        conn_describe_failure(conn, NULL, err);
+        ok = false;
+    }
+    text_free(&sql);
+    return ok;
 }
 
 /* Adds the plan's lines, and undoes what running it did. */
@@ -59,15 +81,8 @@ static bool explain_once(const Probe *probe, const Step *step, List *lines, Erro
     PGconn *conn = client_connection(probe->client);
     if (!conn_execute(conn, "SAVEPOINT partbench_probe", probe->timeout, err))
         return false;
-    const int32_t params = client_has_prepared(probe->client, step->statement)
-                               ? 0
-                               : program_statement(probe->program, step->statement)->param_count;
-    char *command = explain_command(probe, step);
-    const bool sent = PQsendQueryParams(conn, command, params, NULL, step->params, NULL, NULL, 0);
-    free(command);
-    if (!sent)
-        conn_describe_failure(conn, NULL, err);
-    PGresult *result = sent ? conn_await(conn, probe->timeout, err) : NULL;
+    PGresult *result =
+        send_explain(probe, step, err) ? conn_await(conn, probe->timeout, err) : NULL;
     for (int row = 0; row < PQntuples(result); row++)
         list_add(lines, PQgetvalue(result, row, 0));
     PQclear(result);
@@ -93,16 +108,16 @@ static bool count_generic_plans(const Probe *probe, size_t statement, double *co
 static bool count_partitions(const Probe *probe, const List *lines, int64_t *count, Error *err)
 {
     char *names = plan_text_scanned_tables(lines);
-    char *literal = conn_literal(names);
-    char *sql = str_format("SELECT count(*) FROM pg_class WHERE relispartition AND oid IN (SELECT "
-                           "to_regclass(name) FROM unnest(string_to_array(%s, chr(10))) AS name)",
-                           literal);
+    Text sql = {0};
+    text_add(&sql, "SELECT count(*) FROM pg_class WHERE relispartition AND oid IN (SELECT "
+                   "to_regclass(name) FROM unnest(string_to_array(");
+    bool ok = add_literal(&sql, probe->monitor, names, err);
+    text_add(&sql, ", chr(10))) AS name)");
     double found = 0;
-    const bool ok =
-        names[0] == '\0' || conn_number(probe->monitor, sql, probe->timeout, &found, err);
+    ok = ok &&
+         (names[0] == '\0' || conn_number(probe->monitor, sql.data, probe->timeout, &found, err));
     *count = found > 0 ? (int64_t)found : -1;
-    free(sql);
-    free(literal);
+    text_free(&sql);
     free(names);
     return ok;
 }

@@ -26,7 +26,7 @@ MUST_CHECK bool conn_number(PGconn *conn, const char *sql, int64_t patience, dou
 /* Adds each row's first two fields as a name and its value. */
 MUST_CHECK bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pairs *pairs,
                            Error *err);
-/* The caller's SQL literal for any text. */
+/* The caller's SQL literal, for text made before any connection. With one, use PQescapeLiteral. */
 char *conn_literal(const char *text);
 
 /* Says why `result`, which may be NULL, failed: ERROR_CRASH if the connection is lost. */

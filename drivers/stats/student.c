@@ -3,15 +3,11 @@
 #include <math.h>
 #include <stdint.h>
 
-/* By Stirling's series, since lgamma() writes a global and so is not safe in threads. */
+/* Plain lgamma() writes the sign to a global, and so is not safe in threads. */
 static double log_gamma(double x)
 {
-    double shifted = 1;
-    while (x < 16)
-        shifted *= x++;
-    const double r = 1 / (x * x);
-    const double series = (1.0 / 12 - r * (1.0 / 360 - r * (1.0 / 1260 - r / 1680))) / x;
-    return (x - 0.5) * log(x) - x + 0.5 * log(2 * M_PI) + series - log(shifted);
+    int sign = 0;
+    return lgamma_r(x, &sign);
 }
 
 /*
