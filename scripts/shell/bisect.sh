@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Finds the commit that changed one cell's speed. docs/bisect.md gives the method.
 set -eo pipefail
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
 
 usage='usage: bisect.sh --src REPO --good REF --bad REF [--out DIR] [--time SECONDS] [RUN OPTION]...'
 partbench=${PARTBENCH:-partbench}
@@ -8,16 +10,6 @@ arguments=("$@")
 src='' good='' bad='' out='' seconds=5 options=()
 readonly doublings=3 skip=125 abort=255
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CDPATH
-
-note() {
-    printf 'bisect: %s\n' "$*" >&2
-}
-
-refuse() {
-    note "$1"
-    [[ -z $2 ]] || printf 'hint: %s\n' "$2" >&2
-    exit 2
-}
 
 is_given() {
     local name option
@@ -29,31 +21,26 @@ is_given() {
     return 1
 }
 
+take_option() {
+    case $1 in
+    -h | --help) echo "$usage" && exit ;;
+    --src) src=$2 ;;
+    --good) good=$2 ;;
+    --bad) bad=$2 ;;
+    --out) out=$2 ;;
+    --time) seconds=$2 ;;
+    --build | --resume | --shard | --dry-run) refuse "$1 does not go with a bisection" ;;
+    --workload | --scheme | --parts | --clients | --protocol)
+        [[ $2 != *[,\ ]* ]] || refuse "$1 \"$2\" is a list, and a bisection follows one cell"
+        options+=("$@")
+        ;;
+    *) options+=("$@") ;;
+    esac
+}
+
 read_arguments() {
-    while (($# > 0)); do
-        [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
-        case $1 in
-        -h | --help) echo "$usage" && exit ;;
-        --src) src=$2 ;;
-        --good) good=$2 ;;
-        --bad) bad=$2 ;;
-        --out) out=$2 ;;
-        --time) seconds=$2 ;;
-        --build | --resume | --shard | --dry-run) refuse "$1 does not go with a bisection" ;;
-        --workload | --scheme | --parts | --clients | --protocol)
-            [[ $2 != *[,\ ]* ]] || refuse "$1 \"$2\" is a list, and a bisection follows one cell"
-            options+=("$1" "$2")
-            ;;
-        # Their values may look like options, and must not be split.
-        --configure | --cflags | --title | --thread | --note) options+=("$1" "$2") ;;
-        *)
-            options+=("$1")
-            shift
-            continue
-            ;;
-        esac
-        shift 2 || refuse "$1 needs a value"
-    done
+    split_options take_option \
+        '--src --good --bad --out --time --workload --scheme --parts --clients --protocol' "$@"
     [[ -n $src && -n $good && -n $bad ]] || refuse 'it needs --src, --good and --bad' "$usage"
     [[ $seconds =~ ^[0-9]*\.?[0-9]+$ ]] || refuse "--time \"$seconds\" is not a number of seconds"
     is_given --experiment --setup || is_given --scheme || options+=(--scheme hash)
@@ -66,29 +53,6 @@ calculate() {
     LC_ALL=C awk "BEGIN { printf \"%.6g\", ($1) }"
 }
 
-# Prints "VERDICT RATIO LOW HIGH" for each of the candidate's rows in a summary.csv.
-candidate_rows() {
-    LC_ALL=C awk '
-        {
-            sub(/\r$/, "")
-            record = record $0
-            if (gsub(/"/, "\"", record) % 2) next # a quoted field goes on in the next line
-            count = quoted = 0
-            field[++count] = ""
-            for (i = 1; i <= length(record); i++) {
-                c = substr(record, i, 1)
-                if (c == "\"") quoted = !quoted
-                else if (c == "," && !quoted) field[++count] = ""
-                else field[count] = field[count] c
-            }
-            record = ""
-            if (!rows++) for (i = 1; i <= count; i++) at[field[i]] = i
-            else if (field[at["build"]] == "candidate")
-                print (field[at["verdict"]] == "" ? "undecided" : field[at["verdict"]]),
-                    field[at["ratio"]], field[at["ratio_lo"]], field[at["ratio_hi"]]
-        }' "$1"
-}
-
 # measure COMMIT ROUND: sets verdict, ratio, low and high. Fails with partbench's exit status.
 measure() {
     local folder=$out/${1:0:12}-$2 time rows status=0
@@ -97,9 +61,10 @@ measure() {
     "$partbench" run --build "good=git:$clone@$good" --build "candidate=git:$clone@$1" \
         --out "$folder" --time "$time" --no-plots "${options[@]}" >&2 || status=$?
     ((status <= 1)) || return "$status"
-    rows=$(candidate_rows "$folder/summary.csv") || return 3
+    rows=$(csv "$folder/summary.csv" verdict,ratio,ratio_lo,ratio_hi build=candidate) || return 3
     [[ $rows != *$'\n'* ]] || refuse 'these options give several cells, and a bisection follows one' \
         'Give one workload, scheme, partition count, client count and protocol.'
+    [[ $rows != ' '* ]] || rows=undecided$rows
     read -r verdict ratio low high <<<"$rows"
     [[ -n $ratio ]] || return 3
     [[ -n $high ]] || low=0 high=1e30 # too few rounds for an interval

@@ -1,19 +1,14 @@
 #!/usr/bin/env bash
 # Spreads a matrix over hosts with GNU parallel, and merges what comes back. See docs/shards.md.
 set -eo pipefail
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
 
 usage='usage: shards.sh --hosts LOGIN,... [--shards N] [--remote PROGRAM] [--out DIR] [RUN OPTION]...'
 partbench=${PARTBENCH:-partbench}
 hosts='' shards='' remote=partbench out='' seed='' options=() report_options=()
 
-refuse() {
-    printf 'shards: %s\n' "$1" >&2
-    [[ -z $2 ]] || printf 'hint: %s\n' "$2" >&2
-    exit 2
-}
-
-while (($# > 0)); do
-    [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
+take_option() {
     case $1 in
     -h | --help) echo "$usage" && exit ;;
     --hosts) hosts=$2 ;;
@@ -22,23 +17,12 @@ while (($# > 0)); do
     --out) out=$2 ;;
     --seed) seed=$2 ;;
     # These are about the whole matrix, so they go to the merge.
-    --fail-if-slower | --format) report_options+=("$1" "$2") ;;
-    --no-plots)
-        report_options+=("$1")
-        shift
-        continue
-        ;;
+    --fail-if-slower | --format | --no-plots) report_options+=("$@") ;;
     --shard | --resume | --dry-run) refuse "$1 does not go with shards" ;;
-    # Their values may look like options, and must not be split.
-    --configure | --cflags | --title | --thread | --note) options+=("$1" "$2") ;;
-    *)
-        options+=("$1")
-        shift
-        continue
-        ;;
+    *) options+=("$@") ;;
     esac
-    shift 2 || refuse "$1 needs a value"
-done
+}
+split_options take_option '--hosts --shards --remote --out --seed --fail-if-slower --format' "$@"
 
 # The command crosses ssh's command line, which other users can read.
 for option in "${options[@]}"; do

@@ -2,6 +2,8 @@
 # What the tests of `partbench run` share.
 
 load server
+# shellcheck source=../../scripts/shell/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/shell/common.sh"
 
 # One cache for the whole suite, so that tables are built once.
 export PARTBENCH_CACHE=${PARTBENCH_CACHE:-$BATS_SUITE_TMPDIR/cache}
@@ -118,40 +120,19 @@ lacks() {
     return 1
 }
 
-# Usage: csv FILE COLUMN,... [COLUMN=VALUE]... Prints those columns of the matching rows.
-csv() {
-    WANTED=$2 FILTERS=$(printf '%s\n' "${@:3}") awk '
-        function cut(line,    count, field) {
-            for (line = line ","; match(line, /^("([^"]|"")*"|[^",]*),/); line = substr(line, RLENGTH + 1)) {
-                field = substr(line, 1, RLENGTH - 1)
-                if (field ~ /^"/) {
-                    field = substr(field, 2, length(field) - 2)
-                    gsub(/""/, "\"", field)
-                }
-                fields[++count] = field
-            }
-            return count
-        }
-        function value(name) {
-            if (!(name in place)) {
-                print "no column " name
-                exit 1
-            }
-            return fields[place[name]]
-        }
-        { sub(/\r$/, ""); count = cut($0) }
-        NR == 1 { for (i = 1; i <= count; i++) place[fields[i]] = i; next }
-        {
-            for (i = split(ENVIRON["FILTERS"], filters, "\n"); i > 0; i--) {
-                at = index(filters[i], "=")
-                if (value(substr(filters[i], 1, at - 1)) "" != substr(filters[i], at + 1)) next
-            }
-            count = split(ENVIRON["WANTED"], wanted, ",")
-            for (i = 1; i <= count; i++) printf "%s%s", value(wanted[i]), i < count ? " " : "\n"
-        }' "$1"
+# Usage: holds 'AWK CONDITION', for figures with fractions.
+holds() {
+    LC_ALL=C awk "BEGIN { exit !($1) }" && return
+    printf 'not true: %s\n' "$1" >&2
+    return 1
 }
 
-# The same for out/summary.csv, sorted and on one line.
+# Prints the text with one space for each run of white space, since reports are folded and aligned.
+unfolded() {
+    tr -s ' \n' '  ' <<<"$1"
+}
+
+# Usage: summary COLUMN,... [COLUMN=VALUE]... As csv on out/summary.csv, sorted and on one line.
 summary() {
     csv out/summary.csv "$@" | LC_ALL=C sort | paste -s -d , -
 }

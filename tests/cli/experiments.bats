@@ -27,81 +27,83 @@ needs_plan_cache_mode() {
 
 @test "accounts work as a plain table, and with more partitions than keys" {
     brief_run --workload mixed --scheme range --parts 0,101 --clients 1
-    is "$(summary parts status)" '0 ok;101 ok'
+    same "$(csv out/summary.csv parts,status)" $'0 ok\n101 ok'
 }
 
 @test "insert-hash has both kinds of storage, and flushes" {
     experiment insert-hash
-    is "$(summary storage clients protocol status)" 'logged 4 prepared ok;unlogged 4 prepared ok'
+    same "$(csv out/summary.csv storage,clients,protocol,status)" \
+        $'logged 4 prepared ok\nunlogged 4 prepared ok'
     grep -q "^fsync = 'on'" out/repeat/build1-*.conf
 }
 
 @test "insert-clients has a row for each client count" {
     run -0 experiment insert-clients --clients 1,2
-    is "$(summary clients protocol status)" '1 simple ok;2 simple ok'
+    same "$(csv out/summary.csv clients,protocol,status)" $'1 simple ok\n2 simple ok'
     [[ $output == *$'\nclients '*$'\n1 '*$'\n2 '* ]]
 }
 
 @test "update-key moves rows between two partitions" {
     experiment update-key --define rows=200
-    is "$(summary scheme status)" 'hash ok;range ok'
-    is "$(summary partitions_scanned | cut -d';' -f2)" 2
+    same "$(csv out/summary.csv scheme,status)" $'hash ok\nrange ok'
+    same "$(summary partitions_scanned scheme=range)" 2
 }
 
 @test "select-all-partitions prunes nothing" {
     experiment select-all-partitions
-    is "$(summary status partitions_scanned)" 'ok 4'
+    same "$(summary status,partitions_scanned)" 'ok 4'
 }
 
 @test "select-one-partition prunes all but one" {
     experiment select-one-partition
-    is "$(summary status partitions_scanned)" 'ok 1'
+    same "$(summary status,partitions_scanned)" 'ok 1'
 }
 
 @test "mixed-range shows each statement's latency" {
     run -0 experiment mixed-range
-    is "$(summary status clients protocol)" 'ok 1 simple'
-    says "$output" '2 UPDATE 3 SELECT 4 INSERT'
+    same "$(summary status,clients,protocol)" 'ok 1 simple'
+    contains "$(unfolded "$output")" '2 UPDATE 3 SELECT 4 INSERT'
 }
 
 @test "list and two-level prune to one leaf, also when the leaves do not divide evenly" {
     experiment list --workload select --scheme list
-    is "$(summary scheme status partitions_scanned)" 'list ok 1'
+    same "$(summary scheme,status,partitions_scanned)" 'list ok 1'
     brief_run --experiment two-level --workload select --scheme two-level --parts 5 --define rows=200
-    is "$(summary scheme status partitions_scanned)" 'two-level ok 1'
+    same "$(summary scheme,status,partitions_scanned)" 'two-level ok 1'
 }
 
 @test "generic-plan gets each kind of plan" {
     needs_plan_cache_mode
     run -0 experiment generic-plan --define rows=200 \
         --vary plan_cache_mode=force_custom_plan,force_generic_plan
-    says "$output" 'The plan is custom with force_custom_plan, generic with force_generic_plan.'
-    says "$(summary settings status plan partitions_scanned)" \
-        'force_custom_plan ok custom 1;plan_cache_mode=force_generic_plan ok generic 1'
+    contains "$(unfolded "$output")" \
+        'The plan is custom with force_custom_plan, generic with force_generic_plan.'
+    contains "$(csv out/summary.csv settings,status,plan,partitions_scanned)" \
+        $'force_custom_plan ok custom 1\nplan_cache_mode=force_generic_plan ok generic 1'
 }
 
 @test "fast-path-locks locks both tables, every partition and their indexes" {
     needs_plan_cache_mode
     experiment fast-path-locks --clients 1 --define rows=20000 --vary max_locks_per_transaction=128
-    is "$(summary settings status partitions_scanned)" 'max_locks_per_transaction=128 ok 4'
+    same "$(summary settings,status,partitions_scanned)" 'max_locks_per_transaction=128 ok 4'
     holds "$(summary locks) >= 2 + 1 + 2 * 4"
 }
 
 @test "bulk-load inserts and copies whole batches" {
     experiment bulk-load
-    is "$(summary workload status)" \
-        'batch-sorted ok;batch-random ok;copy-sorted ok;copy-random ok'
+    same "$(csv out/summary.csv workload,status)" \
+        $'batch-sorted ok\nbatch-random ok\ncopy-sorted ok\ncopy-random ok'
 }
 
 @test "delete always finds its row" {
     experiment delete --scheme hash --define rows=200
-    is "$(summary status)" ok
+    same "$(summary status)" ok
     holds "$(summary transactions) > 0"
 }
 
 @test "ddl-deadlock has none on 11, some on 12, and none with LOCK TABLE" {
     run_on_11_and_12 --experiment ddl-deadlock --time 0.4
-    counts=$(summary workload build deadlocks)
+    counts=$(csv out/summary.csv workload,build,deadlocks | paste -s -d ";" -)
     expected='^truncate old 0;truncate new [1-9][0-9]*;lock-truncate old 0;lock-truncate new 0$'
     echo "$counts"
     [[ $counts =~ $expected ]]
@@ -109,8 +111,8 @@ needs_plan_cache_mode() {
 
 @test "an INSERT locks every partition on 11, and one on 12" {
     run_on_11_and_12 --experiment insert-hash --parts 100 --unlogged --clients 1
-    is "$(summary build locks)" 'old 101;new 2'
-    says "$output" 'old holds 101 locks for each transaction, new holds 2.'
-    says "$output" '[1] Tomas Vondra'
+    same "$(csv out/summary.csv build,locks)" $'old 101\nnew 2'
+    contains "$(unfolded "$output")" 'old holds 101 locks for each transaction, new holds 2.'
+    contains "$(unfolded "$output")" '[1] Tomas Vondra'
     run -1 grep -rF "$PARTBENCH_CACHE" out
 }

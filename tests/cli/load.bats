@@ -50,7 +50,7 @@ leaves_what_pgbench_leaves() {
     [[ -n $ours ]]
     sql 'TRUNCATE t'
     "$SERVER_BINDIR/pgbench" -n --random-seed 42 "$@"
-    is "$ours" "$(sql "$contents")"
+    same "$ours" "$(sql "$contents")"
 }
 
 # bats test_tags=threads,posix
@@ -58,25 +58,25 @@ leaves_what_pgbench_leaves() {
     for protocol in simple extended prepared; do
         sql 'TRUNCATE t'
         run -0 "$PARTBENCH" load -f insert.sql -M "$protocol" -c 7 -j 3 -T 0.1
-        is "$(processed)" "$(rows)"
-        is "$(sql 'SELECT count(DISTINCT client) FROM t')" 7
+        same "$(processed)" "$(rows)"
+        same "$(sql 'SELECT count(DISTINCT client) FROM t')" 7
     done
 }
 
 @test "-t gives each client that many, and the default is 10" {
     run -0 "$PARTBENCH" load -f insert.sql -c 3 -t 25
-    says "$output" 'number of transactions actually processed: 75/75'
-    is "$(sql 'SELECT DISTINCT count(*) FROM t GROUP BY client')" 25
+    contains "$(unfolded "$output")" 'number of transactions actually processed: 75/75'
+    same "$(sql 'SELECT DISTINCT count(*) FROM t GROUP BY client')" 25
     holds "$(figure 'tps =') > 0 && $(figure 'latency p50 =') <= $(figure 'latency p99 =')"
     run -0 "$PARTBENCH" load -f insert.sql
-    is "$(processed) $(rows)" '10 85'
+    same "$(processed) $(rows)" '10 85'
 }
 
 @test "-h, -p, -U, -D, -s and the database name are used" {
     echo "INSERT INTO t VALUES (:scale, :n, current_user || current_database());" >named.sql
     PGHOST=$PWD PGPORT=1 PGUSER=nobody PGDATABASE=none "$PARTBENCH" load -f named.sql -t 1 \
         -h "$SERVER_DIR" -p 5432 -U postgres -s 3 -D n=9 postgres
-    is "$(sql 'TABLE t')" '3|9|postgrespostgres'
+    same "$(sql 'TABLE t')" '3|9|postgrespostgres'
 }
 
 @test "gset, aset, if, sleep and joined statements leave pgbench's rows" {
@@ -111,7 +111,7 @@ END
     echo "INSERT INTO t VALUES (:client_id, 0, 'rare');" >rare.sql
     echo "INSERT INTO t VALUES (:client_id, 0, 'never');" >never.sql
     leaves_what_pgbench_leaves -f insert.sql@5 -f rare.sql@2 -f never.sql@0 -c 3 -j 3 -t 50
-    is "$(sql 'SELECT DISTINCT b FROM t WHERE b IS NOT NULL')" rare
+    same "$(sql 'SELECT DISTINCT b FROM t WHERE b IS NOT NULL')" rare
 }
 
 @test "a pipeline leaves pgbench's rows" {
@@ -130,7 +130,7 @@ END
         sql 'TRUNCATE t'
         run -0 "$PARTBENCH" load -f large.sql -M "$protocol" -c 2 -t 2 \
             -D "wide=$(printf 'x%.0s' {1..8000})"
-        is "$(processed) $(sql 'SELECT count(*), min(length(b)) FROM t')" '4 800|8000'
+        same "$(processed) $(sql 'SELECT count(*), min(length(b)) FROM t')" '4 800|8000'
     done
 }
 
@@ -148,7 +148,7 @@ END
     for script in cross.sql piped.sql; do
         sql 'TRUNCATE t'
         run -0 "$PARTBENCH" load -f "$script" -M prepared -c 2 -t 1
-        is "$(processed) $(figure 'number of deadlock failures:') $(rows)" '1 1 1'
+        same "$(processed) $(figure 'number of deadlock failures:') $(rows)" '1 1 1'
     done
 }
 
@@ -159,33 +159,33 @@ END
     printf '%s\n' '\startpipeline' 'BEGIN;' 'SELECT fail_odd();' 'INSERT INTO t VALUES (1);' \
         'COMMIT;' '\endpipeline' >odd.sql
     run -0 "$PARTBENCH" load -f odd.sql -M prepared -t 6
-    is "$(processed) $(figure 'number of serialization failures:') $(rows)" '3 3 3'
+    same "$(processed) $(figure 'number of serialization failures:') $(rows)" '3 3 3'
 }
 
 @test "-R keeps to a schedule" {
     # About 30 are due. A slow machine does fewer, and only a lack of any limit does over 100.
     run -0 "$PARTBENCH" load -f insert.sql -c 2 -R 100 -T 0.3 --random-seed 1
-    is "$(processed)" "$(rows)"
+    same "$(processed)" "$(rows)"
     holds "$(processed) > 0 && $(processed) < 100"
-    says "$output" 'rate limit schedule lag: avg'
+    contains "$(unfolded "$output")" 'rate limit schedule lag: avg'
 }
 
 @test "-L counts late transactions, and under -R skips those that would start late" {
     { cat insert.sql && echo '\sleep 5 ms'; } >slow.sql
     run -0 "$PARTBENCH" load -f slow.sql -t 4 -L 2
-    says "$output" 'above the 2.0 ms latency limit: 4/4'
+    contains "$(unfolded "$output")" 'above the 2.0 ms latency limit: 4/4'
     sql 'TRUNCATE t'
     run -0 "$PARTBENCH" load -f slow.sql -t 50 -L 2 -R 2000
     skipped=$(figure 'number of transactions skipped:')
     holds "$skipped > 0"
-    is "$((skipped + $(processed))) $(processed)" "50 $(rows)"
+    same "$((skipped + $(processed))) $(processed)" "50 $(rows)"
 }
 
 @test "-r gives each statement its own latency" {
     printf '%s\n' 'SELECT pg_sleep(0.01);' '\if false' 'SELECT 2;' '\endif' >two.sql
     run -0 "$PARTBENCH" load -f two.sql -t 3 -r
     holds "$(awk '/pg_sleep/ { print $1 }' <<<"$output") >= 10"
-    says "$output" '- - - SELECT 2'
+    contains "$(unfolded "$output")" '- - - SELECT 2'
 }
 
 @test "a client that fails leaves no tps" {
@@ -197,19 +197,19 @@ END
     for case in 'divide.sql:2: division by zero' 'lost.sql:' 'open.sql:inside a transaction' \
         'none.sql:needs one row' 'pasted.sql:no-break space'; do
         run -3 "$PARTBENCH" load -f "${case%%:*}" -c 3 -t 5
-        says "$output" "${case#*:}"
+        contains "$(unfolded "$output")" "${case#*:}"
         [[ $output != *'tps ='* ]]
     done
 }
 
 @test "bad usage, and a database that is not there, exit with 2" {
     run -2 "$PARTBENCH" load -t 1
-    says "$output" 'no script'
+    contains "$(unfolded "$output")" 'no script'
     run -2 "$PARTBENCH" load -f insert.sql -t 1 -T 1
-    says "$output" '-t does not go with -T'
+    contains "$(unfolded "$output")" '-t does not go with -T'
     run -2 "$PARTBENCH" load -f insert.sql --random-seed soon
-    says "$output" '"soon"'
+    contains "$(unfolded "$output")" '"soon"'
     run -2 "$PARTBENCH" load -f insert.sql absent
-    says "$output" '"absent" does not exist'
-    is "$(rows)" 0
+    contains "$(unfolded "$output")" '"absent" does not exist'
+    same "$(rows)" 0
 }

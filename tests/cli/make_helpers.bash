@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # For tests of the make commands.
 
+# shellcheck source=../../scripts/shell/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/shell/common.sh"
+
 # make in $PROJECT, which is the repository unless a test chose a copy, as a user would call it.
 project_make() (
     cd "${PROJECT:-$BATS_TEST_DIRNAME/../..}" || exit
@@ -21,10 +24,7 @@ says() {
     [[ $output == *"$1"* ]]
 }
 
-# summary_column RUN NAME BUILD: that column of the build's rows, for a file with no quoted comma.
+# summary_column RUN NAME BUILD: that column of the build's rows.
 summary_column() {
-    awk -F, -v name="$2" -v build="$3" '
-        { sub(/\r$/, "") }
-        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        NR > 1 && $at["build"] == build { print $at[name] }' "$1/summary.csv"
+    csv "$1/summary.csv" "$2" "build=$3"
 }

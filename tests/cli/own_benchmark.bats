@@ -44,22 +44,22 @@ select 'insert into t values (' || n || ', :b);' from generate_series(1, 3) n;
 END
     printf '%s\n' 'select 1 / (sum(b) = 3 * :b)::int from t;' >check.sql
     brief_run --setup posted.sql --script check.sql --define b=7 --clients 1
-    is "$(summary status partitions_scanned)" 'ok 3'
+    same "$(summary status,partitions_scanned)" 'ok 3'
 }
 
 @test "a setup stops at its first error" {
     printf '%s\n' 'create table t (a int);' 'select nonsense;' "\\! touch '$PWD/went-on'" >bad.sql
     run -2 brief_run --setup bad.sql --script select.sql
-    says "$output" 'bad.sql:2'
-    says "$output" '"nonsense" does not exist'
+    contains "$(unfolded "$output")" 'bad.sql:2'
+    contains "$(unfolded "$output")" '"nonsense" does not exist'
     [ ! -e went-on ]
 }
 
 @test "a forgotten \\gexec is named" {
     sed -e 's/^\\gexec/;/' -e '/^insert/d' setup.sql >forgot.sql
     run -2 brief_run --setup forgot.sql --script select.sql --parts 4
-    says "$output" '"t" is left with no partitions'
-    says "$output" '\gexec'
+    contains "$(unfolded "$output")" '"t" is left with no partitions'
+    contains "$(unfolded "$output")" '\gexec'
 }
 
 @test "CRLF, a byte-order mark, no last newline or semicolon, and odd paths change nothing" {
@@ -70,18 +70,18 @@ END
     done
     run -0 brief_run --setup 'mes données/setup é.sql' --script 'mes données/select é.sql' \
         --parts 4 --clients 1
-    is "$(summary workload status partitions_scanned)" 'select é ok 1'
+    same "$(summary workload,status,partitions_scanned)" 'select é ok 1'
     [[ $output != *'never found a row'* ]]
 }
 
 @test "a script's error has its file, line and column, and comes before any run" {
     printf '%s\n' 'select 1;' '\set a 1 + * 2' >broken.sql
     run -2 own_run --script broken.sql
-    says "$output" 'broken.sql:2:12'
+    contains "$(unfolded "$output")" 'broken.sql:2:12'
     printf '%s\n' 'select 1;' '\shell true' >shell.sql
     run -2 own_run --script shell.sql
-    says "$output" 'shell.sql:2:1'
-    says "$output" '--driver pgbench'
+    contains "$(unfolded "$output")" 'shell.sql:2:1'
+    contains "$(unfolded "$output")" '--driver pgbench'
     [ ! -e out ]
 }
 
@@ -89,22 +89,23 @@ END
     echo 'update t set b = 1 where a = -1;' >misses.sql
     { echo '--# rows: required' && cat misses.sql; } >strict.sql
     run -3 own_run --workload ./misses.sql,./strict.sql
-    is "$(summary workload status tps | sed 's/ok [0-9.]*/ok/')" 'misses ok;strict failed '
-    says "$output" 'misses.sql:1: the statement never found a row'
-    says "$output" 'strict.sql:2: the statement found no row'
+    same "$(csv out/summary.csv workload,status,tps | sed 's/ok [0-9.]*/ok/')" \
+        $'misses ok\nstrict failed '
+    contains "$(unfolded "$output")" 'misses.sql:1: the statement never found a row'
+    contains "$(unfolded "$output")" 'strict.sql:2: the statement found no row'
 }
 
 @test "a workload whose count is not what was committed fails" {
     printf '%s\n' '--# count: SELECT count(*) - :rows FROM bench' \
         'INSERT INTO bench VALUES (1, 0), (2, 0);' >twice.sql
     run -3 brief_run --workload ./twice.sql --scheme hash --parts 4 --define rows=200
-    says "$output" 'transactions were committed, but the tables show'
+    contains "$(unfolded "$output")" 'transactions were committed, but the tables show'
 }
 
 @test "--driver pgbench fills the same columns, and runs a shell command" {
     { printf '%s\n' '\setshell one echo 1' && cat select.sql; } >shell.sql
     own_run --script shell.sql --script select.sql@3 --driver pgbench --time 1
-    is "$(summary workload status)" 'shell+select ok'
+    same "$(summary workload,status)" 'shell+select ok'
     holds "$(summary transactions) > 0 && $(summary p50_ms) <= $(summary p99_ms)"
     holds "$(summary tps) * $(summary seconds) / $(summary transactions) - 1 < 0.001"
     grep -q ',driver,pgbench' out/manifest.csv
@@ -115,10 +116,10 @@ END
     mv out/repeat 'sent by mail'
     server_start
     PATH=$SERVER_BINDIR:$PATH run -0 'sent by mail/run.sh'
-    says "$output" 'query mode: prepared number of clients: 1'
-    says "$output" 'select b from t where a = :a'
+    contains "$(unfolded "$output")" 'query mode: prepared number of clients: 1'
+    contains "$(unfolded "$output")" 'select b from t where a = :a'
     [[ $output =~ tps\ =\ [1-9] ]]
-    is "$(sql "SELECT count(*) FROM pg_database WHERE datname LIKE 'partbench%'")" 0
+    same "$(sql "SELECT count(*) FROM pg_database WHERE datname LIKE 'partbench%'")" 0
 }
 
 @test "the evidence is that of the workload" {
@@ -126,29 +127,29 @@ END
     echo 'insert into t values (1, 1);' >write.sql
     echo 'select pg_sleep(0.01);' >sleep.sql
     own_run --workload ./scan.sql,./write.sql,./sleep.sql
-    IFS=';' read -r scan write sleep <<<"$(summary locks fast_path_locks partitions_scanned plan)"
-    is "$scan" '5 5 4 generic'
-    says "$write" '2 2'
-    says "$sleep" '0 0'
-    IFS=';' read -r scan write _ <<<"$(summary wal_bytes)"
+    local locks=locks,fast_path_locks,partitions_scanned,plan
+    same "$(csv out/summary.csv workload)" $'scan\nwrite\nsleep'
+    same "$(summary $locks workload=scan)" '5 5 4 generic'
+    contains "$(summary $locks workload=write)" '2 2'
+    contains "$(summary $locks workload=sleep)" '0 0'
+    scan=$(summary wal_bytes workload=scan) write=$(summary wal_bytes workload=write)
     # The smallest insert record and a commit record come to about 100 bytes.
     holds "$scan < 50 && $write > 80 && $write < 400"
-    says "$(summary workload top_wait)" 'sleep Timeout:PgSleep'
-    IFS=';' read -r _ _ sleep <<<"$(summary execution_ms)"
-    holds "$sleep >= 10"
+    contains "$(summary workload,top_wait)" 'sleep Timeout:PgSleep'
+    holds "$(summary execution_ms workload=sleep) >= 10"
     [[ $(uname) == Linux ]] || return 0
-    IFS=';' read -r _ _ sleep <<<"$(summary server_cpu_us)"
+    sleep=$(summary server_cpu_us workload=sleep)
     holds "$sleep > 0 && $sleep < 5000"
-    holds "$(summary backend_bytes | cut -d';' -f1) > 100000"
+    holds "$(summary backend_bytes workload=scan) > 100000"
 }
 
 @test "--profile saves folded stacks, or says what it lacks" {
     run -0 own_run --script select.sql --profile
     if [[ $output == *'needs perf'* || $output == *'perf recorded nothing'* ]]; then
-        is "$(summary status)" ok
+        same "$(summary status)" ok
         skip 'perf cannot record here'
     fi
-    says "$output" 'The profile is led by'
+    contains "$(unfolded "$output")" 'The profile is led by'
     grep -Eq ';.* [0-9]+$' out/profiles/*.folded
 }
 
@@ -158,10 +159,10 @@ END
     cp select.sql "$name.sql"
     run -0 "$PARTBENCH" run --setup setup.sql --script "$name.sql" --parts 4 --clients 1 \
         --time 0.05 --rounds 1 --title '<script>alert(1)</script>' --out out
-    says "$output" "$name"
-    is "$(summary workload)" "'$name"
+    contains "$(unfolded "$output")" "$name"
+    same "$(summary workload)" "'$name"
     grep -q '=1+1&lt;b&gt;' out/report.html
     run -1 grep -e '<b>"' -e '<script>alert' out/report.html
     sh -n out/repeat/run.sh
-    is "$(find . -name ran)" ''
+    same "$(find . -name ran)" ''
 }

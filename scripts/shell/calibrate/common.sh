@@ -1,12 +1,11 @@
 # shellcheck shell=bash
 # What the rows of calibrate.sh share: a workspace, stock servers, and arithmetic.
 
+# shellcheck source=../common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+
 partbench=${PARTBENCH:-partbench}
 missed=0 work='' kept='' bin='' background=()
-
-note() {
-    printf 'calibrate: %s\n' "$*" >&2
-}
 
 die() {
     note "$*"
@@ -51,12 +50,8 @@ measure_twins() {
 
 # columns NAME BUILD COLUMN...: from that run's summary, a line for each cell.
 columns() {
-    awk -F, -v build="$2" -v wanted="${*:3}" '
-        { sub(/\r$/, "") }
-        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(wanted, names, " "); next }
-        $at["build"] == build {
-            for (i = 1; i <= count; i++) printf "%s%s", $at[names[i]], i < count ? " " : "\n"
-        }' "$work/$1/summary.csv"
+    local names=${*:3}
+    csv "$work/$1/summary.csv" "${names// /,}" "build=$2"
 }
 
 find_build() {
