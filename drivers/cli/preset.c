@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/assets.h"
+#include "base/conf.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "base/number.h"
 #include "cli/commands.h"
 #include "plan/config.h"
 
@@ -46,17 +46,38 @@ static bool is_relative_path(const Option *option, const char *value)
     return value[0] != '/' && value[0] != '~' && (always || (may && str_ends_with(value, ".sql")));
 }
 
-static bool add_choice(const Option *option, const char *value, const char *folder,
-                       Choices *choices, Error *err)
+/*
+ * Prose and configure's arguments own their quotes. A # may be part of those, and of any bare path,
+ * URI or setting, so it starts a comment only after a quoted value, a number or a fixed choice.
+ */
+static const char *value_for(const Option *option, const ConfEntry *entry)
 {
+    if (entry->value == NULL || str_has_word("title thread note configure", option->name))
+        return entry->typed;
+    if (entry->typed[0] == '\'' || entry->typed[0] == '"')
+        return entry->value[0] != '\0' ? entry->value : entry->typed;
+    const bool is_fixed = option->kind == OPTION_FLAG || option->kind == OPTION_SIZE ||
+                          option->most > 0 || option->choices != NULL;
+    return is_fixed ? entry->value : entry->typed;
+}
+
+static bool add_choice(const ConfEntry *entry, void *context, Error *err)
+{
+    Choices *choices = context;
+    const Option *option = option_find(&run_options, entry->name + strspn(entry->name, "-"), err);
+    if (option == NULL)
+        return false;
+    const char *value = value_for(option, entry);
     if (str_has_word("experiment resume out", option->name))
         return FAIL(err, ERROR_INPUT, "an experiment cannot give --%s", option->name);
     if (option->kind == OPTION_FLAG && value[0] != '\0' && !str_has_word("yes on true", value))
         return str_has_word("no off false", value) ||
                FAIL(err, ERROR_INPUT, "%s takes yes or no, not \"%s\"", option->name, value);
+    char *folder = path_folder(entry->file);
     char *full = is_relative_path(option, value) ? path_join(folder, value) : str_copy(value);
     choices_add(choices, option, option->kind == OPTION_FLAG ? "" : full);
     free(full);
+    free(folder);
     /* Tried now, so that a bad value is blamed on its line. */
     Config trial = config_defaults();
     const bool ok = option_apply(
@@ -65,44 +86,13 @@ static bool add_choice(const Option *option, const char *value, const char *fold
     return ok;
 }
 
-static bool read_line(const char *line, const char *folder, Choices *choices, Error *err)
-{
-    line += strspn(line, " \t");
-    if (line[0] == '\0' || line[0] == '#')
-        return true;
-    line += strspn(line, "-");
-    const size_t length = strcspn(line, " \t=");
-    const char *rest = line + length + strspn(line + length, " \t");
-    char *name = str_copy_bytes(line, length);
-    char *value = str_trimmed(rest + (*rest == '='));
-    const Option *option = option_find(&run_options, name, err);
-    const bool ok = option != NULL && add_choice(option, value, folder, choices, err);
-    free(value);
-    free(name);
-    return ok;
-}
-
 bool preset_read(const char *experiment, Choices *choices, Error *err)
 {
     char *path = preset_is_path(experiment) ? str_copy(experiment) : find_shipped(experiment, err);
-    char *text = path != NULL ? file_read_text(path, MEGABYTE, err) : NULL;
-    char *folder = path_folder(path != NULL ? path : ".");
-    bool ok = text != NULL;
-    char *line = text;
-    for (int32_t number = 1; ok && line != NULL; number++) {
-        char *end = strchr(line, '\n');
-        if (end != NULL)
-            *end = '\0';
-        ok = read_line(line, folder, choices, err);
-        if (!ok)
-            error_context(err, "%s:%d", path, number);
-        line = end != NULL ? end + 1 : NULL;
-    }
+    bool ok = path != NULL && conf_read(path, add_choice, choices, err);
     ok = ok && (choices->count > 0 ||
                 FAIL_HINT(err, ERROR_INPUT, "Write one on each line, such as parts = 0, 100.",
                           "the experiment \"%s\" gives no option", path));
-    free(folder);
-    free(text);
     free(path);
     return ok;
 }
