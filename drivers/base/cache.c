@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cache_files.h"
 #include "base/clock.h"
 #include "base/disk.h"
 #include "base/file.h"
@@ -12,7 +13,6 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
-#include "base/cache_files.h"
 
 /* How long others may go on reading an entry that is no longer ready, before we give up. */
 #define STALE_PATIENCE (10 * NS_PER_S)
@@ -42,12 +42,12 @@ char *cache_root(void)
 }
 
 /* The servers may run as another user, so the umask must not close what we create. */
-static bool make_open_folders(const char *path, Error *err)
+static bool make_readable_folders(const char *path, Error *err)
 {
     if (file_is_folder(path))
         return true;
     char *parent = path_folder(path);
-    bool ok = str_equal(parent, path) || make_open_folders(parent, err);
+    bool ok = str_equal(parent, path) || make_readable_folders(parent, err);
     free(parent);
     if (ok && mkdir(path, 0755) == 0) {
         ok = chmod(path, 0755) == 0 || FAIL_ERRNO(err, "could not open up \"%s\"", path);
@@ -80,21 +80,21 @@ typedef enum { TRY_HELD, TRY_BEING_FILLED, TRY_STILL_READ, TRY_FAILED } Attempt;
 static Attempt try_to_hold(CacheEntry *entry, Error *err)
 {
     CacheFiles *files = &entry->files;
-    LockResult outcome = cache_files_lock(files, LOCK_MODE_SHARED, err);
-    if (outcome != LOCK_TAKEN)
-        return outcome == LOCK_BUSY ? TRY_BEING_FILLED : TRY_FAILED;
+    LockResult result = cache_files_lock(files, LOCK_MODE_SHARED, err);
+    if (result != LOCK_TAKEN)
+        return result == LOCK_BUSY ? TRY_BEING_FILLED : TRY_FAILED;
     if (check_ready(entry))
         return TRY_HELD;
-    outcome = cache_files_lock(files, LOCK_MODE_EXCLUSIVE, err);
-    if (outcome != LOCK_TAKEN)
-        return outcome == LOCK_BUSY ? TRY_STILL_READ : TRY_FAILED;
+    result = cache_files_lock(files, LOCK_MODE_EXCLUSIVE, err);
+    if (result != LOCK_TAKEN)
+        return result == LOCK_BUSY ? TRY_STILL_READ : TRY_FAILED;
     if (file_exists(files->stamp)) { /* published while our lock changed its mode */
         cache_files_unlock(files);
         return TRY_BEING_FILLED;
     }
     unlink(files->log);
-    return cache_files_empty(files, err) && make_open_folders(files->folder, err) ? TRY_HELD
-                                                                                  : TRY_FAILED;
+    return cache_files_empty(files, err) && make_readable_folders(files->folder, err) ? TRY_HELD
+                                                                                      : TRY_FAILED;
 }
 
 static bool hold(CacheEntry *entry, Error *err)
@@ -132,9 +132,9 @@ CacheEntry *cache_acquire(const char *kind, const char *key, Error *err)
     }
     CacheEntry *entry = mem_alloc(1, sizeof *entry);
     entry->files = cache_files_at(kind, key);
-    char *shelf = path_folder(entry->files.folder);
-    const bool ok = make_open_folders(shelf, err) && hold(entry, err);
-    free(shelf);
+    char *kind_folder = path_folder(entry->files.folder);
+    const bool ok = make_readable_folders(kind_folder, err) && hold(entry, err);
+    free(kind_folder);
     if (ok)
         return entry;
     cache_release(entry);
@@ -165,14 +165,14 @@ bool cache_publish(CacheEntry *entry, const char *description, const Pairs *fact
     str_assign(&entry->stamp.description, description);
     if (facts != NULL)
         pairs_set_all(&entry->stamp.facts, facts);
-    /* The stamp itself needs no flush: a lost or torn one only costs the work again. */
+    /* The stamp file needs no flush: a lost or torn one only costs the work again. */
     if (!disk_sync_tree(files->folder, summary.files, err) ||
         !cache_stamp_write(files, &entry->stamp, err))
         return false;
     entry->ready = true;
-    const LockResult outcome = cache_files_lock(files, LOCK_MODE_SHARED, err);
-    if (outcome != LOCK_BUSY)
-        return outcome == LOCK_TAKEN;
+    const LockResult result = cache_files_lock(files, LOCK_MODE_SHARED, err);
+    if (result != LOCK_BUSY)
+        return result == LOCK_TAKEN;
     /* Some systems let go of a lock to change its mode, and someone came in between. */
     return hold(entry, err) &&
            (entry->ready ||

@@ -6,10 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/cache_files.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/cache_files.h"
 
 #define DEFAULT_CAP (10 * GIGABYTE)
 
@@ -19,14 +19,14 @@ typedef struct {
     CacheStamp stamp;
     bool ready;
     time_t used;
-} Item;
+} InventoryItem;
 
-/* Least recently used first. */
+/* Every entry on disk, least recently used first. */
 typedef struct {
-    Item *items;
+    InventoryItem *items;
     size_t count;
     int64_t bytes;
-} Dataset;
+} Inventory;
 
 static void add_keys(const List *names, List *keys)
 {
@@ -41,61 +41,61 @@ static void add_keys(const List *names, List *keys)
     list_sort(keys);
 }
 
-static void add_kind(Dataset *stock, const char *root, const char *kind)
+static void add_kind(Inventory *inventory, const char *root, const char *kind)
 {
     Error ignored; /* what we cannot read is not ours */
     List names = {0};
     List keys = {0};
-    char *shelf = path_join(root, kind);
-    if (file_list(shelf, &names, &ignored))
+    char *kind_folder = path_join(root, kind);
+    if (file_list(kind_folder, &names, &ignored))
         add_keys(&names, &keys);
     for (size_t i = 0; i < keys.count; i++) {
         if (i > 0 && str_equal(keys.items[i], keys.items[i - 1]))
             continue;
-        Item *item = MEM_PUSH(stock->items, stock->count);
+        InventoryItem *item = MEM_PUSH(inventory->items, inventory->count);
         struct stat status;
         item->kind = str_copy(kind);
         item->files = cache_files_at(kind, keys.items[i]);
         item->ready = cache_stamp_read(&item->files, &item->stamp);
         item->used = stat(item->files.stamp, &status) == 0 ? status.st_mtime : 0;
-        stock->bytes += item->stamp.bytes;
+        inventory->bytes += item->stamp.bytes;
     }
-    free(shelf);
+    free(kind_folder);
     list_free(&keys);
     list_free(&names);
 }
 
 static int compare_use(const void *a, const void *b)
 {
-    const Item *first = a;
-    const Item *second = b;
+    const InventoryItem *first = a;
+    const InventoryItem *second = b;
     if (first->used != second->used)
         return first->used < second->used ? -1 : 1;
     return strcmp(first->files.folder, second->files.folder);
 }
 
-static bool take_stock(Dataset *stock, Error *err)
+static bool inventory_read(Inventory *inventory, Error *err)
 {
     char *root = cache_root();
     List kinds = {0};
     const bool ok = !file_exists(root) || file_list(root, &kinds, err);
     for (size_t i = 0; i < kinds.count; i++)
-        add_kind(stock, root, kinds.items[i]);
-    if (stock->count > 1)
-        qsort(stock->items, stock->count, sizeof(Item), compare_use);
+        add_kind(inventory, root, kinds.items[i]);
+    if (inventory->count > 1)
+        qsort(inventory->items, inventory->count, sizeof(InventoryItem), compare_use);
     list_free(&kinds);
     free(root);
     return ok;
 }
 
-static void free_stock(Dataset *stock)
+static void inventory_free(Inventory *inventory)
 {
-    for (size_t i = 0; i < stock->count; i++) {
-        free(stock->items[i].kind);
-        cache_files_free(&stock->items[i].files);
-        cache_stamp_free(&stock->items[i].stamp);
+    for (size_t i = 0; i < inventory->count; i++) {
+        free(inventory->items[i].kind);
+        cache_files_free(&inventory->items[i].files);
+        cache_stamp_free(&inventory->items[i].stamp);
     }
-    free(stock->items);
+    free(inventory->items);
 }
 
 bool cache_size_cap(int64_t *bytes, Error *err)
@@ -109,11 +109,11 @@ bool cache_size_cap(int64_t *bytes, Error *err)
 }
 
 /* An unfinished entry that nobody holds is what a killed run left. Its log stays. */
-static bool evict(Item *item, Dataset *stock, Error *err)
+static bool evict(InventoryItem *item, Inventory *inventory, Error *err)
 {
-    const LockResult outcome = cache_files_lock(&item->files, LOCK_MODE_EXCLUSIVE, err);
-    if (outcome != LOCK_TAKEN)
-        return outcome == LOCK_BUSY;
+    const LockResult result = cache_files_lock(&item->files, LOCK_MODE_EXCLUSIVE, err);
+    if (result != LOCK_TAKEN)
+        return result == LOCK_BUSY;
     if (!item->ready &&
         cache_stamp_read(&item->files, &item->stamp)) { /* finished since we looked */
         cache_files_unlock(&item->files);
@@ -121,24 +121,24 @@ static bool evict(Item *item, Dataset *stock, Error *err)
     }
     if (item->ready)
         unlink(item->files.log);
-    stock->bytes -= item->stamp.bytes;
+    inventory->bytes -= item->stamp.bytes;
     return cache_files_remove(&item->files, err);
 }
 
 bool cache_trim(Error *err)
 {
-    Dataset stock = {0};
+    Inventory inventory = {0};
     int64_t cap = 0;
-    bool ok = cache_size_cap(&cap, err) && take_stock(&stock, err);
-    for (size_t i = 0; ok && i < stock.count; i++) {
-        if (!stock.items[i].ready || stock.bytes > cap)
-            ok = evict(&stock.items[i], &stock, err);
+    bool ok = cache_size_cap(&cap, err) && inventory_read(&inventory, err);
+    for (size_t i = 0; ok && i < inventory.count; i++) {
+        if (!inventory.items[i].ready || inventory.bytes > cap)
+            ok = evict(&inventory.items[i], &inventory, err);
     }
-    free_stock(&stock);
+    inventory_free(&inventory);
     return ok;
 }
 
-static void describe(const Item *item, Text *output)
+static void describe(const InventoryItem *item, Text *output)
 {
     char when[32] = "";
     struct tm local;
@@ -155,39 +155,39 @@ static const char *entries(int64_t count)
 
 bool cache_list(Text *output, Error *err)
 {
-    Dataset stock = {0};
+    Inventory inventory = {0};
     int64_t cap = 0;
     int64_t listed = 0;
-    const bool ok = cache_size_cap(&cap, err) && take_stock(&stock, err);
-    for (size_t i = stock.count; i > 0; i--) {
-        if (!stock.items[i - 1].ready)
+    const bool ok = cache_size_cap(&cap, err) && inventory_read(&inventory, err);
+    for (size_t i = inventory.count; i > 0; i--) {
+        if (!inventory.items[i - 1].ready)
             continue;
         if (listed++ == 0)
             text_addf(output, "%-8s %9s  %-16s  %s\n", "kind", "size", "last used", "holds");
-        describe(&stock.items[i - 1], output);
+        describe(&inventory.items[i - 1], output);
     }
     char *root = cache_root();
     if (ok)
         text_addf(output, "%s %s, %s of at most %s, in %s\n", number_int(listed).text,
-                  entries(listed), number_size(stock.bytes).text, number_size(cap).text, root);
+                  entries(listed), number_size(inventory.bytes).text, number_size(cap).text, root);
     free(root);
-    free_stock(&stock);
+    inventory_free(&inventory);
     return ok;
 }
 
 bool cache_clear(Text *output, Error *err)
 {
-    Dataset stock = {0};
+    Inventory inventory = {0};
     int64_t removed = 0;
     int64_t freed = 0;
     int64_t held = 0;
-    bool ok = take_stock(&stock, err);
-    for (size_t i = 0; ok && i < stock.count; i++) {
-        Item *item = &stock.items[i];
-        const LockResult outcome = cache_files_lock(&item->files, LOCK_MODE_EXCLUSIVE, err);
-        held += outcome == LOCK_BUSY;
-        ok = outcome != LOCK_FAILED;
-        if (outcome != LOCK_TAKEN)
+    bool ok = inventory_read(&inventory, err);
+    for (size_t i = 0; ok && i < inventory.count; i++) {
+        InventoryItem *item = &inventory.items[i];
+        const LockResult result = cache_files_lock(&item->files, LOCK_MODE_EXCLUSIVE, err);
+        held += result == LOCK_BUSY;
+        ok = result != LOCK_FAILED;
+        if (result != LOCK_TAKEN)
             continue;
         unlink(item->files.log);
         ok = cache_files_remove(&item->files, err);
@@ -198,6 +198,6 @@ bool cache_clear(Text *output, Error *err)
               number_size(freed).text);
     if (held > 0)
         text_addf(output, "left %s %s in use\n", number_int(held).text, entries(held));
-    free_stock(&stock);
+    inventory_free(&inventory);
     return ok;
 }

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cache.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "base/cache.h"
 
 CacheFiles cache_files_at(const char *kind, const char *key)
 {
@@ -88,10 +88,10 @@ void cache_files_free(CacheFiles *files)
 }
 
 /*
- * A stamp is a row of strings, each with its terminator, so that a fact may hold any text: the
+ * A stamp file is a series of NUL-terminated strings, so that a fact may hold any text: the
  * format, description, size and digest, each fact's name and value, then a digest of all that.
  */
-#define MARK_FORMAT "partbench cache 1"
+#define STAMP_FORMAT "partbench cache 1"
 enum { FIELD_FORMAT, FIELD_DESCRIPTION, FIELD_BYTES, FIELD_DIGEST, FIELD_FACTS };
 
 static void add_field(Text *text, const char *field)
@@ -102,7 +102,7 @@ static void add_field(Text *text, const char *field)
 bool cache_stamp_write(const CacheFiles *files, const CacheStamp *stamp, Error *err)
 {
     Text text = {0};
-    add_field(&text, MARK_FORMAT);
+    add_field(&text, STAMP_FORMAT);
     add_field(&text, stamp->description);
     add_field(&text, number_int(stamp->bytes).text);
     add_field(&text, digest_label(stamp->digest).text);
@@ -130,10 +130,10 @@ bool cache_stamp_read(const CacheFiles *files, CacheStamp *stamp)
             last = at;
         }
     }
-    const Label seal = digest_label(digest_bytes(DIGEST_START, text_string(&text), last));
+    const Label checksum = digest_label(digest_bytes(DIGEST_START, text_string(&text), last));
     const bool whole = fields.count > FIELD_FACTS &&
-                       str_equal(fields.items[FIELD_FORMAT], MARK_FORMAT) &&
-                       str_equal(fields.items[fields.count - 1], seal.text);
+                       str_equal(fields.items[FIELD_FORMAT], STAMP_FORMAT) &&
+                       str_equal(fields.items[fields.count - 1], checksum.text);
     if (whole) {
         str_assign(&stamp->description, fields.items[FIELD_DESCRIPTION]);
         stamp->bytes = number_int_or(fields.items[FIELD_BYTES], 0);

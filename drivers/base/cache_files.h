@@ -1,6 +1,7 @@
 /*
- * The files of one cache entry, for cache*.c alone. Beside the folder KIND/KEY lie its lock, its
- * ready stamp and its log. Readers share the lock; whoever fills or removes the entry has it alone.
+ * The files of one cache entry, for cache*.c alone. Beside the folder KIND/KEY lie a lock file, a
+ * log, and a stamp file that says the entry is ready. Readers share the lock; whoever fills or
+ * removes the entry has it alone.
  */
 #ifndef PARTBENCH_BASE_CACHE_FILES_H
 #define PARTBENCH_BASE_CACHE_FILES_H
@@ -15,7 +16,7 @@
 typedef struct {
     char *folder;
     char *lock;
-    char *stamp; /* its time of change is the entry's last use */
+    char *stamp; /* touched at each use of the entry */
     char *log;
     int fd; /* of the lock while we have it, else -1 */
 } CacheFiles;
@@ -33,6 +34,7 @@ MUST_CHECK bool cache_files_empty(const CacheFiles *files, Error *err);
 MUST_CHECK bool cache_files_remove(CacheFiles *files, Error *err);
 void cache_files_free(CacheFiles *files);
 
+/* What the stamp file holds. */
 typedef struct {
     char *description;
     Pairs facts;
@@ -41,7 +43,7 @@ typedef struct {
 } CacheStamp;
 
 MUST_CHECK bool cache_stamp_write(const CacheFiles *files, const CacheStamp *stamp, Error *err);
-/* False when there is none, or not all of one. Free the stamp either way. */
+/* False when the stamp file is absent or incomplete. Free `stamp` either way. */
 MUST_CHECK bool cache_stamp_read(const CacheFiles *files, CacheStamp *stamp);
 void cache_stamp_free(CacheStamp *stamp);
 

@@ -77,7 +77,7 @@ static void add_home(Pairs *secrets, const char *home)
 
 /* Asked once, since the answer may come over the network. */
 static Pairs machine;
-static pthread_once_t script_state_once = PTHREAD_ONCE_INIT;
+static pthread_once_t machine_once = PTHREAD_ONCE_INIT;
 
 static void learn_machine(void)
 {
@@ -110,7 +110,7 @@ static Pairs all_secrets(void)
 {
     static const char *const user_variables[] = {"USER", "LOGNAME", "SUDO_USER"};
     Pairs secrets = {0};
-    pthread_once(&script_state_once, learn_machine);
+    pthread_once(&machine_once, learn_machine);
     pairs_set_all(&secrets, &machine);
     add_home(&secrets, getenv("HOME"));
     for (size_t i = 0; i < COUNT_OF(user_variables); i++)

@@ -169,7 +169,7 @@ static mode_t mode_for(const TreeNode *node, const CopyRules *rules)
     return rules->shared ? opened : (mode_t)(node->mode & 0777);
 }
 
-static bool adopt(int fd, const TreeNode *node, const CopyRules *rules)
+static bool set_owner_and_mode(int fd, const TreeNode *node, const CopyRules *rules)
 {
     return (rules->owner == NULL || fchown(fd, rules->owner->uid, rules->owner->gid) == 0) &&
            fchmod(fd, mode_for(node, rules)) == 0;
@@ -198,7 +198,7 @@ static bool copy_file(int source, int target, const TreeNode *node, const struct
         return false;
     const int to = openat(target, node->name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     const struct timespec dates[2] = {{.tv_sec = rules->date}, {.tv_sec = rules->date}};
-    const bool ok = to >= 0 && (old != NULL || adopt(to, node, rules)) &&
+    const bool ok = to >= 0 && (old != NULL || set_owner_and_mode(to, node, rules)) &&
                     copy_content(from, to, node->size) &&
                     (old == NULL || old->st_size <= node->size || ftruncate(to, node->size) == 0) &&
                     futimens(to, dates) == 0;
@@ -246,7 +246,7 @@ static int compare_to_node(const void *name, const void *node)
     return strcmp(name, ((const TreeNode *)node)->name);
 }
 
-static bool remove_strangers(int folder, const TreeNode *node)
+static bool remove_extra_files(int folder, const TreeNode *node)
 {
     List names = {0};
     bool ok = list_names(folder, &names);
@@ -267,8 +267,8 @@ static bool restore_folder(int source, const char *source_name, int target, cons
         return false;
     const int from = openat(source, source_name, OPEN_FOLDER);
     const int to = openat(target, target_name, OPEN_FOLDER);
-    bool ok =
-        from >= 0 && to >= 0 && (created ? adopt(to, node, rules) : remove_strangers(to, node));
+    bool ok = from >= 0 && to >= 0 &&
+              (created ? set_owner_and_mode(to, node, rules) : remove_extra_files(to, node));
     for (size_t i = 0; ok && i < node->child_count; i++)
         ok = !interrupt_pending() && restore_child(from, to, &node->children[i], rules);
     const int code = errno;

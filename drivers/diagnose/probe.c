@@ -167,7 +167,7 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
 }
 
 /* Runs the script up to its first commit, inside a transaction that is left open. */
-static bool walk(const Probe *probe, PlanSeen *plans, Error *err)
+static bool run_to_commit(const Probe *probe, PlanSeen *plans, Error *err)
 {
     PGconn *conn = client_connection(probe->client);
     ScriptState *script_state = client_machine(probe->client);
@@ -203,25 +203,25 @@ static bool roll_back(const Probe *probe, bool ok, Error *err)
  * A backend takes extra locks when it first meets a partition, so the transaction that is looked
  * at is the second with the same keys.
  */
-static bool rehearse(const Probe *probe, Error *err)
+static bool warm_up(const Probe *probe, Error *err)
 {
     Rng *rng = script_state_rng(client_machine(probe->client));
     const Rng before = *rng;
-    const bool ok = roll_back(probe, walk(probe, NULL, err), err);
+    const bool ok = roll_back(probe, run_to_commit(probe, NULL, err), err);
     *rng = before;
     return ok;
 }
 
 bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *err)
 {
-    if (!rehearse(probe, err))
+    if (!warm_up(probe, err))
         return false;
     char *sql = str_format("SELECT count(*), count(*) FILTER (WHERE fastpath) FROM pg_locks "
                            "WHERE locktype = 'relation' AND pid = %d",
                            PQbackendPID(client_connection(probe->client)));
     Pairs counts = {0};
-    const bool ok =
-        walk(probe, NULL, err) && conn_pairs(probe->monitor, sql, probe->timeout, &counts, err);
+    const bool ok = run_to_commit(probe, NULL, err) &&
+                    conn_pairs(probe->monitor, sql, probe->timeout, &counts, err);
     if (ok && counts.count == 1) {
         *held = number_int_or(counts.items[0].name, 0);
         *fast_path = number_int_or(counts.items[0].value, 0);
@@ -233,5 +233,5 @@ bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *e
 
 bool probe_plans(const Probe *probe, PlanSeen *plans, Error *err)
 {
-    return roll_back(probe, walk(probe, plans, err), err);
+    return roll_back(probe, run_to_commit(probe, plans, err), err);
 }

@@ -32,7 +32,7 @@ static bool is_date_word(const char *word, size_t length)
 }
 
 /* Whether a spreadsheet might read a number, a date or a truth value, and write it another way. */
-static bool is_fragile(const char *text)
+static bool is_spreadsheet_value(const char *text)
 {
     const size_t leading = strspn(text, digits);
     if (text[leading] == '\0')
@@ -54,7 +54,7 @@ static bool is_fragile(const char *text)
 static bool looks_shielded(const char *text)
 {
     const char *rest = text + strspn(text, "'");
-    return rest != text && (is_formula(rest) || is_fragile(rest));
+    return rest != text && (is_formula(rest) || is_spreadsheet_value(rest));
 }
 
 static bool needs_code(const char *text, const char *at)
@@ -66,7 +66,7 @@ static bool needs_code(const char *text, const char *at)
 
 void escape_add(Text *out, const char *text, bool verbatim)
 {
-    if (is_formula(text) || looks_shielded(text) || (verbatim && is_fragile(text)))
+    if (is_formula(text) || looks_shielded(text) || (verbatim && is_spreadsheet_value(text)))
         text_add_char(out, '\'');
     for (const char *at = text; *at != '\0';) {
         size_t length = 1;
