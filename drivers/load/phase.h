@@ -6,13 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define PHASE_TRACE_POINTS 16
+
 typedef enum {
     /* Nothing is timed. Each client runs `count` transactions, or fewer if `length` passes. */
     PHASE_WARM_UP,
     /*
-     * Timing opens `lead` after the last thread has joined, once each client has finished a
-     * transaction. It takes in the transactions that begin in the next `length`, each to its end.
-     * The load goes on until the last of them has ended, so none sees the ramp or the drain.
+     * Timing opens `lead` after the last thread has joined and the turn before has drained, once
+     * each client has finished a transaction. It takes in the transactions that begin in the next
+     * `length`, and at least one from each client, each to its end. The load goes on until the last
+     * of them has ended, so none sees the ramp or the drain.
      */
     PHASE_SLICE,
     /* As pgbench: all is timed, for `count` transactions each or for `length`. */
@@ -24,6 +27,7 @@ typedef struct {
     int64_t lead;   /* ns; 0 opens the timing at once */
     int64_t length; /* ns; 0 for no limit */
     int64_t count;  /* 0 for no limit */
+    bool traced;    /* whether a slice fills in PhaseTotals.trace */
     /* A warm-up may take the scripts in turn, and may put each of `keys` in a variable in turn. */
     bool scripts_in_turn;
     const int64_t *keys;
@@ -45,10 +49,19 @@ typedef struct {
     int64_t late;
     int64_t lag; /* ns from scheduled to real starts, summed */
     int64_t lag_max;
+    int64_t longest;      /* ns, of the longest transaction that ended, timed or not */
     int64_t slowest_pace; /* ns for each transaction, of the client that began fewest */
-    int64_t wall;         /* ns from the first start to the last end */
+    int64_t wall;         /* ns from the first start to the last end, summed over the turns */
     int64_t cpu;          /* ns, of all threads */
     int64_t busiest_cpu;  /* ns, of one */
+    /* `transactions` and `busy` again, by the part of the slice's window in which each began. */
+    struct {
+        int64_t transactions;
+        int64_t busy;
+    } trace[PHASE_TRACE_POINTS];
 } PhaseTotals;
+
+/* Adds the totals of a thread that ran at the same time as those already in `into`. */
+void phase_totals_add_thread(PhaseTotals *into, const PhaseTotals *from);
 
 #endif
