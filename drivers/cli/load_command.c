@@ -1,3 +1,4 @@
+/* Runs `partbench load`, and words its summary as pgbench does. */
 #include "cli/load_command.h"
 
 #include <math.h>
@@ -110,6 +111,7 @@ static bool drive(const LoadRun *run, const Program *program, LoadResult *result
     const ClientSetOptions options = {.program = program,
                                       .endpoint = &run->endpoint,
                                       .clients = run->clients,
+                                      .threads = run->threads,
                                       .seed = run->seed,
                                       .timeout = CONN_PATIENT};
     const Phase phase = {.kind = PHASE_PLAIN,
@@ -124,7 +126,7 @@ static bool drive(const LoadRun *run, const Program *program, LoadResult *result
     result->connecting = clock_now() - began;
     *started = client_set != NULL;
     const bool ok =
-        client_set != NULL && client_set_work(client_set, &phase, NULL, &result->totals, err);
+        client_set != NULL && client_set_run(client_set, &phase, NULL, &result->totals, err);
     if (ok)
         client_set_add_latencies(client_set, &result->latencies.transaction,
                                  result->latencies.statements);

@@ -1,3 +1,4 @@
+/* Sends a script's statements over one connection, and takes in the answers. */
 #include "load/client.h"
 
 #include <string.h>
@@ -36,6 +37,7 @@ struct Client {
     ScriptState *script_state;
     bool rows_required;
     Preparation *preparations;
+    ClientActivity activity;
 
     State state;
     ClientProgress outcome; /* of this transaction so far */
@@ -69,6 +71,10 @@ Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed,
     client->preparations = mem_alloc(statements, sizeof *client->preparations);
     for (size_t i = 0; i < statements; i++)
         client->preparations[i].name = client_prepared_name(i);
+    client->activity.waiting_since = INT64_MAX;
+    client->activity.script_rng = rng_seeded(seed->choice_seed);
+    /* Apart, so that clients do not queue for one row all through a warm-up's keys. */
+    client->activity.next_key = (size_t)(seed->rng_seed >> 32);
     PQsetnonblocking(conn, 1);
     return client;
 }
@@ -93,6 +99,11 @@ PGconn *client_connection(const Client *client)
 ScriptState *client_machine(const Client *client)
 {
     return client->script_state;
+}
+
+ClientActivity *client_activity(Client *client)
+{
+    return &client->activity;
 }
 
 bool client_has_prepared(const Client *client, size_t statement)
@@ -122,7 +133,7 @@ bool client_read(Client *client, Error *err)
     return false;
 }
 
-static bool blame(const Client *client, size_t index, Error *err)
+static bool fail_at_statement(const Client *client, size_t index, Error *err)
 {
     const Statement *statement = program_statement(client->program, index);
     error_context(err, "%s:%d", statement->file, statement->line);
@@ -143,7 +154,7 @@ bool client_send(Client *client, const Step *step)
 }
 
 /* `accepted` is libpq's answer to the call that sent it. */
-static bool expect(Client *client, bool accepted, SentKind kind, size_t statement, Error *err)
+static bool note_sent(Client *client, bool accepted, SentKind kind, size_t statement, Error *err)
 {
     if (!accepted) {
         conn_describe_failure(client->conn, NULL, err);
@@ -162,7 +173,7 @@ bool client_store(Client *client, size_t statement, const PGresult *result, Erro
     const int32_t rows = PQntuples(result);
     if (program_statement(client->program, statement)->store == STORE_GSET && rows != 1) {
         error_set(err, ERROR_SQL, "\\gset needs one row, and got %d", rows);
-        return blame(client, statement, err);
+        return fail_at_statement(client, statement, err);
     }
     for (int32_t column = 0; rows > 0 && column < PQnfields(result); column++) {
         if (!script_state_store(client->script_state, statement, PQfname(result, column),
@@ -183,7 +194,7 @@ static bool count_rows(Client *client, size_t statement, PGresult *result, Error
         return true;
     error_set(err, ERROR_SQL, "the statement found no row");
     error_hint(err, "This workload measures work on a row, so its tables must hold every key.");
-    return blame(client, statement, err);
+    return fail_at_statement(client, statement, err);
 }
 
 static bool take_error(Client *client, const Sent *sent, const PGresult *result, Error *err)
@@ -199,7 +210,7 @@ static bool take_error(Client *client, const Sent *sent, const PGresult *result,
     if (strstr(err->message, NO_BREAK_SPACE) != NULL)
         error_hint(err, "That text has a no-break space (U+00A0). Replace it with a plain one.");
     return (sent->kind == SENT_QUERY || sent->kind == SENT_PREPARE) &&
-           blame(client, sent->statement, err);
+           fail_at_statement(client, sent->statement, err);
 }
 
 /* May keep the result, in which case it sets *result to NULL. */
@@ -222,7 +233,7 @@ static bool take_result(Client *client, const Sent *sent, PGresult **result, Err
     default:
         error_set(err, ERROR_SQL, "COPY to or from the client cannot run in a script");
         error_hint(err, "As in pgbench, use a file on the server.");
-        return blame(client, sent->statement, err);
+        return fail_at_statement(client, sent->statement, err);
     }
     if (sent->kind == SENT_PREPARE)
         client->preparations[sent->statement].done = true;
@@ -286,9 +297,9 @@ static bool send_statement(Client *client, const Step *step, Error *err)
     if (client->protocol == PROTOCOL_PREPARED && !preparation->asked) {
         const int32_t count = program_statement(client->program, step->statement)->param_count;
         preparation->asked = true;
-        if (!expect(client,
-                    PQsendPrepare(client->conn, preparation->name.text, step->sql, count, NULL),
-                    SENT_PREPARE, step->statement, err))
+        if (!note_sent(client,
+                       PQsendPrepare(client->conn, preparation->name.text, step->sql, count, NULL),
+                       SENT_PREPARE, step->statement, err))
             return false;
         if (!in_pipeline(client)) {
             client->held = *step;
@@ -297,7 +308,7 @@ static bool send_statement(Client *client, const Step *step, Error *err)
         }
     }
     client->state = in_pipeline(client) ? STATE_STEPPING : STATE_RECEIVING;
-    return expect(client, client_send(client, step), SENT_QUERY, step->statement, err);
+    return note_sent(client, client_send(client, step), SENT_QUERY, step->statement, err);
 }
 
 static bool take_step(Client *client, const Step *step, int64_t now, Error *err)
@@ -311,15 +322,16 @@ static bool take_step(Client *client, const Step *step, int64_t now, Error *err)
         client->state = STATE_SLEEPING;
         return true;
     case STEP_PIPELINE_START:
-        return PQenterPipelineMode(client->conn) == 1 || expect(client, false, SENT_SYNC, 0, err);
+        return PQenterPipelineMode(client->conn) == 1 ||
+               note_sent(client, false, SENT_SYNC, 0, err);
     case STEP_PIPELINE_END:
         client->state = STATE_RECEIVING;
-        return expect(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
+        return note_sent(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
     case STEP_PIPELINE_SYNC:
 #ifdef LIBPQ_HAS_SEND_PIPELINE_SYNC /* which does not flush, and is what pgbench calls */
-        return expect(client, PQsendPipelineSync(client->conn), SENT_SYNC, 0, err);
+        return note_sent(client, PQsendPipelineSync(client->conn), SENT_SYNC, 0, err);
 #else
-        return expect(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
+        return note_sent(client, PQpipelineSync(client->conn), SENT_SYNC, 0, err);
 #endif
     case STEP_DONE:
         break;
@@ -333,22 +345,23 @@ static bool is_idle(const Client *client)
     return PQtransactionStatus(client->conn) == PQTRANS_IDLE && !in_pipeline(client);
 }
 
-/* Everything sent is answered. Goes on with the script, or takes back a failed transaction. */
+/* Everything sent is answered. Goes on with the script, or rolls back a failed transaction. */
 static bool move_on(Client *client, Error *err)
 {
     const State before = client->state;
     client->sent_count = client->answered = 0;
     client->state = STATE_STEPPING;
-    for (PGnotify *news = PQnotifies(client->conn); news != NULL; news = PQnotifies(client->conn))
-        PQfreemem(news);
+    for (PGnotify *notify = PQnotifies(client->conn); notify != NULL;
+         notify = PQnotifies(client->conn))
+        PQfreemem(notify);
     if (in_pipeline(client) && PQexitPipelineMode(client->conn) != 1)
-        return expect(client, false, SENT_SYNC, 0, err);
+        return note_sent(client, false, SENT_SYNC, 0, err);
     if (client->outcome == CLIENT_SUCCEEDED)
         return before != STATE_PREPARING || send_statement(client, &client->held, err);
     if (is_idle(client))
         return true;
     client->state = STATE_ROLLING_BACK;
-    return expect(client, PQsendQuery(client->conn, "ROLLBACK"), SENT_ROLLBACK, 0, err);
+    return note_sent(client, PQsendQuery(client->conn, "ROLLBACK"), SENT_ROLLBACK, 0, err);
 }
 
 ClientProgress client_advance(Client *client, int64_t now, Error *err)

@@ -1,4 +1,4 @@
-/* One connection running a program's scripts, as a state script_state that never blocks. */
+/* One connection running a program's scripts, as a state machine that never blocks. */
 #ifndef PARTBENCH_LOAD_CLIENT_H
 #define PARTBENCH_LOAD_CLIENT_H
 
@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "lang/script_state.h"
+#include "load/slice.h"
 #include "stats/histogram.h"
 
 typedef enum {
@@ -25,6 +26,28 @@ typedef struct {
     int64_t *found_rows;
 } StatementCounts;
 
+typedef enum {
+    ACTIVITY_IDLE,      /* done with this phase */
+    ACTIVITY_SCHEDULED, /* its next transaction is due at `wake_at` */
+    ACTIVITY_SLEEPING,  /* in a \sleep until `wake_at` */
+    ACTIVITY_WAITING,   /* for the server */
+} ActivityState;
+
+/* The part of a client that is kept by the thread that drives it. */
+typedef struct {
+    ActivityState state;
+    SliceClient stage;
+    bool timed; /* the present transaction */
+    int64_t wake_at;
+    int64_t began;                 /* or was due to, under a schedule */
+    _Atomic int64_t waiting_since; /* read by the timeout's check; INT64_MAX when not waiting */
+    int64_t started;               /* transactions in this phase */
+    int64_t transactions;          /* timed and successful, in all phases */
+    int64_t busy;                  /* ns in timed transactions, in all phases */
+    Rng script_rng;
+    size_t next_key;
+} ClientActivity;
+
 typedef struct Client Client;
 
 /* Takes over the connection. With `rows_required`, a statement that finds no row breaks it. */
@@ -34,11 +57,12 @@ void client_free(Client *client);
 
 PGconn *client_connection(const Client *client);
 ScriptState *client_machine(const Client *client);
+ClientActivity *client_activity(Client *client);
 bool client_has_prepared(const Client *client, size_t statement);
 Label client_prepared_name(size_t statement);
 int64_t client_wake_time(const Client *client);
 
-/* Sets out on one pass through a script. Nothing is sent until client_advance(). */
+/* Starts one pass through a script. Nothing is sent until client_advance(). */
 void client_begin(Client *client, size_t script, const StatementCounts *counts);
 /* Call it when the socket is readable, whatever the client is doing. */
 MUST_CHECK bool client_read(Client *client, Error *err);

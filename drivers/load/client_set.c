@@ -1,20 +1,35 @@
+/* Connects an arm's clients, and runs arms in turn on the pool's threads. */
 #include "load/client_set.h"
 
 #include "base/interrupt.h"
 #include "base/mem.h"
+#include "load/thread_state.h"
+#include "load/turns.h"
 #include "server/conn.h"
 
-#define LOOK_INTERVAL (50 * NS_PER_MS)
+#define DEFAULT_CHECK_INTERVAL (50 * NS_PER_MS)
 
 struct ClientSet {
     ThreadPool *pool;
     Client **clients;
     int32_t client_count;
-    ThreadState **threads; /* one for each thread */
-    int32_t thread_state_count;
+    ThreadState **threads;
+    int32_t thread_count;
     int64_t timeout;
-    Watch watch; /* the caller's */
 };
+
+/* What the threads share during one call of client_sets_take_turns(). */
+typedef struct {
+    ThreadPool *pool;
+    const ArmLoad *arms;
+    size_t arm_count;
+    bool *has_turn; /* for each arm */
+    const size_t *order;
+    size_t turn_count;
+    Turns *turns;
+    PhaseTotals **totals; /* for each thread, then each arm */
+    size_t culprit;
+} TurnsTask;
 
 static bool connect_clients(ClientSet *client_set, const ClientSetOptions *options,
                             const ScriptSeed *seeds, Error *err)
@@ -33,14 +48,20 @@ static bool connect_clients(ClientSet *client_set, const ClientSetOptions *optio
 
 static int32_t first_client(const ClientSet *client_set, int32_t thread)
 {
-    return client_set->client_count * thread / thread_pool_size(client_set->pool);
+    return client_set->client_count * thread / client_set->thread_count;
 }
 
 ClientSet *client_set_new(ThreadPool *pool, const ClientSetOptions *options, Error *err)
 {
-    const int32_t threads = thread_pool_size(pool);
+    const int32_t threads = options->threads;
+    if (threads < 1 || threads > thread_pool_size(pool) || threads > options->clients) {
+        error_set(err, ERROR_INPUT, "cannot run %d clients on %d of %d threads", options->clients,
+                  threads, thread_pool_size(pool));
+        return NULL;
+    }
     ClientSet *client_set = mem_alloc(1, sizeof *client_set);
     client_set->pool = pool;
+    client_set->thread_count = threads;
     client_set->timeout = options->timeout;
     client_set->clients = mem_alloc((size_t)options->clients, sizeof(Client *));
     client_set->threads = mem_alloc((size_t)threads, sizeof(ThreadState *));
@@ -50,11 +71,14 @@ ClientSet *client_set_new(ThreadPool *pool, const ClientSetOptions *options, Err
     bool ok = connect_clients(client_set, options, seeds, err);
     for (int32_t i = 0; ok && i < threads; i++) {
         const int32_t first = first_client(client_set, i);
-        const int32_t count = first_client(client_set, i + 1) - first;
-        client_set->threads[i] =
-            thread_state_new(client_set->clients + first, seeds + first, count, options->program,
-                             thread_pool_alarm(pool, i), err);
-        ok = client_set->threads[client_set->thread_state_count++] != NULL;
+        const ThreadStateOptions share = {.program = options->program,
+                                          .clients = client_set->clients + first,
+                                          .count = first_client(client_set, i + 1) - first,
+                                          .all_clients = options->clients,
+                                          .seed = ~seeds[first].choice_seed,
+                                          .cancellation = thread_pool_cancellation(pool, i)};
+        client_set->threads[i] = thread_state_new(&share, err);
+        ok = client_set->threads[i] != NULL;
     }
     free(seeds);
     if (ok)
@@ -67,7 +91,7 @@ void client_set_free(ClientSet *client_set)
 {
     if (client_set == NULL)
         return;
-    for (int32_t i = 0; i < client_set->thread_state_count; i++)
+    for (int32_t i = 0; i < client_set->thread_count; i++)
         thread_state_free(client_set->threads[i]);
     for (int32_t i = 0; i < client_set->client_count; i++)
         client_free(client_set->clients[i]);
@@ -77,39 +101,111 @@ void client_set_free(ClientSet *client_set)
 }
 
 /* The threads wait without a timer, which is cheaper, so the timeout is kept from here. */
-static bool look(void *context, Error *err)
+static bool check_arm(const ArmLoad *arm, Error *err)
 {
-    const ClientSet *client_set = context;
+    const ClientSet *client_set = arm->clients;
     const int64_t limit = clock_now() - client_set->timeout;
-    for (int32_t i = 0; i < client_set->thread_state_count; i++) {
+    for (int32_t i = 0; i < client_set->thread_count; i++) {
         if (thread_state_oldest_start(client_set->threads[i]) < limit)
             return FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
                              "a transaction took longer than %g s",
                              clock_seconds(client_set->timeout));
     }
-    return interrupt_check(err) && (client_set->watch.look == NULL ||
-                                    client_set->watch.look(client_set->watch.context, err));
+    return interrupt_check(err) &&
+           (arm->monitor.check == NULL || arm->monitor.check(arm->monitor.context, err));
 }
 
-void client_set_join(ClientSet *client_set, const Watch *watch, Party *party)
+static void fail_arm(TurnsTask *task, size_t arm, const Error *why)
 {
-    client_set->watch = watch != NULL ? *watch : (Watch){.interval = LOOK_INTERVAL};
-    party->threads = client_set->threads;
-    party->clients = client_set->client_count;
-    party->watch = (Watch){look, client_set, client_set->watch.interval};
+    if (thread_pool_cancel(task->pool, why))
+        task->culprit = arm;
 }
 
-bool client_set_work(ClientSet *client_set, const Phase *phase, const Watch *watch,
-                     PhaseTotals *totals, Error *err)
+static bool check_arms(void *context, Error *err)
 {
-    if (!interrupt_check(err))
-        return false;
-    Party party = {0};
-    client_set_join(client_set, watch, &party);
-    size_t culprit = 0;
-    const bool ok = thread_pool_work(client_set->pool, &party, 1, &(Relay){phase, &(size_t){0}, 1},
-                                     &culprit, err);
-    *totals = party.totals;
+    TurnsTask *task = context;
+    for (size_t i = 0; i < task->arm_count; i++) {
+        if (task->has_turn[i] && !check_arm(&task->arms[i], err)) {
+            fail_arm(task, i, err);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void take_turns(void *context, int32_t thread)
+{
+    TurnsTask *task = context;
+    const atomic_bool *cancelled = thread_pool_cancellation(task->pool, thread).requested;
+    Error err;
+    for (size_t turn = 0; turn < task->turn_count; turn++) {
+        const size_t index = task->order[turn];
+        const ArmLoad *arm = &task->arms[index];
+        if (thread >= arm->clients->thread_count)
+            continue;
+        Slice *slice = turns_enter(task->turns, turn, thread);
+        if (!*cancelled && !thread_state_run(arm->clients->threads[thread], &arm->phase, slice,
+                                             &task->totals[thread][index], &err))
+            fail_arm(task, index, &err);
+        turns_leave(task->turns, turn, thread);
+    }
+}
+
+static int64_t check_interval(const Monitor *monitor)
+{
+    return monitor->interval > 0 ? monitor->interval : DEFAULT_CHECK_INTERVAL;
+}
+
+bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order, size_t turn_count,
+                            size_t *culprit, Error *err)
+{
+    for (size_t i = 0; i < arm_count; i++)
+        arms[i].totals = (PhaseTotals){0};
+    if (turn_count == 0)
+        return true;
+    ThreadPool *pool = arms[order[0]].clients->pool;
+    const int32_t threads = thread_pool_size(pool);
+    TurnsTask task = {.pool = pool,
+                      .arms = arms,
+                      .arm_count = arm_count,
+                      .has_turn = mem_alloc(arm_count, sizeof(bool)),
+                      .order = order,
+                      .turn_count = turn_count,
+                      .turns = turns_new(turn_count),
+                      .totals = mem_alloc((size_t)threads, sizeof(PhaseTotals *)),
+                      .culprit = order[0]};
+    Monitor monitor = {check_arms, &task, INT64_MAX};
+    for (size_t turn = 0; turn < turn_count; turn++) {
+        const ArmLoad *arm = &arms[order[turn]];
+        task.has_turn[order[turn]] = true;
+        turns_add(task.turns, &arm->phase, arm->clients->thread_count);
+        monitor.interval = number_min(monitor.interval, check_interval(&arm->monitor));
+    }
+    for (int32_t thread = 0; thread < threads; thread++)
+        task.totals[thread] = mem_alloc(arm_count, sizeof(PhaseTotals));
+
+    const bool ok = interrupt_check(err) && thread_pool_run(pool, take_turns, &task, &monitor, err);
+    if (!ok)
+        *culprit = task.culprit;
+    for (int32_t thread = 0; thread < threads; thread++) {
+        for (size_t i = 0; i < arm_count; i++)
+            phase_totals_add_thread(&arms[i].totals, &task.totals[thread][i]);
+        free(task.totals[thread]);
+    }
+    free(task.totals);
+    turns_free(task.turns);
+    free(task.has_turn);
+    return ok;
+}
+
+bool client_set_run(ClientSet *client_set, const Phase *phase, const Monitor *monitor,
+                    PhaseTotals *totals, Error *err)
+{
+    ArmLoad arm = {.clients = client_set, .phase = *phase};
+    if (monitor != NULL)
+        arm.monitor = *monitor;
+    const bool ok = client_sets_take_turns(&arm, 1, &(size_t){0}, 1, &(size_t){0}, err);
+    *totals = arm.totals;
     return ok;
 }
 
@@ -129,14 +225,14 @@ int32_t client_set_thread_of(const ClientSet *client_set, int32_t index)
 void client_set_add_latencies(const ClientSet *client_set, Histogram *transactions,
                               Histogram *statements)
 {
-    for (int32_t i = 0; i < client_set->thread_state_count; i++)
+    for (int32_t i = 0; i < client_set->thread_count; i++)
         thread_state_add_latencies(client_set->threads[i], transactions, statements);
 }
 
 double client_set_rate(const ClientSet *client_set)
 {
     double rate = 0;
-    for (int32_t i = 0; i < client_set->thread_state_count; i++)
+    for (int32_t i = 0; i < client_set->thread_count; i++)
         rate += thread_state_rate(client_set->threads[i]);
     return rate;
 }
@@ -145,7 +241,7 @@ bool client_set_never_found_rows(const ClientSet *client_set, size_t statement)
 {
     int64_t found = 0;
     int64_t missed = 0;
-    for (int32_t i = 0; i < client_set->thread_state_count; i++)
+    for (int32_t i = 0; i < client_set->thread_count; i++)
         thread_state_add_row_counts(client_set->threads[i], statement, &found, &missed);
     return found == 0 && missed > 0;
 }

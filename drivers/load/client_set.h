@@ -1,13 +1,16 @@
-/* All the clients of one server, shared out among a pool's threads. */
+/* All the clients of one arm, shared out among the first of a pool's threads. */
 #ifndef PARTBENCH_LOAD_CLIENT_SET_H
 #define PARTBENCH_LOAD_CLIENT_SET_H
 
+#include "load/client.h"
+#include "load/phase.h"
 #include "load/thread_pool.h"
 
 typedef struct {
     const Program *program;
     const Pairs *endpoint;
-    int32_t clients; /* no fewer than the pool has threads */
+    int32_t clients;
+    int32_t threads; /* from 1 to the pool's size, and no more than `clients` */
     uint64_t seed;   /* as pgbench's --random-seed */
     bool rows_required;
     int64_t timeout; /* ns, for a connection or a transaction */
@@ -20,15 +23,32 @@ MUST_CHECK ClientSet *client_set_new(ThreadPool *pool, const ClientSetOptions *o
 void client_set_free(ClientSet *client_set);
 
 /*
- * Fails, for good, when any client does, when a transaction passes the timeout, when `watch`
- * (which may be NULL) says so, or on an interrupt. So no figure ever comes from fewer clients.
+ * Runs one phase. Fails, for good, when any client does, when a transaction passes the timeout,
+ * when `monitor` (which may be NULL) says so, or on an interrupt. So no figure ever comes from
+ * fewer clients.
  */
-MUST_CHECK bool client_set_work(ClientSet *client_set, const Phase *phase, const Watch *watch,
-                                PhaseTotals *totals, Error *err);
+MUST_CHECK bool client_set_run(ClientSet *client_set, const Phase *phase, const Monitor *monitor,
+                               PhaseTotals *totals, Error *err);
 
-/* For thread_pool_work(), when several teams take turns. The party fails as client_set_work() does.
+/* One arm among those that take turns. */
+typedef struct {
+    ClientSet *clients;
+    Phase phase;        /* what it runs in each of its turns */
+    Monitor monitor;    /* may be {0} */
+    PhaseTotals totals; /* set to the sum of its turns */
+} ArmLoad;
+
+/*
+ * Gives a turn to each arm that `order` indexes. Their client sets must share one pool. Nothing is
+ * timed while another turn has a transaction in flight, and the threads that an arm does not use
+ * are blocked during its turn. All monitors are called throughout, at the shortest of their
+ * intervals. An arm with no turn only has its totals zeroed.
+ *
+ * An arm fails as in client_set_run(). The first to fail is put in *culprit and ends all turns,
+ * since its server may go on working through the others'. No arm's clients can run after that.
  */
-void client_set_join(ClientSet *client_set, const Watch *watch, Party *party);
+MUST_CHECK bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order,
+                                       size_t turn_count, size_t *culprit, Error *err);
 
 Client *client_set_client(const ClientSet *client_set, int32_t index);
 /* Which of the pool's threads drives that client. */

@@ -1,50 +1,42 @@
 /*
- * The driver's threads. The same threads serve every build in turn, so that no build has a luckier
+ * The driver's threads. The same threads serve every arm in turn, so that no arm has a luckier
  * driver than another.
  */
 #ifndef PARTBENCH_LOAD_THREAD_POOL_H
 #define PARTBENCH_LOAD_THREAD_POOL_H
 
+#include <stdatomic.h>
+
 #include "base/cpus.h"
-#include "load/thread_state.h"
 
 typedef struct ThreadPool ThreadPool;
+
+/* Called every `interval` ns on the thread that waits for the load. False ends it with the error.
+ */
+typedef struct {
+    bool (*check)(void *context, Error *err);
+    void *context;
+    int64_t interval;
+} Monitor;
+
+/* How one thread learns that its task is cancelled: the flag is set, then `fd` is readable. */
+typedef struct {
+    const atomic_bool *requested;
+    int fd;
+} Cancellation;
+
+typedef void ThreadTask(void *context, int32_t thread);
 
 /* Thread i keeps to cpus_pick(cpus, i). An empty set leaves them where the system puts them. */
 MUST_CHECK ThreadPool *thread_pool_new(int32_t threads, const Cpus *cpus, Error *err);
 void thread_pool_free(ThreadPool *pool);
 int32_t thread_pool_size(const ThreadPool *pool);
-/* What thread_state_new() needs for a thread of that thread. */
-int thread_pool_alarm(const ThreadPool *pool, int32_t thread);
+Cancellation thread_pool_cancellation(const ThreadPool *pool, int32_t thread);
 
-/* Called on the waiting thread while work lasts. False fails that party with the error. */
-typedef struct {
-    bool (*look)(void *context, Error *err);
-    void *context;
-    int64_t interval;
-} Watch;
-
-/* One server's part in a relay. */
-typedef struct {
-    ThreadState *const *threads; /* one for each thread */
-    int32_t clients;
-    Watch watch;
-    PhaseTotals totals; /* of all its turns; starts at zero */
-} Party;
-
-/* Each turn is the index of the party that then works one phase. */
-typedef struct {
-    const Phase *phase;
-    const size_t *turns;
-    size_t turn_count;
-} Relay;
-
-/*
- * The threads go from one turn to the next by themselves, since waking an idle CPU can take longer
- * than a slice. The first party to fail is put in *culprit, and ends the relay for all, since its
- * server may go on working through the others' turns. No thread is of any use after that.
- */
-MUST_CHECK bool thread_pool_work(ThreadPool *pool, Party *parties, size_t party_count,
-                                 const Relay *relay, size_t *culprit, Error *err);
+/* Runs the task on every thread, and waits for them all. Fails if it was cancelled. */
+MUST_CHECK bool thread_pool_run(ThreadPool *pool, ThreadTask *task, void *context,
+                                const Monitor *monitor, Error *err);
+/* Any thread may call it. Only the first call of a run counts, and that one gives true. */
+bool thread_pool_cancel(ThreadPool *pool, const Error *why);
 
 #endif

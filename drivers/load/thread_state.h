@@ -2,38 +2,29 @@
 #ifndef PARTBENCH_LOAD_THREAD_STATE_H
 #define PARTBENCH_LOAD_THREAD_STATE_H
 
-#include <stdatomic.h>
-
 #include "load/client.h"
-#include "load/phase.h"
-
-/* Of the threads in one slice. Both start at their number. */
-typedef struct {
-    atomic_int absent; /* still at the previous turn */
-    atomic_int timing; /* with timed transactions to finish */
-} TurnCounts;
-
-/* What the threads in one phase share. */
-typedef struct {
-    const atomic_bool *abandoned; /* set, then a byte on each thread's alarm, ends the phase */
-    TurnCounts *counts;
-    int32_t clients; /* in all threads */
-} PhaseSignals;
+#include "load/thread_pool.h"
 
 typedef struct ThreadState ThreadState;
 
-/* The clients stay the caller's. `alarm` is a descriptor that wakes the thread. */
-MUST_CHECK ThreadState *thread_state_new(Client *const *clients, const ScriptSeed *seeds,
-                                         int32_t count, const Program *program, int alarm,
-                                         Error *err);
+typedef struct {
+    const Program *program;
+    Client *const *clients; /* these and their array stay the caller's */
+    int32_t count;
+    int32_t all_clients; /* of all threads, among which a phase's rate is shared */
+    uint64_t seed;       /* for the schedule under a rate */
+    Cancellation cancellation;
+} ThreadStateOptions;
+
+MUST_CHECK ThreadState *thread_state_new(const ThreadStateOptions *options, Error *err);
 void thread_state_free(ThreadState *thread);
 
 /*
- * Works a phase on the calling thread, and adds to `totals`. After a failure or an abandoned phase
- * the thread is of no use.
+ * Runs a phase on the calling thread, and adds to `totals`. All threads of the phase are given the
+ * same `slice`. After a failure or a cancellation, the clients cannot run again.
  */
-MUST_CHECK bool thread_state_work(ThreadState *thread, const Phase *phase,
-                                  const PhaseSignals *signals, PhaseTotals *totals, Error *err);
+MUST_CHECK bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice,
+                                 PhaseTotals *totals, Error *err);
 /* When the oldest unanswered transaction began, or INT64_MAX. Any thread may ask. */
 int64_t thread_state_oldest_start(const ThreadState *thread);
 
