@@ -10,6 +10,7 @@
 
 static void one_client_is_timed_from_the_lead_for_the_length(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.lead = 10, .length = 20}, 1, 0);
     SliceWindow window = slice_join(&slice, 1, 100);
@@ -23,6 +24,7 @@ static void one_client_is_timed_from_the_lead_for_the_length(void **state)
 
 static void without_a_lead_the_first_transaction_is_timed(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.length = 20}, 1, 0);
     SliceWindow window = slice_join(&slice, 1, 100);
@@ -33,6 +35,7 @@ static void without_a_lead_the_first_transaction_is_timed(void **state)
 
 static void a_client_that_misses_the_window_is_timed_once(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.lead = 1, .length = 10}, 1, 0);
     SliceWindow window = slice_join(&slice, 2, 0);
@@ -51,6 +54,7 @@ static void a_client_that_misses_the_window_is_timed_once(void **state)
 
 static void threads_wait_for_each_other_at_both_ends(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.lead = 10, .length = 20}, 2, 0);
     SliceClient a = SLICE_CLIENT_NEW;
@@ -72,6 +76,7 @@ static void threads_wait_for_each_other_at_both_ends(void **state)
 
 static void the_lead_starts_once_the_turn_before_has_drained(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.lead = 10, .length = 20}, 1, 1);
     SliceWindow window = slice_join(&slice, 1, 0);
@@ -85,6 +90,7 @@ static void the_lead_starts_once_the_turn_before_has_drained(void **state)
 
 static void the_trace_cuts_the_window_in_sixteen(void **state)
 {
+    (void)state;
     Slice slice;
     slice_init(&slice, &(Phase){.length = 160}, 1, 0);
     SliceWindow window = slice_join(&slice, 1, 1000);
@@ -98,6 +104,7 @@ static void the_trace_cuts_the_window_in_sixteen(void **state)
 
 static void the_promises_hold_for_any_threads_clients_and_latencies(void **state)
 {
+    (void)state;
     Rng rng = rng_seeded(1);
     for (int32_t i = 0; i < 3000; i++) {
         Simulation simulation = {.phase.kind = PHASE_SLICE};
@@ -141,6 +148,7 @@ static void check_rate(Simulation simulation, int64_t transactions, double truth
 
 static void the_rate_is_exact_for_a_constant_latency(void **state)
 {
+    (void)state;
     check_rate(sliced(1, 1, LATENCY_CONSTANT, 3, 8), 1000, 1 / 0.003, 1e-9);
     check_rate(sliced(2, 5, LATENCY_CONSTANT, 3, 8), 1000, 5 / 0.003, 1e-9);
     check_rate(sliced(2, 5, LATENCY_CONSTANT, 300, 8), 1000, 5 / 0.3, 1e-9);
@@ -149,12 +157,14 @@ static void the_rate_is_exact_for_a_constant_latency(void **state)
 /* The tolerances of the random cases are four standard errors. */
 static void the_rate_is_found_for_exponential_latencies(void **state)
 {
+    (void)state;
     check_rate(sliced(1, 1, LATENCY_EXPONENTIAL, 2, 8), 160000, 1 / 0.002, 0.01);
     check_rate(sliced(3, 8, LATENCY_EXPONENTIAL, 2, 8), 160000, 8 / 0.002, 0.01);
 }
 
 static void the_rate_is_found_when_rare_transactions_outlast_the_slice(void **state)
 {
+    (void)state;
     const double mean = 0.98 * 0.002 + 0.02 * 0.5;
     check_rate(sliced(1, 1, LATENCY_RARE_SLOW, 2, 32), 600000, 1 / mean, 0.03);
     check_rate(sliced(2, 4, LATENCY_RARE_SLOW, 2, 192), 600000, 4 / mean, 0.03);
@@ -162,15 +172,16 @@ static void the_rate_is_found_when_rare_transactions_outlast_the_slice(void **st
 
 static void the_rate_is_found_for_a_slow_server_and_three_clients_on_two_threads(void **state)
 {
+    (void)state;
     Simulation shared = sliced(2, 3, LATENCY_CONSTANT, 100, 8);
     shared.queueing = QUEUE_SHARED;
     check_rate(shared, 1000, 10, 1e-9);
     shared.shape = LATENCY_EXPONENTIAL;
-    shared.phase.length = 16 * 300 * NS_PER_MS;
+    shared.phase.length = 4800 * NS_PER_MS; /* 16 latencies */
     check_rate(shared, 160000, 10, 0.01);
 
     /* One client has a CPU to itself and two share one, so their latencies differ twofold. */
-    Simulation paired = sliced(2, 3, LATENCY_CONSTANT, 100, 16 * 150);
+    Simulation paired = sliced(2, 3, LATENCY_CONSTANT, 100, 2400);
     paired.queueing = QUEUE_PER_THREAD;
     check_rate(paired, 1000, 20, 1e-9);
     paired.shape = LATENCY_EXPONENTIAL;
@@ -183,6 +194,7 @@ static void the_rate_is_found_for_a_slow_server_and_three_clients_on_two_threads
  */
 static void unlike_clients_read_low_in_a_slice_shorter_than_a_transaction(void **state)
 {
+    (void)state;
     Simulation paired = sliced(2, 3, LATENCY_CONSTANT, 100, 8);
     paired.queueing = QUEUE_PER_THREAD;
     check_rate(paired, 1000, 18, 1e-9);
