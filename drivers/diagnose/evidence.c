@@ -83,8 +83,9 @@ static bool sample_waits(ArmRound *arm, Error *err)
         .length = clock_from_seconds(fmax(SHORTEST_WAIT_SAMPLING, WAIT_SHARE_OF_TIME * time))};
     WaitTally tally = {.arm = arm};
     PhaseTotals totals;
-    const bool ok = client_set_work(
-        arm->client_set, &phase, &(Watch){look_at_waits, &tally, WAIT_LOOK_INTERVAL}, &totals, err);
+    const bool ok =
+        client_set_run(arm->client_set, &phase,
+                       &(Monitor){look_at_waits, &tally, WAIT_LOOK_INTERVAL}, &totals, err);
     if (tally.total > 0)
         facts_set(&arm->evidence, "wait", "", "samples", number_int(tally.total).text);
     for (size_t i = 0; i < tally.counts.count; i++) {

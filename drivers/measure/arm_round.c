@@ -90,6 +90,7 @@ bool arm_round_connect(ArmRound *arm, Error *err)
     const ClientSetOptions options = {.program = course->program,
                                       .endpoint = server_endpoint(arm->member->server),
                                       .clients = course->job->planned->cell.clients,
+                                      .threads = thread_pool_size(course->pool),
                                       .seed = arm->seed,
                                       .rows_required =
                                           workload_requires_rows(course->job->workload),
@@ -100,8 +101,8 @@ bool arm_round_connect(ArmRound *arm, Error *err)
 
 bool arm_round_work(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error *err)
 {
-    const Watch watch = {memory_limit_check, &arm->guard, GUARD_INTERVAL};
-    if (!client_set_work(arm->client_set, phase, &watch, totals, err))
+    const Monitor monitor = {memory_limit_check, &arm->guard, GUARD_INTERVAL};
+    if (!client_set_run(arm->client_set, phase, &monitor, totals, err))
         return false;
     arm->committed += totals->succeeded;
     return memory_limit_check(&arm->guard, err);
@@ -130,15 +131,15 @@ bool arm_round_open_sample(ArmRound *arm, Error *err)
                             &arm->work_before, err);
 }
 
-void arm_round_join(ArmRound *arm, Party *party)
+void arm_round_join(ArmRound *arm, ArmLoad *load)
 {
-    client_set_join(arm->client_set, &(Watch){memory_limit_check, &arm->guard, GUARD_INTERVAL},
-                    party);
+    load->clients = arm->client_set;
+    load->monitor = (Monitor){memory_limit_check, &arm->guard, GUARD_INTERVAL};
 }
 
-bool arm_round_add_slices(ArmRound *arm, const Party *party, int32_t slices, Error *err)
+bool arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices, Error *err)
 {
-    const PhaseTotals totals = party->totals;
+    const PhaseTotals totals = load->totals;
     arm->committed += totals.succeeded;
     /*
      * Every client is always in a transaction, so by Little's law the time that a number of whole

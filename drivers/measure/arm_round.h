@@ -48,9 +48,10 @@ MUST_CHECK bool arm_round_launch(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_await(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_connect(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_open_sample(ArmRound *arm, Error *err);
-void arm_round_join(ArmRound *arm, Party *party);
+void arm_round_join(ArmRound *arm, ArmLoad *load);
 /* Takes in what its party did in a relay, as one point of the round's trace. */
-MUST_CHECK bool arm_round_add_slices(ArmRound *arm, const Party *party, int32_t slices, Error *err);
+MUST_CHECK bool arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices,
+                                     Error *err);
 MUST_CHECK bool arm_round_close_sample(ArmRound *arm, Error *err);
 
 /* The process that serves one of its clients. */

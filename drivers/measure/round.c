@@ -139,13 +139,14 @@ static bool take_passes(Round *round, const Phase *slice, int32_t passes, Error 
 {
     Runner *runners[CONFIG_MAX_BUILDS];
     size_t order[CONFIG_MAX_BUILDS];
-    Party *parties = mem_alloc(round->count, sizeof *parties);
+    ArmLoad *loads = mem_alloc(round->count, sizeof *loads);
     size_t count = 0;
     for (size_t i = 0; i < round->count; i++) {
         if (is_running(&round->runners[i])) {
             order[count] = count;
             runners[count] = &round->runners[i];
-            arm_round_join(round->runners[i].arm, &parties[count++]);
+            loads[count].phase = *slice;
+            arm_round_join(round->runners[i].arm, &loads[count++]);
         }
     }
     size_t *turns = mem_alloc((size_t)passes * count, sizeof *turns);
@@ -154,16 +155,14 @@ static bool take_passes(Round *round, const Phase *slice, int32_t passes, Error 
             schedule_pass(&round->rng, pass, order, count);
         memcpy(turns + (size_t)pass * count, order, count * sizeof *order);
     }
-    const Relay relay = {slice, turns, (size_t)passes * count};
     size_t culprit = 0;
-    bool sound =
-        count == 0 || thread_pool_work(round->course->pool, parties, count, &relay, &culprit, err);
+    bool sound = client_sets_take_turns(loads, count, turns, (size_t)passes * count, &culprit, err);
     for (size_t i = 0; sound && i < count; i++) {
         culprit = i;
-        sound = arm_round_add_slices(runners[i]->arm, &parties[i], passes, err);
+        sound = arm_round_add_slices(runners[i]->arm, &loads[i], passes, err);
     }
     free(turns);
-    free(parties);
+    free(loads);
     if (sound)
         return true;
     round->spoiled = true;
