@@ -23,6 +23,8 @@ typedef struct {
     char *version; /* "12.3", "19devel" */
     int32_t major;
     char *fingerprint; /* changes whenever the server or what initdb reads does */
+    /* Equal, and not "", when one build's server can run on what the other's initdb made. */
+    char *data_format;
     char *configure;
     char *cflags;
     char *cc;

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/process.h"
+#include "builds/data_format.h"
 
 /* Gives nothing unless this pg_config is of the server's version. */
 static Pairs ask_pg_config(const char *bindir, const char *version)
@@ -119,6 +120,21 @@ static bool take_fingerprint(Build *build, const List *bindirs, Error *err)
     return ok;
 }
 
+static bool take_data_format(Build *build, const Pairs *answers, const char *behind, Error *err)
+{
+    char *includedir = answer(answers, "INCLUDEDIR-SERVER");
+    const char *bindir = pairs_get(answers, "BINDIR");
+    char *initdb = path_join(bindir != NULL ? bindir : behind, "initdb");
+    if (!file_exists(initdb)) {
+        free(initdb);
+        initdb = path_join(build->bindir, "initdb");
+    }
+    build->data_format = data_format_of(build->major, build->sharedir, includedir, initdb, err);
+    free(initdb);
+    free(includedir);
+    return build->data_format != NULL;
+}
+
 static bool describe(Build *build, Error *err)
 {
     char *behind = install_real_folder(build->bindir, "initdb");
@@ -141,7 +157,8 @@ static bool describe(Build *build, Error *err)
     List bindirs = {0};
     list_add_each(&bindirs, build->bindir, behind, NULL);
     list_add_owned(&bindirs, answer(&answers, "BINDIR"));
-    const bool ok = take_fingerprint(build, &bindirs, err);
+    const bool ok =
+        take_fingerprint(build, &bindirs, err) && take_data_format(build, &answers, behind, err);
     list_free(&bindirs);
     pairs_free(&answers);
     free(behind);
@@ -200,6 +217,7 @@ void build_free(Build *build)
     free(build->sharedir);
     free(build->version);
     free(build->fingerprint);
+    free(build->data_format);
     free(build->configure);
     free(build->cflags);
     free(build->cc);

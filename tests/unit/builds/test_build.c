@@ -96,6 +96,66 @@ static void a_wrapper_without_pg_config_is_known_by_what_it_wraps(void **state)
     }
 }
 
+static void the_data_format_follows_what_is_on_disk_and_not_the_code(void **state)
+{
+    (void)state;
+    make_prefix("pg", "90devel");
+    sandbox_write("pg/bin/pg_config", "#!/bin/sh\necho 'VERSION = PostgreSQL 90devel';"
+                                      "echo SHAREDIR = pg/share; echo INCLUDEDIR-SERVER = pg/h");
+    sandbox_write("pg/h/catalog/catversion.h", "\n#define CATALOG_VERSION_NO\t1\n");
+    sandbox_write("pg/h/pg_config.h", "\n#define BLCKSZ 8192\n");
+    sandbox_write("pg/h/nodes/parsenodes.h", "struct Query { int a; };\n");
+    sandbox_write("pg/share/postgresql.conf.sample", "#port = 5432\n");
+    sandbox_write("pg/share/extension/a--1.sql", "");
+    static const struct {
+        const char *change;
+        bool kept;
+    } cases[] = {
+        {"echo >>pg/bin/postgres; echo >>pg/bin/initdb; echo >>pg/lib/plpgsql.so", true},
+        {"printf '#new = on\\n\\t# why\\n\\n' >>pg/share/postgresql.conf.sample", true},
+        {"echo '#define CONFIGURE_ARGS \"x\"' >>pg/h/pg_config.h", true},
+        {"echo '/* a comment */' >>pg/h/nodes/parsenodes.h", true},
+        {"echo 'new = on' >>pg/share/postgresql.conf.sample", false},
+        {"echo 'insert ( 1 )' >>pg/share/postgres.bki", false},
+        {"echo 'CREATE VIEW' >>pg/share/system_views.sql", false},
+        {"echo 'CREATE FUNCTION' >>pg/share/extension/a--1.sql", false},
+        {"printf '\\n#define CATALOG_VERSION_NO 2\\n' >pg/h/catalog/catversion.h", false},
+        {"printf '\\n#define BLCKSZ 16384\\n' >pg/h/pg_config.h", false},
+        {"echo 'struct Query { int a, b; };' >pg/h/nodes/parsenodes.h", false},
+        {"rm -r pg/h", false},
+        {"echo >>pg/bin/postgres", true},
+        {"echo >>pg/bin/initdb", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Build *before = resolve("pg");
+        sandbox_shell(cases[i].change);
+        Build *after = resolve("pg");
+        if (str_equal(before->data_format, after->data_format) != cases[i].kept)
+            fail_msg("%s", cases[i].change);
+        build_free(before);
+        build_free(after);
+    }
+    sandbox_shell("rm pg/share/postgres.bki");
+    Build *unknown = resolve("pg");
+    assert_string_equal(unknown->data_format, "");
+    build_free(unknown);
+}
+
+static void wrappers_share_their_servers_data_format(void **state)
+{
+    (void)state;
+    make_prefix("real", "90.1");
+    sandbox_write("wrap/postgres", "#!/bin/sh\nexec real/bin/postgres \"$@\" -c jit=off");
+    sandbox_shell("ln -s ../real/bin/initdb wrap/initdb");
+    Build *real = resolve("real");
+    Build *wrapper = resolve("wrap");
+    assert_string_not_equal(real->data_format, "");
+    assert_string_equal(real->data_format, wrapper->data_format);
+    assert_string_not_equal(real->fingerprint, wrapper->fingerprint);
+    build_free(real);
+    build_free(wrapper);
+}
+
 static void bad_specs_are_refused_by_name(void **state)
 {
     (void)state;
@@ -209,6 +269,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(every_form_of_path_leads_to_the_bindir),
         SANDBOX_TEST(a_wrapper_without_pg_config_is_known_by_what_it_wraps),
+        SANDBOX_TEST(the_data_format_follows_what_is_on_disk_and_not_the_code),
+        SANDBOX_TEST(wrappers_share_their_servers_data_format),
         SANDBOX_TEST(bad_specs_are_refused_by_name),
         SANDBOX_TEST(the_machines_build_is_the_first_usable_one_on_path),
         SANDBOX_TEST(a_client_is_the_builds_own_or_else_the_newest),
