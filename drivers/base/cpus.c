@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/list.h"
 #include "base/mem.h"
@@ -127,6 +128,104 @@ Cpus cpus_available(void)
     for (int32_t cpu = 0; cpu < online; cpu++)
         cpus_add(&cpus, cpu);
     return cpus;
+}
+
+static List file_words(const char *folder, const char *name, const char *separators)
+{
+    Error ignored;
+    Text text = {0};
+    List words = {0};
+    char *path = str_format("%s/%s", folder, name);
+    if (file_read(path, MEGABYTE, &text, &ignored))
+        list_add_split(&words, text_string(&text), separators);
+    free(path);
+    text_free(&text);
+    return words;
+}
+
+/* The folders of our cgroup and of each above it, in version 2 and version 1's cpu controller. */
+static List cgroup_folders(const char *root)
+{
+    List folders = {0};
+    List lines = file_words(root, "proc/self/cgroup", "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *controllers = strchr(lines.items[i], ':');
+        char *group = controllers != NULL ? strchr(++controllers, ':') : NULL;
+        if (group == NULL)
+            continue;
+        *group++ = '\0';
+        if (controllers[0] != '\0' && !str_has_word(controllers, "cpu"))
+            continue;
+        if (str_equal(group, "/"))
+            group++;
+        for (char *slash = group; slash != NULL;) {
+            list_add_owned(&folders, str_format("%s/sys/fs/cgroup%s%s", root,
+                                                controllers[0] != '\0' ? "/cpu" : "", group));
+            slash = strrchr(group, '/');
+            if (slash != NULL)
+                *slash = '\0';
+        }
+    }
+    list_free(&lines);
+    return folders;
+}
+
+static int64_t file_number(const char *folder, const char *name, size_t index)
+{
+    List words = file_words(folder, name, " \n");
+    const int64_t value = index < words.count ? number_int_or(words.items[index], -1) : -1;
+    list_free(&words);
+    return value;
+}
+
+int64_t cpus_quota_under(const char *root)
+{
+    int64_t lowest = -1;
+    List folders = cgroup_folders(root);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
+        const int64_t quota = number_max(file_number(folder, "cpu.max", 0),
+                                         file_number(folder, "cpu.cfs_quota_us", 0));
+        const int64_t period = number_max(file_number(folder, "cpu.max", 1),
+                                          file_number(folder, "cpu.cfs_period_us", 0));
+        if (quota <= 0 || period <= 0)
+            continue;
+        const int64_t cpus = (quota - 1) / period + 1;
+        lowest = lowest < 0 ? cpus : number_min(lowest, cpus);
+    }
+    list_free(&folders);
+    return lowest;
+}
+
+/* A group counts only what its own quota held back, so the levels add up. */
+int64_t cpus_throttled_under(const char *root)
+{
+    int64_t total = -1;
+    List folders = cgroup_folders(root);
+    for (size_t i = 0; i < folders.count; i++) {
+        List words = file_words(folders.items[i], "cpu.stat", " \n");
+        for (size_t w = 0; w + 1 < words.count; w += 2) {
+            const bool in_us = str_equal(words.items[w], "throttled_usec");
+            if (in_us || str_equal(words.items[w], "throttled_time"))
+                total = number_max(total, 0) +
+                        number_int_or(words.items[w + 1], 0) * (in_us ? NS_PER_US : 1);
+        }
+        list_free(&words);
+    }
+    list_free(&folders);
+    return total;
+}
+
+int32_t cpus_usable(void)
+{
+    const Cpus available = cpus_available();
+    const int64_t quota = cpus_quota_under("");
+    return (int32_t)number_min(cpus_count(&available), quota > 0 ? quota : CPUS_MAX);
+}
+
+int64_t cpus_throttled(void)
+{
+    return cpus_throttled_under("");
 }
 
 #ifdef PLATFORM_LINUX

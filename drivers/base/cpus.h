@@ -29,6 +29,14 @@ MUST_CHECK bool cpus_parse(const char *list, Cpus *cpus);
 /* The caller's string, in that form. */
 char *cpus_describe(const Cpus *cpus);
 
+/* How many this process can keep busy: those available, capped by its cgroup's CPU quota. */
+int32_t cpus_usable(void);
+/* Nanoseconds for which a quota has held back our cgroup and those above it so far, or -1. */
+int64_t cpus_throttled(void);
+/* The same two, from the proc/ and sys/ under `root`. The quota is rounded up, and -1 is none. */
+int64_t cpus_quota_under(const char *root);
+int64_t cpus_throttled_under(const char *root);
+
 bool cpus_can_pin(void);
 /* 0 is the calling thread. An empty set, or a process that has gone, changes nothing. */
 MUST_CHECK bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err);
