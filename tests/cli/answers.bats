@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # releases_start sets $ON_11 and $ON_18
+# shellcheck disable=SC2030,SC2031 # each test changes $TABLES and $SIDES for itself
 # Comparing builds' answers. A database that differs stands for a build that is wrong.
 
 load server

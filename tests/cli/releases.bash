@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2030,SC2031 # subshells keep the usual server's variables as they are
 # Servers of PostgreSQL 11 and 18 beside server.bash's own. Call releases_stop in teardown_file.
 
 # Sets ON_11 and ON_18 to the start of a connection string each, or skips the test.
@@ -10,6 +11,7 @@ releases_start() {
                 skip 'PostgreSQL 11 and 18 are not to be had'
             (
                 TEST_PG_BINDIR=$(sed -n 's/^bindir=//p' <<<"$found")
+                export TEST_PG_BINDIR
                 server_start
                 printf '%s\n' "$SERVER_DIR" "$SERVER_BINDIR" >"$BATS_FILE_TMPDIR/server$release"
             )

@@ -97,6 +97,7 @@ static const char *compare(const char *sql, const char *types, const char *a, co
 
 static void shows_what_differs(void **state)
 {
+    (void)state;
     assert_string_equal(compare("TABLE t", "i", "0", ""), "1 row: (0) | no rows");
     assert_string_equal(compare("TABLE t", "t", "~", "NULL"), "1 row: (NULL) | 1 row: (NULL)");
     assert_string_equal(compare("TABLE t", "i", "1 2 3 4", "5 3 2 1"),
@@ -112,6 +113,7 @@ static void shows_what_differs(void **state)
 
 static void order_counts_as_far_as_order_by_says(void **state)
 {
+    (void)state;
     static const char *const sorted[] = {
         "SELECT a, b FROM t ORDER BY a",
         "SELECT * FROM t order by 1 DESC NULLS LAST, z",
@@ -139,6 +141,7 @@ static void order_counts_as_far_as_order_by_says(void **state)
 
 static void limit_may_choose_among_ties(void **state)
 {
+    (void)state;
     SAME("SELECT a FROM t LIMIT 2", "i", "1 2", "3 4");
     DIFFER("SELECT a FROM t LIMIT 2", "i", "1 2", "1");
     DIFFER("SELECT a FROM t LIMIT 3", "i", "1 2", "3 4");
@@ -153,6 +156,7 @@ static void limit_may_choose_among_ties(void **state)
 
 static void floats_may_differ_in_their_last_digits(void **state)
 {
+    (void)state;
     SAME("TABLE t", "id", "1,0.3 2,1e+20", "2,1.00000000000001e+20 1,0.30000000000000004");
     SAME("TABLE t", "d", "0 NaN ~", "~ 5.5e-17 NaN");
     SAME("TABLE t", "f", "1234.57", "1234.5679");
@@ -169,6 +173,7 @@ static void floats_may_differ_in_their_last_digits(void **state)
 
 static void one_wrong_value_shows_among_more_rows_than_are_kept(void **state)
 {
+    (void)state;
     Text a = {0};
     Text b = {0};
     for (int i = 0; i < 5000; i++) {
@@ -186,6 +191,7 @@ static void one_wrong_value_shows_among_more_rows_than_are_kept(void **state)
 
 static void volatile_columns_are_left_out_one_by_one(void **state)
 {
+    (void)state;
     static const char *const second_is_volatile[] = {
         "SELECT a, random() < 0.5 FROM t",
         "SELECT *, pg_catalog.txid_current() FROM t",
@@ -209,6 +215,7 @@ static void volatile_columns_are_left_out_one_by_one(void **state)
 
 static void the_second_baseline_shows_what_else_is_volatile(void **state)
 {
+    (void)state;
     Transcript again = selecting("TABLE t", "ii", "1,2");
     assert_string_equal(
         verdict(selecting("TABLE t", "ii", "1,1"), &again, selecting("TABLE t", "ii", "1,3")),
@@ -226,6 +233,7 @@ static void the_second_baseline_shows_what_else_is_volatile(void **state)
 
 static void volatile_writes_are_followed_into_their_column(void **state)
 {
+    (void)state;
     static const struct {
         const char *sql;
         Definition definition;
@@ -256,6 +264,7 @@ static void volatile_writes_are_followed_into_their_column(void **state)
 
 static void any_text_can_be_read(void **state)
 {
+    (void)state;
     List words = {0};
     list_add_split(
         &words,
