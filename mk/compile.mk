@@ -39,6 +39,9 @@ $(BUILD)/flags: always | libpq
 libpq: | $(FIRST)
 	@test -f '$(PQ_INCLUDE)/libpq-fe.h' || { \
 		echo "could not find libpq's headers: run \`make deps\`, or set PG_CONFIG" >&2; exit 2; }
+	@grep -q LIBPQ_HAS_PIPELINING '$(PQ_INCLUDE)/libpq-fe.h' || { \
+		echo "the libpq in $(PQ_INCLUDE) is older than 14, and has no pipeline mode:" \
+			"set PG_CONFIG to a newer one's pg_config" >&2; exit 2; }
 
 $(BUILD)/partbench: $(OBJECTS)
 	$(CC) $(BASE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

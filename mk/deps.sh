@@ -13,8 +13,21 @@ compiles() {
         ${CC:-cc} $(pkg-config --cflags cmocka 2>/dev/null) -E - >/dev/null 2>&1
 }
 
+libpq_header() {
+    echo "$("${PG_CONFIG:-pg_config}" --includedir 2>/dev/null)/libpq-fe.h"
+}
+
 has_libpq() {
-    [ -f "$("${PG_CONFIG:-pg_config}" --includedir 2>/dev/null)/libpq-fe.h" ]
+    [ -f "$(libpq_header)" ]
+}
+
+# A package that is too old is not cured by installing it again.
+check_libpq() {
+    ! has_libpq || grep -q LIBPQ_HAS_PIPELINING "$(libpq_header)" || {
+        echo "deps: this libpq is older than 14, and has no pipeline mode. Install a newer one," \
+            "as from postgresql.org's packages, and set PG_CONFIG to its pg_config."
+        exit 2
+    }
 }
 
 has_server() {
@@ -39,6 +52,10 @@ has_parallel() {
 
 has_sshd() {
     has sshd || [ -x /usr/sbin/sshd ]
+}
+
+has_pgbouncer() {
+    has pgbouncer || [ -x /usr/sbin/pgbouncer ]
 }
 
 has_perl() {
@@ -69,6 +86,7 @@ want() {
 for need; do
     case $need in
     build)
+        check_libpq
         want 'has bash' bash
         want 'compiles stdio.h' build-essential gcc gcc gcc
         want has_libpq libpq-dev libpq-devel libpq postgresql17-client
@@ -79,15 +97,21 @@ for need; do
             postgresql17-server
         ;;
     source)
-        for program in git bison flex patch gzip; do want "has $program" $program; done
+        for program in git bison flex patch gzip ccache; do want "has $program" $program; done
         want has_perl perl perl perl perl5
         ;;
+    meson)
+        want 'has meson' meson
+        want 'has ninja' ninja-build ninja-build ninja ninja
+        ;;
+    instructions) want 'has valgrind' valgrind valgrind - valgrind ;;
     test)
         want 'compiles cmocka.h' libcmocka-dev libcmocka-devel cmocka cmocka
         want 'has bats' bats bats bats-core bats-core
         want 'has ps' procps procps-ng - -
         want has_parallel parallel
-        for program in git patch gzip; do want "has $program" $program; done
+        want has_pgbouncer pgbouncer
+        for program in git patch gzip ccache; do want "has $program" $program; done
         ;;
     lint)
         want 'compiles cmocka.h' libcmocka-dev libcmocka-devel cmocka cmocka
@@ -147,3 +171,4 @@ $as_root apt-get -qq update || echo 'deps: going on with the package lists as th
 # shellcheck disable=SC2086 # a list of words
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=120 \
     --no-install-recommends install $missing
+check_libpq

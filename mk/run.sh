@@ -102,7 +102,22 @@ add_source_builds() {
     done
 }
 
+# The tip of the commitfest bot's branch is a merge, whose first parent is the entry's baseline.
+add_commitfest_builds() {
+    [[ -z $src$GIVEN_REF$GIVEN_PATCH$GIVEN_MASTER$GIVEN_PATCHED ]] ||
+        refuse 'CF names both builds, so it does not go with SRC, REF, PATCH, MASTER or PATCHED'
+    [[ $GIVEN_CF != *[!0-9]* ]] || refuse "CF=$GIVEN_CF is not the number of a commitfest entry"
+    local spec
+    spec=git:$(with_home "${GIVEN_CF_REPO:-https://github.com/postgresql-cfbot/postgresql.git}")
+    builds=(--build "master=$spec@cf/$GIVEN_CF^1" --build "patched=$spec@cf/$GIVEN_CF")
+}
+
 add_builds() {
+    if [[ -n $GIVEN_CF ]]; then
+        add_commitfest_builds
+        return
+    fi
+    [[ -z $GIVEN_CF_REPO ]] || refuse 'CF_REPO needs CF, the number of a commitfest entry'
     if [[ -n $src ]]; then
         add_source_builds
         return
@@ -169,8 +184,8 @@ done
 
 case $goal in
 bench | compare)
-    [[ $goal == bench || -n $src$GIVEN_PATCHED$GIVEN_PATCH ]] || refuse 'two builds are needed' \
-        'make compare MASTER=SPEC PATCHED=SPEC, or make compare SRC=REPO PATCH=FILES'
+    [[ $goal == bench || -n $src$GIVEN_PATCHED$GIVEN_PATCH$GIVEN_CF ]] || refuse 'two builds are needed' \
+        'make compare MASTER=SPEC PATCHED=SPEC, or SRC=REPO PATCH=FILES, or CF=NUMBER'
     add_builds
     add_option --out "$out"
     add_matrix

@@ -6,12 +6,15 @@
 
 #include "base/list.h"
 #include "base/cache.h"
+#include "base/number.h"
 
 #define BUILD_OLDEST_MAJOR 11
+#define BUILD_MOST_LAYOUTS 1000
 
 typedef struct {
-    const char *configure; /* --configure: more arguments for configure, or NULL */
+    const char *configure; /* --configure: more arguments for configure or meson, or NULL */
     const char *cflags;    /* --cflags: replaces the default flags, or NULL */
+    int32_t layouts;       /* how many are wanted; 0 or 1 is only the linker's own order */
 } SourceOptions;
 
 /* No string is NULL; what is not known is "". */
@@ -28,8 +31,12 @@ typedef struct {
     char *configure;
     char *cflags;
     char *cc;
-    char *source;      /* for git: the commit and the patches' names, without paths */
-    CacheEntry *entry; /* held while a build in the cache is in use, else NULL */
+    char *optimised;           /* "yes", "no" or "" */
+    char *source;              /* for git: the commit and the patches' names, without paths */
+    char *unbuilt;             /* a sentence on the patches that changed nothing that was built */
+    int32_t layout_count;      /* as many as were wanted, or 1 if it cannot be linked again */
+    CacheEntry *entry;         /* held while a build in the cache is in use, else NULL */
+    CacheEntry *layouts_entry; /* the same, for its layouts */
 } Build;
 
 /* Checks what can be checked at once, fetching and compiling nothing. NULL is the machine's. */
@@ -39,7 +46,12 @@ bool build_needs_work(const char *spec, const SourceOptions *options);
 /* Finds, fetches or compiles a build. What the user can cure is an ERROR_INPUT. */
 MUST_CHECK Build *build_resolve(const char *spec, const SourceOptions *options, Error *err);
 void build_free(Build *build);
-/* The caller's copy of a spec that means the same from any working directory. */
+/*
+ * The file name in `bindir` of the server in a layout from 1 to `layout_count`. Layout 1 is
+ * `postgres`, in the linker's own order. A layout is the same however many are wanted.
+ */
+Label build_layout_program(const Build *build, int32_t layout);
+/* The caller's copy of a spec that means the same from any working directory, and on any day. */
 char *build_absolute_spec(const char *spec);
 
 /*

@@ -120,6 +120,21 @@ static bool take_fingerprint(Build *build, const List *bindirs, Error *err)
     return ok;
 }
 
+/* Early meson builds leave -O out of their flags. They also record no arguments of configure. */
+static const char *is_optimised(const Build *build)
+{
+    List flags = {0};
+    list_add_split(&flags, build->cflags, " ");
+    const char *verdict = flags.count > 0 && build->configure[0] != '\0' ? "no" : "";
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (str_starts_with(flag, "-O"))
+            verdict = str_equal(flag, "-O0") || str_equal(flag, "-Og") ? "no" : "yes";
+    }
+    list_free(&flags);
+    return verdict;
+}
+
 static bool take_data_format(Build *build, const Pairs *answers, const char *behind, Error *err)
 {
     char *includedir = answer(answers, "INCLUDEDIR-SERVER");
@@ -151,7 +166,10 @@ static bool describe(Build *build, Error *err)
     build->configure = answer(&answers, "CONFIGURE");
     build->cflags = answer(&answers, "CFLAGS");
     build->cc = answer(&answers, "CC");
+    build->optimised = str_copy(is_optimised(build));
     build->source = str_copy("");
+    build->unbuilt = str_copy("");
+    build->layout_count = 1;
 
     /* When postgres is a wrapper script, the server that it starts counts too. */
     List bindirs = {0};
@@ -210,6 +228,7 @@ void build_free(Build *build)
 {
     if (build == NULL)
         return;
+    cache_release(build->layouts_entry);
     cache_release(build->entry);
     free(build->bindir);
     free(build->pkglibdir);
@@ -221,6 +240,8 @@ void build_free(Build *build)
     free(build->configure);
     free(build->cflags);
     free(build->cc);
+    free(build->optimised);
     free(build->source);
+    free(build->unbuilt);
     free(build);
 }

@@ -159,7 +159,28 @@ static void explain_misfit(const Patch *patch, const char *tree, const char *out
                log);
 }
 
-bool patch_apply(const Patch *patch, const char *tree, const char *log, Error *err)
+/* git prints "Checking patch [OLD => ]NEW...", and patch "patching file NEW". */
+static void add_changed(const Patch *patch, const char *output, List *changed)
+{
+    const bool by_git = patch->format != PATCH_CONTEXT;
+    const char *start = by_git ? "Checking patch " : "patching file ";
+    List lines = {0};
+    list_add_split(&lines, output, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        if (!str_starts_with(lines.items[i], start))
+            continue;
+        char *path = lines.items[i] + strlen(start);
+        if (by_git && str_ends_with(path, "..."))
+            path[strlen(path) - strlen("...")] = '\0';
+        if (strstr(path, " => ") != NULL)
+            path = strstr(path, " => ") + strlen(" => ");
+        if (!list_has(changed, path))
+            list_add(changed, path);
+    }
+    list_free(&lines);
+}
+
+bool patch_apply(const Patch *patch, const char *tree, const char *log, List *changed, Error *err)
 {
     if (patch->format == PATCH_COVER_LETTER)
         return true;
@@ -171,6 +192,7 @@ bool patch_apply(const Patch *patch, const char *tree, const char *log, Error *e
                      add_to_log(log, patch, &output, err);
     if (ran && status != 0)
         explain_misfit(patch, tree, text_string(&output), log, err);
+    add_changed(patch, text_string(&output), changed);
     unlink(copy);
     free(copy);
     text_free(&output);

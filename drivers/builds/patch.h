@@ -2,6 +2,7 @@
 #ifndef PARTBENCH_BUILDS_PATCH_H
 #define PARTBENCH_BUILDS_PATCH_H
 
+#include "base/list.h"
 #include "base/text.h"
 
 typedef enum {
@@ -20,9 +21,11 @@ typedef struct {
 MUST_CHECK bool patch_read(const char *path, Patch *patch, Error *err);
 /*
  * Applies it exactly, never with fuzz, to `tree`, which is the top of a git repository. The tool's
- * output goes to the end of `log`. A misfit is an ERROR_INPUT that gives the file and the hunk.
+ * output goes to the end of `log`, and the paths that it changed are added to `changed`. A misfit
+ * is an ERROR_INPUT that gives the file and the hunk.
  */
-MUST_CHECK bool patch_apply(const Patch *patch, const char *tree, const char *log, Error *err);
+MUST_CHECK bool patch_apply(const Patch *patch, const char *tree, const char *log, List *changed,
+                            Error *err);
 void patch_free(Patch *patch);
 
 #endif

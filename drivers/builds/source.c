@@ -7,36 +7,84 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/progress.h"
+#include "base/redact.h"
 #include "base/tree.h"
 #include "builds/build_install.h"
+#include "builds/layouts.h"
 #include "builds/patch.h"
 #include "builds/source_git.h"
 #include "builds/source_compile.h"
+#include "builds/source_mirror.h"
 #include "builds/source_spec.h"
+#include "builds/unbuilt.h"
 
 #define KIND "builds"
+/* Changes with what an entry holds. */
+#define ENTRY_FORMAT "contrib and layouts"
 
 typedef struct {
     SourceSpec spec;
-    Patch *patches;
+    Patch *patches; /* without cover letters */
     size_t patch_count;
+    MutableEntry *mirror;   /* for a URL, until the commit is unpacked */
+    const char *repository; /* on this machine */
+    char *commit;
+    bool has_configure;
     Compilation compilation;
 } Source;
 
 static bool load(const char *text, Source *source, Error *err)
 {
     const SourceSpec *spec = &source->spec;
-    if (!source_spec_parse(text, &source->spec, err))
-        return false;
-    if (!git_has_file(spec->repository, spec->commit, "configure"))
-        return FAIL_HINT(err, ERROR_INPUT, "Give a clone of PostgreSQL.",
-                         "%s in \"%s\" has no configure script", spec->ref, spec->repository);
-    bool ok = true;
+    bool ok = source_spec_parse(text, &source->spec, err);
     for (size_t i = 0; ok && i < spec->patches.count; i++) {
         Patch *patch = MEM_PUSH(source->patches, source->patch_count);
         ok = patch_read(spec->patches.items[i], patch, err);
+        if (ok && patch->format == PATCH_COVER_LETTER)
+            patch_free(&source->patches[--source->patch_count]);
     }
     return ok;
+}
+
+typedef enum { FETCH_NOTHING, FETCH_IF_MISSING } Fetching;
+
+static bool find_commit(Source *source, Fetching fetching, Error *err)
+{
+    const SourceSpec *spec = &source->spec;
+    source->repository = spec->repository;
+    if (spec->is_url) {
+        source->mirror = mirror_open(spec->repository, err);
+        if (source->mirror == NULL ||
+            (fetching == FETCH_IF_MISSING &&
+             !mirror_fetch(source->mirror, spec->repository, spec->commit, err)))
+            return false;
+        source->repository = cache_mutable_folder(source->mirror);
+    }
+    source->commit = git_commit_of(source->repository, spec->commit, err);
+    if (source->commit == NULL)
+        return false;
+    source->has_configure = git_has_file(source->repository, source->commit, "configure");
+    return source->has_configure ||
+           git_has_file(source->repository, source->commit, "meson.build") ||
+           FAIL_HINT(err, ERROR_INPUT, "Give a clone of PostgreSQL.",
+                     "%s in \"%s\" has no configure script or meson.build", spec->ref,
+                     source->repository);
+}
+
+static bool prepare(const char *text, const SourceOptions *options, Fetching fetching,
+                    Source *source, Error *err)
+{
+    if (options != NULL && options->layouts > BUILD_MOST_LAYOUTS)
+        return FAIL(err, ERROR_INPUT, "a build can have at most %d layouts", BUILD_MOST_LAYOUTS);
+    return load(text, source, err) && find_commit(source, fetching, err) &&
+           compilation_prepare(options, source->has_configure, &source->compilation, err);
+}
+
+static void release_mirror(Source *source)
+{
+    cache_mutable_close(source->mirror);
+    source->mirror = NULL;
+    source->repository = NULL;
 }
 
 static void free_source(Source *source)
@@ -44,6 +92,8 @@ static void free_source(Source *source)
     for (size_t i = 0; i < source->patch_count; i++)
         patch_free(&source->patches[i]);
     free(source->patches);
+    release_mirror(source);
+    free(source->commit);
     compilation_free(&source->compilation);
     source_spec_free(&source->spec);
 }
@@ -51,22 +101,19 @@ static void free_source(Source *source)
 /* No path or name is in the key, so another clone or a renamed patch finds the same build. */
 static Label key_of(const Source *source)
 {
-    uint64_t digest = digest_string(source->compilation.digest, source->spec.commit);
-    for (size_t i = 0; i < source->patch_count; i++) {
-        if (source->patches[i].format != PATCH_COVER_LETTER)
-            digest = digest_string(digest, source->patches[i].text);
-    }
+    uint64_t digest = digest_string(source->compilation.digest, ENTRY_FORMAT);
+    digest = digest_string(digest, source->commit);
+    for (size_t i = 0; i < source->patch_count; i++)
+        digest = digest_string(digest, source->patches[i].text);
     return digest_label(digest);
 }
 
 static char *name_of(const Source *source)
 {
     Text name = {0};
-    text_addf(&name, "%.12s", source->spec.commit);
-    for (size_t i = 0; i < source->patch_count; i++) {
-        if (source->patches[i].format != PATCH_COVER_LETTER)
-            text_addf(&name, " + %s", source->patches[i].name);
-    }
+    text_addf(&name, "%.12s", source->commit);
+    for (size_t i = 0; i < source->patch_count; i++)
+        text_addf(&name, " + %s", source->patches[i].name);
     return text_take(&name);
 }
 
@@ -95,35 +142,92 @@ static char *make_tree(const CacheEntry *entry, Error *err)
     return NULL;
 }
 
-static bool compile(const Source *source, const char *name, const CacheEntry *entry, Error *err)
+/*
+ * A file in the entry that names what a change touched, if none of it was built. Change 0 is the
+ * commit if it is a merge, as a commitfest entry is, and the rest are the patches.
+ */
+static char *unbuilt_path(const CacheEntry *entry, size_t change)
 {
-    const SourceSpec *spec = &source->spec;
+    return str_format("%s/unbuilt-%zu", cache_folder(entry), change);
+}
+
+static bool note_unbuilt(const Source *source, const List *changed, const char *tree,
+                         const CacheEntry *entry, Error *err)
+{
+    const bool meson = source->compilation.system == BUILD_SYSTEM_MESON;
+    bool ok = true;
+    for (size_t i = 0; ok && i <= source->patch_count; i++) {
+        char *files = unbuilt_files(&changed[i], tree, meson ? MESON_FOLDER : NULL);
+        char *path = unbuilt_path(entry, i);
+        ok = files == NULL || file_write_string(path, files, err);
+        free(path);
+        free(files);
+    }
+    return ok;
+}
+
+static char *tell_unbuilt(const Source *source, const CacheEntry *entry)
+{
+    Text sentence = {0};
+    for (size_t i = 0; i <= source->patch_count; i++) {
+        Error absent;
+        char *path = unbuilt_path(entry, i);
+        char *files = file_read_text(path, MEGABYTE, &absent);
+        if (files != NULL)
+            text_addf(&sentence, "%s%s changes nothing that was built (%s)",
+                      sentence.length > 0 ? "; " : "",
+                      i > 0 ? source->patches[i - 1].name : source->spec.ref, files);
+        free(files);
+        free(path);
+    }
+    return text_take(&sentence);
+}
+
+static bool compile(Source *source, const char *name, const CacheEntry *entry, Error *err)
+{
     char *tree = make_tree(entry, err);
     if (tree == NULL)
         return false;
-    char *prefix = path_join(cache_folder(entry), INSTALL_FOLDER);
+    List *changed = mem_alloc(source->patch_count + 1, sizeof *changed);
     progress_step("unpacking %s", name);
-    bool ok = git_export(spec->repository, spec->commit, tree, err);
+    git_add_merged_paths(source->repository, source->commit, &changed[0]);
+    bool ok = git_export(source->repository, source->commit, tree, err);
+    release_mirror(source);
     for (size_t i = 0; ok && i < source->patch_count; i++)
-        ok = patch_apply(&source->patches[i], tree, cache_log(entry), err);
-    ok = ok && compilation_run(&source->compilation, name, tree, prefix, cache_log(entry), err);
+        ok = patch_apply(&source->patches[i], tree, cache_log(entry), &changed[i + 1], err);
+    ok = ok && compilation_run(&source->compilation, name, tree, entry, err) &&
+         note_unbuilt(source, changed, tree, entry, err);
     tree_remove(tree);
-    free(prefix);
+    for (size_t i = 0; i <= source->patch_count; i++)
+        list_free(&changed[i]);
+    free(changed);
     free(tree);
     return ok;
 }
 
-static Build *obtain(const Source *source, Error *err)
+static Build *obtain(Source *source, int32_t layouts, Error *err)
 {
+    const Label key = key_of(source);
     char *name = name_of(source);
-    CacheEntry *entry = cache_acquire(KIND, key_of(source).text, err);
+    CacheEntry *entry = cache_acquire(KIND, key.text, err);
     Build *build = NULL;
     if (entry != NULL && (cache_is_ready(entry) || compile(source, name, entry, err)))
         build = install_adopt(entry, name, err);
-    if (build != NULL)
-        str_assign(&build->source, name);
-    else
+    release_mirror(source);
+    if (build == NULL) {
         cache_release(entry);
+    } else {
+        str_assign(&build->source, name);
+        free(build->unbuilt);
+        build->unbuilt = tell_unbuilt(source, entry);
+        /* The key stands for all the source, so a change to any module counts. */
+        const uint64_t digest = digest_string(DIGEST_START, build->fingerprint);
+        str_assign(&build->fingerprint, digest_label(digest_string(digest, key.text)).text);
+        if (!layouts_add(build, key.text, layouts, err)) {
+            build_free(build);
+            build = NULL;
+        }
+    }
     free(name);
     return build;
 }
@@ -131,9 +235,10 @@ static Build *obtain(const Source *source, Error *err)
 bool source_check(const char *text, Error *err)
 {
     Source source = {0};
-    const bool ok = load(text, &source, err);
     const SourceSpec *spec = &source.spec;
-    if (ok && str_equal(spec->ref, "HEAD") && git_is_dirty(spec->repository))
+    const bool ok =
+        load(text, &source, err) && (spec->is_url || find_commit(&source, FETCH_NOTHING, err));
+    if (ok && !spec->is_url && str_equal(spec->ref, "HEAD") && git_is_dirty(spec->repository))
         progress_warn("the uncommitted changes in \"%s\" are not built: commit them, or give them "
                       "as a patch",
                       spec->repository);
@@ -145,19 +250,26 @@ bool source_needs_work(const char *text, const SourceOptions *options)
 {
     Error ignored;
     Source source = {0};
-    const bool ready = load(text, &source, &ignored) &&
-                       compilation_prepare(options, &source.compilation, &ignored) &&
-                       cache_seems_ready(KIND, key_of(&source).text);
+    bool needed = true;
+    if (prepare(text, options, FETCH_NOTHING, &source, &ignored)) {
+        const Label key = key_of(&source);
+        char *root = cache_root();
+        char *folder = str_format("%s/" KIND "/%s", root, key.text);
+        needed = !cache_seems_ready(KIND, key.text) ||
+                 layouts_need_work(folder, key.text, options != NULL ? options->layouts : 1);
+        free(folder);
+        free(root);
+    }
     free_source(&source);
-    return !ready;
+    return needed;
 }
 
 Build *source_resolve(const char *text, const SourceOptions *options, Error *err)
 {
     Source source = {0};
     Build *build = NULL;
-    if (load(text, &source, err) && compilation_prepare(options, &source.compilation, err))
-        build = obtain(&source, err);
+    if (prepare(text, options, FETCH_IF_MISSING, &source, err))
+        build = obtain(&source, options != NULL ? options->layouts : 1, err);
     free_source(&source);
     return build;
 }
@@ -168,11 +280,15 @@ char *source_absolute(const char *text)
     SourceSpec spec;
     Text absolute = {0};
     if (source_spec_parse(text, &spec, &ignored)) {
-        text_addf(&absolute, "%s@%s", spec.repository, spec.commit);
+        char *place = spec.is_url ? mirror_public_url(spec.repository) : str_copy(spec.repository);
+        text_addf(&absolute, "%s@%s", place, spec.commit);
+        free(place);
         for (size_t i = 0; i < spec.patches.count; i++)
             text_addf(&absolute, "+%s", spec.patches.items[i]);
     } else {
-        text_add(&absolute, text);
+        char *clean = redact_uris(str_copy(text));
+        text_add(&absolute, clean);
+        free(clean);
     }
     source_spec_free(&spec);
     return text_take(&absolute);

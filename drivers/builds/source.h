@@ -8,7 +8,8 @@
 MUST_CHECK bool source_check(const char *text, Error *err);
 bool source_needs_work(const char *text, const SourceOptions *options);
 MUST_CHECK Build *source_resolve(const char *text, const SourceOptions *options, Error *err);
-/* Names the commit in place of the ref, which may move before a run is resumed. */
+/* Names the commit in place of the ref, which may move before a run is resumed, and
+ * leaves out a URL's password. */
 char *source_absolute(const char *text);
 
 #endif

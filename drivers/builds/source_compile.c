@@ -1,43 +1,37 @@
 #include "builds/source_compile.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cache_mutable.h"
+#include "base/cpus.h"
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/progress.h"
+#include "builds/build_install.h"
+#include "builds/layouts.h"
+#include "builds/relink.h"
 #include "builds/source_git.h"
 
-/* -g1 and frame pointers give perf names and stacks, for a fraction of -g's time and space. */
-#define DEFAULT_CFLAGS "-O2 -g1 -fno-omit-frame-pointer"
-#define TOOLS_HINT "`make deps SRC=...` installs what compiling PostgreSQL needs."
 #define ERROR_LINES 12
+#define BACKEND "src/backend"
+/* ccache may fill one part in this many of the cache. */
+#define CCACHE_SHARE 10
 
-/* Splits as a shell would, so that --configure "CC='ccache gcc'" gives one word. */
-static bool add_words(List *words, const char *text, Error *err)
-{
-    Text word = {0};
-    char quote = '\0';
-    for (const char *at = text; *at != '\0'; at++) {
-        if (*at == '\\' && quote != '\'' && at[1] != '\0')
-            text_add_char(&word, *++at);
-        else if (*at == quote)
-            quote = '\0';
-        else if (quote == '\0' && (*at == '\'' || *at == '"'))
-            quote = *at;
-        else if (quote != '\0' || !isspace((unsigned char)*at))
-            text_add_char(&word, *at);
-        else if (word.length > 0)
-            list_add_owned(words, text_take(&word));
-    }
-    if (word.length > 0)
-        list_add(words, text_string(&word));
-    text_free(&word);
-    return quote == '\0' ||
-           FAIL(err, ERROR_INPUT, "a quote is not closed in --configure \"%s\"", text);
-}
+extern char **environ;
+
+typedef struct {
+    const Compilation *compilation;
+    const char *name;
+    const char *tree;
+    const char *log;
+    char *prefix;
+    char *compiler;
+    Pairs env;
+    MutableEntry *ccache; /* NULL when the machine has no ccache */
+} Job;
 
 static bool is_on_path(const char *name)
 {
@@ -47,60 +41,39 @@ static bool is_on_path(const char *name)
     return found;
 }
 
-static const char *default_compiler(void)
+/* The user's own settings are left out, as some of them let ccache give stale objects. */
+static bool use_ccache(Job *job, Error *err)
 {
-    const char *chosen = getenv("CC");
-    if (chosen != NULL && chosen[0] != '\0')
-        return chosen;
-    return is_on_path("gcc") ? "gcc" : "cc";
-}
-
-static bool take_in_answer(Compilation *compilation, const char *compiler, const char *question,
-                           Error *err)
-{
-    List argv = {0};
-    Text answer = {0};
-    Pairs env = source_environment();
-    list_add_split(&argv, compiler, " \t");
-    list_add(&argv, question);
-    const bool ok = process_check(&(Command){.argv = &argv, .env = &env}, &answer, err);
-    if (!ok && err->kind != ERROR_INTERRUPTED) {
-        err->kind = ERROR_INPUT;
-        error_context(err, "the C compiler \"%s\" does not work", compiler);
-        error_hint(err, TOOLS_HINT);
-    }
-    compilation->digest = digest_string(compilation->digest, text_string(&answer));
-    pairs_free(&env);
-    text_free(&answer);
-    list_free(&argv);
-    return ok;
-}
-
-bool compilation_prepare(const SourceOptions *options, Compilation *compilation, Error *err)
-{
-    const SourceOptions chosen = options != NULL ? *options : (SourceOptions){0};
-    *compilation = (Compilation){.digest = DIGEST_START};
-    List *arguments = &compilation->arguments;
-    /* Every other library, JIT and assertions are off unless asked for. Later arguments win. */
-    list_add_each(arguments, "--without-readline", "--without-zlib", "--without-icu", NULL);
-    list_add_owned(arguments, str_format("CC=%s", default_compiler()));
-    list_add_owned(arguments,
-                   str_format("CFLAGS=%s", chosen.cflags != NULL ? chosen.cflags : DEFAULT_CFLAGS));
-    if (chosen.configure != NULL && !add_words(arguments, chosen.configure, err))
+    int64_t cap = 0;
+    if (!cache_size_cap(&cap, err))
         return false;
-    const char *compiler = "";
-    for (size_t i = 0; i < arguments->count; i++) {
-        const char *argument = arguments->items[i];
-        if (str_starts_with(argument, "--prefix") || str_starts_with(argument, "--exec-prefix"))
-            return FAIL_HINT(err, ERROR_INPUT,
-                             "Builds go into the cache; PARTBENCH_CACHE moves it.",
-                             "--configure cannot take %s", argument);
-        if (str_starts_with(argument, "CC="))
-            compiler = argument + strlen("CC=");
-        compilation->digest = digest_string(compilation->digest, argument);
+    job->ccache = cache_mutable_open("ccache", "objects", "compiled files, for the next build",
+                                     MUTABLE_SHARED, err);
+    if (job->ccache == NULL)
+        return false;
+    for (char **variable = environ; *variable != NULL; variable++) {
+        char *name = str_copy_bytes(*variable, strcspn(*variable, "="));
+        if (str_starts_with(name, "CCACHE_"))
+            pairs_set(&job->env, name, NULL);
+        free(name);
     }
-    return take_in_answer(compilation, compiler, "--version", err) &&
-           take_in_answer(compilation, compiler, "-dumpmachine", err);
+    char *size = str_format("%sKi", number_int(number_max(cap / CCACHE_SHARE / 1024, 1)).text);
+    char *check = str_format("string:%s", digest_label(job->compilation->compiler_digest).text);
+    pairs_set(&job->env, "CCACHE_DIR", cache_mutable_folder(job->ccache));
+    pairs_set(&job->env, "CCACHE_CONFIGPATH", "/dev/null");
+    pairs_set(&job->env, "CCACHE_UMASK", "022");
+    pairs_set(&job->env, "CCACHE_MAXSIZE", size);
+    pairs_set(&job->env, "CCACHE_COMPILERCHECK", check);
+    /* Each build has a tree of its own, whose path must not count. */
+    pairs_set(&job->env, "CCACHE_BASEDIR", job->tree);
+    pairs_set(&job->env, "CCACHE_NOHASHDIR", "1");
+    free(check);
+    free(size);
+    if (strstr(job->compiler, "ccache ") == NULL) {
+        free(job->compiler);
+        job->compiler = str_format("ccache %s", job->compilation->compiler);
+    }
+    return true;
 }
 
 /* A parallel make goes on printing after the error, so the end of the log may not show it. */
@@ -128,48 +101,146 @@ static void quote_first_error(const char *log, Error *err)
 }
 
 /* Empties `argv`, for the next step. */
-static bool run_step(List *argv, const char *tree, const char *log, const char *failure,
-                     const char *cure, Error *err)
+static bool run_step(const Job *job, List *argv, const char *failure, const char *cure, Error *err)
 {
-    Pairs env = source_environment();
-    const Command command = {
-        .argv = argv, .env = &env, .without_pg_env = true, .folder = tree, .log = log};
+    const Command command = {.argv = argv,
+                             .env = &job->env,
+                             .without_pg_env = true,
+                             .folder = job->tree,
+                             .log = job->log};
     const bool ok = process_check(&command, NULL, err);
     if (!ok && err->kind != ERROR_INTERRUPTED) {
         err->kind = ERROR_INPUT;
         error_context(err, "%s", failure);
-        quote_first_error(log, err);
-        error_hint(err, "%sThe log is %s", cure, log);
+        quote_first_error(job->log, err);
+        error_hint(err, "%sThe log is %s", cure, job->log);
     }
-    pairs_free(&env);
     list_free(argv);
     return ok;
 }
 
-bool compilation_run(const Compilation *compilation, const char *name, const char *tree,
-                     const char *prefix, const char *log, Error *err)
+/*
+ * make is given the prefix, and configure is not. configure's arguments end up in pg_config.h,
+ * which every file includes, so ccache would find no file unchanged.
+ */
+static bool configure(Job *job, Error *err)
 {
-    const char *make = is_on_path("gmake") ? "gmake" : "make";
     List argv = {0};
-
-    progress_step("configuring %s", name);
-    list_add_each(&argv, "sh", "./configure", NULL);
-    list_add_owned(&argv, str_format("--prefix=%s", prefix));
-    list_add_all(&argv, &compilation->arguments);
-    if (!run_step(&argv, tree, log, "could not configure", TOOLS_HINT " ", err))
-        return false;
-
-    progress_step("compiling %s, which takes a few minutes", name);
-    const int64_t jobs = number_max(1, sysconf(_SC_NPROCESSORS_ONLN));
-    list_add_each(&argv, make, "-s", "-j", number_int(jobs).text, NULL);
-    if (!run_step(&argv, tree, log, "could not compile", "", err))
-        return false;
-
-    list_add_each(&argv, make, "-s", "install", NULL);
-    return run_step(&argv, tree, log, "could not install", "", err);
+    if (job->compilation->system == BUILD_SYSTEM_MESON) {
+        pairs_set(&job->env, "CC", job->compiler);
+        /* Keeps the objects on the link command, and out of a response file. */
+        pairs_set(&job->env, "MESON_RSP_THRESHOLD", "120000");
+        list_add_each(&argv, "meson", "setup", MESON_FOLDER, NULL);
+        list_add_owned(&argv, str_format("-Dprefix=%s", job->prefix));
+    } else {
+        list_add_each(&argv, "sh", "./configure", NULL);
+        list_add_owned(&argv, str_format("CC=%s", job->compiler));
+    }
+    list_add_all(&argv, &job->compilation->arguments);
+    progress_step("configuring %s", job->name);
+    return run_step(job, &argv, "could not configure", SOURCE_TOOLS_HINT " ", err);
 }
 
-void compilation_free(Compilation *compilation)
+/* The start of a make or ninja command. `folder` is make's. */
+static List build_tool(const Job *job, const char *folder)
 {
-    list_free(&compilation->arguments);
+    List argv = {0};
+    if (job->compilation->system == BUILD_SYSTEM_MESON) {
+        list_add_each(&argv, "ninja", "-C", MESON_FOLDER, NULL);
+    } else {
+        list_add_each(&argv, is_on_path("gmake") ? "gmake" : "make", "-s", "-C", folder, NULL);
+        list_add_owned(&argv, str_format("prefix=%s", job->prefix));
+    }
+    list_add_each(&argv, "-j", number_int(cpus_usable()).text, NULL);
+    return argv;
+}
+
+static bool compile_and_install(const Job *job, const char *folder, Error *err)
+{
+    List argv = build_tool(job, folder);
+    if (!run_step(job, &argv, "could not compile", "", err))
+        return false;
+    argv = build_tool(job, folder);
+    list_add(&argv, "install");
+    return run_step(job, &argv, "could not install", "", err);
+}
+
+/* The caller's command that links the server, or "". The server must have been installed. */
+static char *link_command(const Job *job)
+{
+    Error ignored;
+    Text output = {0};
+    List lines = {0};
+    List argv = build_tool(job, BACKEND);
+    const bool meson = job->compilation->system == BUILD_SYSTEM_MESON;
+    char *server = path_join(job->tree, BACKEND "/postgres");
+    if (meson) {
+        list_add_each(&argv, "-t", "commands", "-s", BACKEND "/postgres", NULL);
+    } else {
+        unlink(server);
+        list_add_each(&argv, "-n", "postgres", NULL);
+    }
+    const Command command = {
+        .argv = &argv, .env = &job->env, .without_pg_env = true, .folder = job->tree};
+    if (process_check(&command, &output, &ignored))
+        list_add_split(&lines, text_string(&output), "\n");
+    const char *found = "";
+    for (size_t i = 0; i < lines.count; i++) {
+        if (strstr(lines.items[i], meson ? " -o " BACKEND "/postgres" : " -o postgres") != NULL)
+            found = lines.items[i];
+    }
+    char *line = str_copy(found);
+    free(server);
+    list_free(&argv);
+    list_free(&lines);
+    text_free(&output);
+    return line;
+}
+
+/* A build that cannot be linked again is still a build, unless the cause will pass. */
+static bool keep_link(const Job *job, const CacheEntry *entry, Error *err)
+{
+    const bool meson = job->compilation->system == BUILD_SYSTEM_MESON;
+    char *command = link_command(job);
+    char *folder = path_join(job->tree, meson ? MESON_FOLDER : BACKEND);
+    char *kept = path_join(cache_folder(entry), LAYOUTS_KEPT_FOLDER);
+    Error failure;
+    bool ok = true;
+    if (command[0] != '\0' && !relink_keep(command, folder, kept, &failure)) {
+        ok = !error_is_full_disk(&failure);
+        if (!ok)
+            *err = failure;
+        else if (!interrupt_pending())
+            progress_note("%s has only one layout: %s", job->name, failure.message);
+    }
+    free(kept);
+    free(folder);
+    free(command);
+    return ok && interrupt_check(err);
+}
+
+bool compilation_run(const Compilation *compilation, const char *name, const char *tree,
+                     const CacheEntry *entry, Error *err)
+{
+    Job job = {.compilation = compilation,
+               .name = name,
+               .tree = tree,
+               .log = cache_log(entry),
+               .prefix = path_join(cache_folder(entry), INSTALL_FOLDER),
+               .compiler = str_copy(compilation->compiler),
+               .env = source_environment()};
+    char *contrib = path_join(tree, "contrib/Makefile");
+    const bool contrib_apart = compilation->system == BUILD_SYSTEM_MAKE && file_exists(contrib);
+    bool ok = (!is_on_path("ccache") || use_ccache(&job, err)) && configure(&job, err);
+    if (ok)
+        progress_step("compiling %s, which may take a few minutes", name);
+    ok = ok && compile_and_install(&job, ".", err) &&
+         (!contrib_apart || compile_and_install(&job, "contrib", err)) &&
+         keep_link(&job, entry, err);
+    free(contrib);
+    cache_mutable_close(job.ccache);
+    pairs_free(&job.env);
+    free(job.compiler);
+    free(job.prefix);
+    return ok;
 }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/redact.h"
 
 Pairs source_environment(void)
 {
@@ -22,25 +23,31 @@ Pairs source_environment(void)
     for (size_t i = 0; i < names.count; i++)
         pairs_set(&env, names.items[i], NULL);
     pairs_set(&env, "LC_ALL", "C");
-    pairs_set(&env, "GIT_OPTIONAL_LOCKS", "0"); /* or `git status` rewrites the user's index */
+    pairs_set(&env, "GIT_OPTIONAL_LOCKS", "0");  /* or `git status` rewrites the user's index */
+    pairs_set(&env, "GIT_TERMINAL_PROMPT", "0"); /* a child of ours cannot read the terminal */
     list_free(&names);
     return env;
 }
 
-/* Runs the words up to a NULL as a command. */
-static bool run_in(const char *folder, Text *output, Error *err, ...) __attribute__((sentinel));
-static bool run_in(const char *folder, Text *output, Error *err, ...)
+static bool run_in(const char *folder, const List *argv, Text *output, Error *err)
+{
+    Pairs env = source_environment();
+    const bool ok =
+        process_check(&(Command){.argv = argv, .env = &env, .folder = folder}, output, err);
+    pairs_free(&env);
+    return ok;
+}
+
+bool git_run(const char *folder, Text *output, Error *err, ...)
 {
     List argv = {0};
+    list_add(&argv, "git");
     va_list words;
     va_start(words, err);
     for (const char *word = va_arg(words, const char *); word; word = va_arg(words, const char *))
         list_add(&argv, word);
     va_end(words);
-    Pairs env = source_environment();
-    const Command command = {.argv = &argv, .env = &env, .folder = folder};
-    const bool ok = process_check(&command, output, err);
-    pairs_free(&env);
+    const bool ok = run_in(folder, &argv, output, err);
     list_free(&argv);
     return ok;
 }
@@ -59,7 +66,7 @@ static char *git_folder_of(const char *repository, Error *err)
 {
     Text output = {0};
     char *folder = NULL;
-    if (run_in(repository, &output, err, "git", "rev-parse", "--absolute-git-dir", NULL)) {
+    if (git_run(repository, &output, err, "rev-parse", "--absolute-git-dir", NULL)) {
         folder = last_line(&output);
     } else if (err->kind != ERROR_INTERRUPTED) {
         err->kind = ERROR_INPUT;
@@ -77,7 +84,7 @@ char *git_commit_of(const char *repository, const char *ref, Error *err)
     char *peeled = str_format("%s^{commit}", ref);
     char *commit = NULL;
     if (ref[0] != '-' && ref[0] != '^' &&
-        run_in(repository, &output, err, "git", "rev-parse", "--verify", "--quiet", peeled, NULL)) {
+        git_run(repository, &output, err, "rev-parse", "--verify", "--quiet", peeled, NULL)) {
         commit = last_line(&output);
     } else {
         char *folder = git_folder_of(repository, err);
@@ -92,41 +99,121 @@ char *git_commit_of(const char *repository, const char *ref, Error *err)
     return commit;
 }
 
+/* Looks at no file's content, which a blobless clone would fetch. */
 bool git_has_file(const char *repository, const char *commit, const char *name)
 {
     Error ignored;
-    char *object = str_format("%s:%s", commit, name);
-    const bool found = run_in(repository, NULL, &ignored, "git", "cat-file", "-e", object, NULL);
-    free(object);
+    Text output = {0};
+    const bool ok = git_run(repository, &output, &ignored, "ls-tree", "--full-tree", "--name-only",
+                            commit, name, NULL);
+    char *line = last_line(&output);
+    const bool found = ok && str_equal(line, name);
+    free(line);
+    text_free(&output);
     return found;
+}
+
+void git_add_merged_paths(const char *repository, const char *commit, List *paths)
+{
+    Error ignored;
+    Text output = {0};
+    char *first = str_format("%s^1", commit);
+    char *second = str_format("%s^2", commit);
+    if (git_run(repository, NULL, &ignored, "rev-parse", "--verify", "--quiet", second, NULL) &&
+        git_run(repository, &output, &ignored, "diff-tree", "-r", "--name-only", first, commit,
+                NULL))
+        list_add_split(paths, text_string(&output), "\n");
+    free(second);
+    free(first);
+    text_free(&output);
 }
 
 bool git_is_dirty(const char *repository)
 {
     Error ignored;
     Text output = {0};
-    const bool dirty = run_in(repository, &output, &ignored, "git", "status", "--porcelain",
-                              "--untracked-files=no", NULL) &&
+    const bool dirty = git_run(repository, &output, &ignored, "status", "--porcelain",
+                               "--untracked-files=no", "--no-renames", NULL) &&
                        output.length > 0;
     text_free(&output);
     return dirty;
 }
 
-/*
- * An archive works alike from a shallow clone, a worktree or a bare repository. The tree gets a
- * repository of its own, because `git apply` skips files in silence inside someone else's.
- */
-bool git_export(const char *repository, const char *commit, const char *tree, Error *err)
+/* The caller's URL from which a partial clone gets the objects that it lacks, or NULL. */
+static char *promisor_url(const char *repository)
 {
+    Error ignored;
+    Text output = {0};
+    char *url = NULL;
+    if (git_run(repository, &output, &ignored, "config", "--get-regexp", "^remote\\..*\\.promisor$",
+                "true", NULL)) {
+        char *line = last_line(&output);
+        char *key = str_replaced(line, ".promisor true", ".url");
+        if (git_run(repository, &output, &ignored, "config", "--get", key, NULL))
+            url = last_line(&output);
+        free(key);
+        free(line);
+    }
+    text_free(&output);
+    return url;
+}
+
+/*
+ * The tree's own repository borrows the clone's objects, and fetches the missing ones for itself,
+ * all at once. The URL may hold a password, so it is in no file.
+ */
+static bool check_out_partial(const char *repository, const char *url, const char *commit,
+                              const char *tree, Error *err)
+{
+    Text output = {0};
+    char *alternates = path_join(tree, ".git/objects/info/alternates");
+    char *remote = str_format("remote.origin.url=%s", url);
+    bool ok = git_run(repository, &output, err, "rev-parse", "--git-path", "objects", NULL);
+    char *path = last_line(&output);
+    char *objects = path[0] == '/' ? str_copy(path) : path_join(repository, path);
+    ok = ok && file_write_string(alternates, objects, err);
+    if (ok && !git_run(tree, NULL, err, "-c", remote, "-c", "remote.origin.promisor=true", "-c",
+                       "core.autocrlf=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+                       "read-tree", "--reset", "-u", commit, NULL)) {
+        char *detail = redact_uris(str_copy(err->detail));
+        error_context(err, "could not fetch the files that the partial clone lacks");
+        error_detail(err, "%s", detail);
+        free(detail);
+        ok = false;
+    }
+    free(objects);
+    free(path);
+    free(remote);
+    free(alternates);
+    text_free(&output);
+    return ok;
+}
+
+/* An archive works alike from a shallow clone, a worktree or a bare repository. */
+static bool unpack_archive(const char *repository, const char *commit, const char *tree, Error *err)
+{
+    List tar = {0};
     char *folder = git_folder_of(repository, err);
     char *archive = path_join(tree, "partbench-source.tar");
+    list_add_each(&tar, "tar", "-xf", path_name(archive), NULL);
     const bool ok = folder != NULL &&
-                    run_in(tree, NULL, err, "git", "--git-dir", folder, "-c", "core.autocrlf=false",
-                           "archive", "--format=tar", "-o", archive, commit, NULL) &&
-                    run_in(tree, NULL, err, "tar", "-xf", path_name(archive), NULL) &&
-                    run_in(tree, NULL, err, "git", "init", "--quiet", "--template=", NULL);
+                    git_run(tree, NULL, err, "--git-dir", folder, "-c", "core.autocrlf=false",
+                            "archive", "--format=tar", "-o", archive, commit, NULL) &&
+                    run_in(tree, &tar, NULL, err);
     unlink(archive);
     free(archive);
     free(folder);
+    list_free(&tar);
+    return ok;
+}
+
+/* The tree gets a repository of its own, as `git apply` skips files in silence inside another. */
+bool git_export(const char *repository, const char *commit, const char *tree, Error *err)
+{
+    char *url = promisor_url(repository);
+    const bool ok = git_run(tree, NULL, err, "init", "--quiet", "--template=", NULL) &&
+                    (url != NULL ? check_out_partial(repository, url, commit, tree, err)
+                                 : unpack_archive(repository, commit, tree, err));
+    free(url);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "builds/source_git.h"
+#include "builds/source_mirror.h"
 
 static char *absolute_part(const char *text, size_t length)
 {
@@ -56,7 +57,9 @@ static bool split_ref(const char *text, SourceSpec *spec, Error *err)
         length += strcspn(text + length, "+");
         char *ref = length > 0 ? str_copy_bytes(text, length) : str_copy("HEAD");
         Error later;
-        char *commit = git_commit_of(spec->repository, ref, first ? err : &later);
+        Error *failure = first ? err : &later;
+        char *commit = spec->is_url ? mirror_pin(spec->repository, ref, failure)
+                                    : git_commit_of(spec->repository, ref, failure);
         if (commit != NULL && split_patches(text + length, &spec->patches, err)) {
             spec->ref = ref;
             spec->commit = commit;
@@ -73,15 +76,18 @@ static bool split_ref(const char *text, SourceSpec *spec, Error *err)
 bool source_spec_parse(const char *text, SourceSpec *spec, Error *err)
 {
     *spec = (SourceSpec){0};
-    const size_t length = longest_path(text, '@', file_is_folder);
+    size_t length = longest_path(text, '@', file_is_folder);
+    spec->is_url = length == 0 && mirror_url_length(text) > 0;
+    if (spec->is_url)
+        length = mirror_url_length(text);
     if (length == 0 && strstr(text, "://") != NULL) /* not quoted, as it may hold a password */
-        return FAIL_HINT(err, ERROR_INPUT, "Clone it, and give the clone's path.",
-                         "git: takes a repository on this machine, not a URL");
+        return FAIL_HINT(err, ERROR_INPUT, "Write git:SCHEME://HOST/PATH@REF.",
+                         "the repository's URL is not valid");
     if (length == 0)
         return FAIL_HINT(err, ERROR_INPUT,
-                         "Write git:REPO@REF[+PATCH]..., where REPO is the path of a clone.",
+                         "Write git:REPO@REF[+PATCH]..., where REPO is a clone's path or a URL.",
                          "there is no folder \"%.*s\"", (int)strcspn(text, "@"), text);
-    spec->repository = absolute_part(text, length);
+    spec->repository = spec->is_url ? str_copy_bytes(text, length) : absolute_part(text, length);
     return split_ref(text + length + (text[length] == '@'), spec, err);
 }
 

@@ -5,9 +5,10 @@
 #include "base/list.h"
 
 typedef struct {
-    char *repository; /* absolute */
+    char *repository; /* an absolute path, or a URL that may hold a password */
+    bool is_url;
     char *ref;
-    char *commit;
+    char *commit; /* for a URL, what mirror_pin() gives */
     List patches; /* absolute */
 } SourceSpec;
 

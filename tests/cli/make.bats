@@ -60,6 +60,16 @@ echo_make() {
     says "[master=git:pg@v1][--build][step1=git:pg@v1+$one][--build][patched=git:pg@v1+$one+$two]"
 }
 
+@test "CF names a commitfest branch and its first parent" {
+    run -0 echo_make compare CF=1234
+    spec=git:https://github.com/postgresql-cfbot/postgresql.git@cf/1234
+    [ "$output" = "[run][--build][master=$spec^1][--build][patched=$spec]" ]
+    run -2 echo_make compare CF=12x
+    says 'not the number of a commitfest entry'
+    run -2 echo_make compare CF=1234 SRC=pg
+    says 'does not go with SRC'
+}
+
 @test "STEPS splits a file of several mails" {
     for step in 1 2; do
         printf 'From %040d Mon Sep 17 00:00:00 2001\nSubject: [PATCH %d/2]\n\nx\n' $step $step
@@ -141,6 +151,29 @@ END
     [ ! -e "$HOME/apt" ]
     run -0 project_make help
     [ "$output" = "$(cat mk/help.txt)" ]
+}
+
+@test "a libpq without pipeline mode is named by deps and by the build" {
+    fresh_machine
+    script "$PG_CONFIG" <<<'echo "$HOME"'
+    echo 'extern PGconn *PQconnectdb(const char *);' >"$HOME/libpq-fe.h"
+    for goal in deps all; do
+        run -2 project_make $goal
+        says 'older than 14'
+    done
+    [ ! -e "$HOME/apt" ]
+}
+
+@test "deps asks for what the options need" {
+    echo 'echo "$@"' >mk/deps.sh
+    for args in --instructions '--metric  instructions' --metric=instructions; do
+        run -0 project_make deps ARGS="--unlogged $args"
+        [ "$output" = 'build server instructions' ]
+    done
+    run -0 project_make deps ARGS='--metric tps --title instructions'
+    [ "$output" = 'build server' ]
+    run -0 project_make deps CF=1 ARGS='--configure -Dcassert=true'
+    [ "$output" = 'build source meson' ]
 }
 
 @test "the test count takes in failures, skips and crashes" {

@@ -111,6 +111,61 @@ END
     says 'library absent not found'
 }
 
+@test "a compiler that defaults to C23 compiles code from before it" {
+    script "$PWD/cc23" <<'END'
+exec cc -std=gnu2x "$@"
+END
+    printf '%s\n' '#if __STDC_VERSION__ > 201710L' '#error C23' '#endif' >>"$REPO/src/lock.c"
+    tiny_commit old
+    CC=$PWD/cc23 run -0 resolve "git:$REPO@old"
+    CC=$PWD/cc23 run -2 resolve "git:$REPO@old" -std=gnu2x
+    says '#error C23'
+}
+
+@test "ccache spares unchanged files, sees a changed header, and is part of the cache" {
+    command -v ccache >/dev/null || skip 'there is no ccache'
+    script "$PWD/mycc" <<END
+[[ " \$* " != *' -c '* || " \$* " == *' -E '* ]] || echo compiled >>"$PWD/compiled"
+exec cc "\$@"
+END
+    export CC=$PWD/mycc CCACHE_DISABLE=1
+    echo '#define COUNT "old count"' >"$REPO/src/lock.h"
+    printf '%s\n' '#include "lock.h"' 'const char *count = COUNT;' >>"$REPO/src/lock.c"
+    tiny_commit header
+    tiny_commit same
+    echo '#define COUNT "new count"' >"$REPO/src/lock.h"
+    tiny_git diff >header.diff
+    resolve "git:$REPO@header"
+    resolve "git:$REPO@same"
+    [ "$(grep -c . compiled)" = 1 ]
+    run -0 resolve "git:$REPO@same+header.diff"
+    grep -q 'new count' "$(sed -n 's/^bindir=//p' <<<"$output")/lock.o"
+    run -0 "$PARTBENCH" cache list
+    says 'compiled files'
+    "$PARTBENCH" cache clear
+    [ -z "$(find "$PARTBENCH_CACHE" -type f)" ]
+}
+
+@test "each patch that changes nothing that was built is named" {
+    mkdir "$REPO/doc"
+    echo text >"$REPO/doc/ddl.sgml"
+    echo 'int ssl;' >"$REPO/src/ssl.c"
+    tiny_commit more
+    echo more >>"$REPO/doc/ddl.sgml"
+    tiny_git diff doc >doc.diff
+    echo 'int tls;' >>"$REPO/src/ssl.c"
+    tiny_git diff src/ssl.c >ssl.diff
+    tiny_edit 'return 4' 'return 5'
+    tiny_git diff src/lock.c >lock.diff
+    tiny_git diff >all.diff
+    run -0 resolve "git:$REPO@more+all.diff"
+    grep -x unbuilt= <<<"$output"
+    resolve "git:$REPO@more+doc.diff+lock.diff+ssl.diff"
+    mv doc.diff fix.patch
+    run -0 resolve "git:$REPO@more+fix.patch+lock.diff+ssl.diff"
+    says 'unbuilt=fix.patch changes nothing that was built (doc/ddl.sgml); ssl.diff changes nothing that was built (src/ssl.c)'
+}
+
 @test "a mistyped spec names the part that is wrong, and builds nothing" {
     run -2 resolve git:nowhere@HEAD
     says 'no folder "nowhere"'
@@ -140,4 +195,17 @@ END
         [ "$(summary_column $out verdict patched)" = slower ]
         [ "$(times_configured)" = 2 ]
     done
+}
+
+@test "make compare measures a patch to contrib" {
+    tiny_add_contrib
+    tiny_commit contrib
+    echo "#include <stdio.h>
+        int main(void) { return puts(\"$TINY_SLOW\") < 0; }" >"$REPO/contrib/module.c"
+    tiny_git diff >module.patch
+    run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=contrib \
+        PATCH="$PWD/module.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 \
+        OUT="$PWD/out" ARGS='--rounds 6 --no-plots'
+    [ "$(summary_column out verdict patched)" = slower ]
+    run -1 grep 'changes nothing' out/report.txt
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Source builds of real PostgreSQL, 12 or later, from the folder $PG_SOURCE or else from apt.
-# They build it four times, and with ccache only the first is a whole compilation.
+# They build it several times, and with ccache only the first is a whole compilation.
 # $TEST_SLOW_CACHE names a folder that keeps the builds for the next attempt.
 
 bats_require_minimum_version 1.5.0
@@ -32,16 +32,21 @@ lock_every_partition() {
     mv edited "$file"
 }
 
+# Makes each insert through postgres_fdw wait for 10 ms.
+slow_down_fdw() {
+    local file=$REPO/contrib/postgres_fdw/postgres_fdw.c
+    awk '/^postgresBeginForeignInsert\(/ { inside = 1 }
+        inside && /^}/ { print "\tpg_usleep(10000);"; inside = 0 }
+        { print }' "$file" >edited
+    mv edited "$file"
+}
+
 setup_file() {
     [[ -z ${PG_SOURCE:-} ]] || PG_SOURCE=$(cd "$PG_SOURCE" && pwd)
     cd "$BATS_FILE_TMPDIR" || return
     export REPO=$PWD/postgres PARTBENCH_CACHE=${TEST_SLOW_CACHE:-$PWD/cache}
     # Fixed dates give the same commits each time, and so the same entries in the cache.
     export GIT_{AUTHOR,COMMITTER}_DATE='2020-01-01 00:00:00 +0000'
-    if command -v ccache >/dev/null; then
-        # Each build has a folder of its own, which must not count.
-        export CC="ccache ${CC:-cc}" CCACHE_DIR=$PARTBENCH_CACHE-objects CCACHE_NOHASHDIR=1
-    fi
     mkdir "$REPO"
     if [[ -n ${PG_SOURCE:-} ]]; then
         tar -cf - -C "$PG_SOURCE" --exclude .git . | tar -xof - -C "$REPO"
@@ -51,6 +56,9 @@ setup_file() {
     tiny_git init --quiet
     tiny_git add --force .
     tiny_commit base
+    slow_down_fdw
+    tiny_git diff >fdw.patch
+    tiny_git checkout --quiet .
     lock_every_partition
     tiny_git diff >lock-all.patch
     [ "$(tiny_git diff --numstat | cut -f 1,2)" = $'1\t0' ]
@@ -79,6 +87,64 @@ compare() {
     run -0 compare second
     run -1 grep '^compiling' <<<"$output"
     [ "$(summary_column second verdict patched)" = slower ]
+}
+
+# described NAME SPEC [LAYOUTS]
+described() {
+    "$BUILD/tools/resolve_build" "$2" '' '' "${3:-1}" | sed -n "s/^$1=//p"
+}
+
+@test "a patch to postgres_fdw is compiled and measured, beside pg_stat_statements" {
+    cd "$BATS_TEST_TMPDIR"
+    local base=git:$REPO@base patch=$BATS_FILE_TMPDIR/fdw.patch
+    cat >setup.sql <<'END'
+CREATE EXTENSION pg_stat_statements;
+SELECT count(*) FROM pg_stat_statements;
+CREATE EXTENSION postgres_fdw;
+CREATE SERVER loopback FOREIGN DATA WRAPPER postgres_fdw;
+CREATE USER MAPPING FOR CURRENT_USER SERVER loopback;
+CREATE TABLE stored (id int);
+CREATE TABLE parent (id int) PARTITION BY LIST (id);
+CREATE FOREIGN TABLE far PARTITION OF parent DEFAULT SERVER loopback OPTIONS (table_name 'stored');
+-- The socket and the database may be others when the tables are used.
+CREATE FUNCTION aim() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF (SELECT srvoptions FROM pg_foreign_server) IS NULL THEN
+        EXECUTE format('ALTER SERVER loopback OPTIONS (host %L, port %L, dbname %L)',
+            current_setting('unix_socket_directories'), current_setting('port'), current_database());
+    END IF;
+END $$;
+END
+    printf '%s\n' 'SELECT aim();' 'INSERT INTO parent VALUES (1);' >insert.sql
+    run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=base PATCH="$patch" TIME=1 \
+        CLIENTS=1 OUT="$PWD/out" ARGS="--setup '$PWD/setup.sql' --script '$PWD/insert.sql' \
+        --set shared_preload_libraries=pg_stat_statements --rounds 6"
+    echo "# ratio $(summary_column out ratio patched)" >&3
+    [ "$(summary_column out verdict patched)" = slower ]
+    [ "$(described fingerprint "$base")" != "$(described fingerprint "$base+$patch")" ]
+    [ "$(described data_format "$base")" = "$(described data_format "$base+$patch")" ]
+    [ -z "$(described unbuilt "$base+$patch")" ]
+}
+
+# Prints the address and name of each global function, by name.
+functions() {
+    nm "$1" | awk '$2 == "T" { print $3, $1 }' | LC_ALL=C sort
+}
+
+@test "another layout moves nearly every function, and its server works" {
+    cd "$BATS_TEST_TMPDIR"
+    local servers
+    mapfile -t servers < <(described server "git:$REPO@base" 3)
+    [ "${#servers[@]}" = 3 ]
+    LC_ALL=C join <(functions "${servers[1]}") <(functions "${servers[2]}") >both
+    [ "$(grep -c . both)" = "$(functions "${servers[0]}" | grep -c .)" ]
+    awk 'substr($2, 14) != substr($3, 14) { moved++ } END { exit moved < 0.95 * NR }' both
+
+    script "$PWD/layout/postgres" <<<"exec '${servers[2]}' \"\$@\""
+    ln -s "${servers[2]%/*}/initdb" layout/initdb
+    "$PARTBENCH" run --build "third=$PWD/layout" --workload insert --scheme hash --parts 10 \
+        --clients 1 --time 0.5 --no-plots --out out
+    awk -v tps="$(summary_column out tps third)" 'BEGIN { exit !(tps > 0) }'
 }
 
 @test "bisection finds that commit" {

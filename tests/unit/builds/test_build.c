@@ -156,6 +156,27 @@ static void wrappers_share_their_servers_data_format(void **state)
     build_free(wrapper);
 }
 
+static void flags_without_a_level_are_unoptimised_only_from_configure(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {{"-Wall -O2", "", "yes"},
+                                           {"-O2 -Og", "", "no"},
+                                           {"-Wall -g", "CFLAGS=-g", "no"},
+                                           {"-Wall", "", ""},
+                                           {"", "", ""}};
+    make_prefix("pg", "90devel");
+    sandbox_write("pg/bin/pg_config",
+                  "#!/bin/sh\necho 'VERSION = PostgreSQL 90devel'; cat answers");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *answers = str_format("CFLAGS = %s\nCONFIGURE = %s\n", cases[i][0], cases[i][1]);
+        sandbox_write("answers", answers);
+        Build *build = resolve("pg");
+        assert_string_equal(build->optimised, cases[i][2]);
+        build_free(build);
+        free(answers);
+    }
+}
+
 static void bad_specs_are_refused_by_name(void **state)
 {
     (void)state;
@@ -271,6 +292,7 @@ int main(void)
         SANDBOX_TEST(a_wrapper_without_pg_config_is_known_by_what_it_wraps),
         SANDBOX_TEST(the_data_format_follows_what_is_on_disk_and_not_the_code),
         SANDBOX_TEST(wrappers_share_their_servers_data_format),
+        SANDBOX_TEST(flags_without_a_level_are_unoptimised_only_from_configure),
         SANDBOX_TEST(bad_specs_are_refused_by_name),
         SANDBOX_TEST(the_machines_build_is_the_first_usable_one_on_path),
         SANDBOX_TEST(a_client_is_the_builds_own_or_else_the_newest),

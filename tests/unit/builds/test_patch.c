@@ -19,7 +19,12 @@ static bool apply(const char *before, const char *after)
     Text content = {0};
     sandbox_shell("git init -q tree");
     sandbox_write("tree/src/f.c", before);
-    const bool ok = patch_read("p", &patch, &err) && patch_apply(&patch, "tree", "log", &err);
+    List changed = {0};
+    const bool ok =
+        patch_read("p", &patch, &err) && patch_apply(&patch, "tree", "log", &changed, &err);
+    if (ok && !str_equal(before, after))
+        assert_true(list_has(&changed, "src/f.c"));
+    list_free(&changed);
     patch_free(&patch);
     assert_true(file_read("tree/src/f.c", 1000, &content, &err));
     assert_string_equal(text_string(&content), after);
