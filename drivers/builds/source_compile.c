@@ -20,7 +20,7 @@
 /* ccache may fill one part in this many of the cache. */
 #define CCACHE_SHARE 10
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
 
 typedef struct {
     const Compilation *compilation;

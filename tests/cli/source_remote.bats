@@ -81,14 +81,13 @@ post_entry() {
 @test "a blobless clone is built from, and not written to" {
     tiny_git config uploadpack.allowFilter true
     git clone --quiet --filter=blob:none "$URL" blobless
-    export REPO=$PWD/blobless
-    tiny_git rev-list --objects --missing=print base | grep '^?'
-    before=$(tiny_state)
-    run -0 resolve "git:$REPO@base"
+    git -C blobless rev-list --objects --missing=print base | grep '^?'
+    before=$(REPO=blobless tiny_state)
+    run -0 resolve git:blobless@base
     built_source | grep 'return 2'
-    [ "$(tiny_state)" = "$before" ]
+    [ "$(REPO=blobless tiny_state)" = "$before" ]
     mv origin gone
-    run -1 resolve "git:$REPO@base" -O1
+    run -1 resolve git:blobless@base -O1
     says 'could not fetch the files that the partial clone lacks'
 }
 

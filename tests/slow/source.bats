@@ -97,7 +97,7 @@ described() {
 @test "a patch to postgres_fdw is compiled and measured, beside pg_stat_statements" {
     cd "$BATS_TEST_TMPDIR"
     local base=git:$REPO@base patch=$BATS_FILE_TMPDIR/fdw.patch
-    cat >setup.sql <<'END'
+    cat >setup.sql <<'SQL'
 CREATE EXTENSION pg_stat_statements;
 SELECT count(*) FROM pg_stat_statements;
 CREATE EXTENSION postgres_fdw;
@@ -114,7 +114,7 @@ BEGIN
             current_setting('unix_socket_directories'), current_setting('port'), current_database());
     END IF;
 END $$;
-END
+SQL
     printf '%s\n' 'SELECT aim();' 'INSERT INTO parent VALUES (1);' >insert.sql
     run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=base PATCH="$patch" TIME=1 \
         CLIENTS=1 OUT="$PWD/out" ARGS="--setup '$PWD/setup.sql' --script '$PWD/insert.sql' \
