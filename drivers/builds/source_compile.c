@@ -211,7 +211,8 @@ static bool keep_link(const Job *job, const CacheEntry *entry, Error *err)
         if (!ok)
             *err = failure;
         else if (!interrupt_pending())
-            progress_note("%s has only one layout: %s", job->name, failure.message);
+            progress_note("%s has only one layout: %s%s%s", job->name, failure.message,
+                          failure.detail[0] != '\0' ? "\n" : "", failure.detail);
     }
     free(kept);
     free(folder);

@@ -101,19 +101,25 @@ described() {
 CREATE EXTENSION pg_stat_statements;
 SELECT count(*) FROM pg_stat_statements;
 CREATE EXTENSION postgres_fdw;
-CREATE SERVER loopback FOREIGN DATA WRAPPER postgres_fdw;
-CREATE USER MAPPING FOR CURRENT_USER SERVER loopback;
+CREATE SERVER loopback FOREIGN DATA WRAPPER postgres_fdw
+    OPTIONS (host '/nonexistent', port '1', dbname 'none');
+-- The socket and the database may be others when the tables are used.
+CREATE FUNCTION aim() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    host text := btrim(current_setting('unix_socket_directories'), '"');
+    port text := current_setting('port');
+BEGIN
+    IF (SELECT srvoptions FROM pg_foreign_server) <>
+       ARRAY['host=' || host, 'port=' || port, 'dbname=' || current_database()] THEN
+        EXECUTE format('ALTER SERVER loopback OPTIONS (SET host %L, SET port %L, SET dbname %L)',
+            host, port, current_database());
+    END IF;
+END $$;
+SELECT aim();
+CREATE USER MAPPING FOR CURRENT_USER SERVER loopback OPTIONS (user :'USER');
 CREATE TABLE stored (id int);
 CREATE TABLE parent (id int) PARTITION BY LIST (id);
 CREATE FOREIGN TABLE far PARTITION OF parent DEFAULT SERVER loopback OPTIONS (table_name 'stored');
--- The socket and the database may be others when the tables are used.
-CREATE FUNCTION aim() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    IF (SELECT srvoptions FROM pg_foreign_server) IS NULL THEN
-        EXECUTE format('ALTER SERVER loopback OPTIONS (host %L, port %L, dbname %L)',
-            current_setting('unix_socket_directories'), current_setting('port'), current_database());
-    END IF;
-END $$;
 SQL
     printf '%s\n' 'SELECT aim();' 'INSERT INTO parent VALUES (1);' >insert.sql
     run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=base PATCH="$patch" TIME=1 \
