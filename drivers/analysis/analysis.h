@@ -1,36 +1,43 @@
-/* One run, or the shards of one, with every figure and comparison worked out. */
+/* One run, or the shards of one, with every figure and ratio worked out. */
 #ifndef PARTBENCH_ANALYSIS_ANALYSIS_H
 #define PARTBENCH_ANALYSIS_ANALYSIS_H
 
 #include "analysis/warnings.h"
-#include "analysis/figures.h"
+#include "plan/axis.h"
+#include "plan/metric.h"
 #include "stats/verdict.h"
 
-/* The axes that a table can run along. */
-typedef enum { AXIS_PARTS, AXIS_CLIENTS, AXIS_SETTINGS, AXIS_WORKLOAD, AXIS_COUNT } Axis;
+typedef struct CellAnalysis CellAnalysis;
 
-/* The estimate's value is NAN when there is nothing to compare. */
+/* An arm's figure over its baseline's. The estimate's value is NAN when there is none. */
 typedef struct {
+    const CellAnalysis *point;
+    size_t build;
+    Axis axis;
+    const CellAnalysis *baseline; /* the same cell, when the axis is the build */
+    Metric metric;
+    bool paired; /* false when the two did not take turns, as in format version 1 */
     Estimate estimate;
     Interval interval;
     Verdict verdict;
+    const char *withheld; /* the warning that keeps the verdict from saying more, or NULL */
+    bool gated;           /* whether a gate judges it */
+    bool too_slow;
 } Ratio;
 
-/* One build in one cell. */
 typedef struct {
     Figures figures;
     Warnings warnings;
-    Ratio ratio;             /* over the baseline */
-    Ratio along[AXIS_COUNT]; /* over the same build in the first cell along that axis */
-    bool too_slow;           /* for the gate */
+    const Ratio *ratios; /* its own, among the analysis's */
+    size_t ratio_count;
 } ArmAnalysis;
 
-/* A cell in which every build has an outcome. */
-typedef struct {
+/* A cell whose comparison is finished. */
+struct CellAnalysis {
     const Cell *cell;
     const Record *record; /* where it was measured; nothing is divided across records */
     ArmAnalysis *arms;    /* one for each build */
-} CellAnalysis;
+};
 
 typedef struct {
     Record **records;
@@ -41,26 +48,38 @@ typedef struct {
     double margin;        /* of `same`, as a share */
     double gate;          /* percent, or NAN */
     CellAnalysis *points; /* in the order of the matrix */
+    Cell *cells;          /* theirs, side by side */
     size_t point_count;
-    bool varies[AXIS_COUNT]; /* whether the points differ on an axis */
-    bool protocols_differ;
-    bool storage_differs;
+    Axes varying;   /* on which the points differ */
+    Axes dependent; /* whose values follow from the other axes' */
+    ComparedAxes axes;
+    Ratio *ratios; /* all that a report prints, arm by arm */
+    size_t ratio_count;
     size_t too_slow;
-    size_t unjudged;  /* ratios over the baseline that have no interval */
+    size_t unjudged;  /* of the gate's ratios, those that have no interval or no verdict */
     List missing;     /* cells, in words */
     List doubled;     /* cells that several folders hold; the first one counts */
     size_t elsewhere; /* cells that a lone shard leaves to the others */
     List warnings;
 } Analysis;
 
-/* `gate` is the percentage of --fail-if-slower, or NAN for the run's own, if it had one. */
-MUST_CHECK Analysis *analysis_read(const List *folders, double gate, Error *err);
 void analysis_free(Analysis *analysis);
 /* A fact of the manifest about the whole run, or "". */
 const char *analysis_fact(const Analysis *analysis, const char *name);
-/* The text of a workload's SQL command, counted from 0, or "". */
-const char *analysis_statement(const Analysis *analysis, const char *workload, size_t statement);
-/* Gives each estimate its interval and its verdict, corrected for all of them together. */
-void analysis_judge(Ratio *const *comparisons, size_t count, Sampling sampling, double margin);
+/* The text of an SQL command, counted from 0, that a build runs in a workload, or "". */
+const char *analysis_statement(const Analysis *analysis, const char *workload, size_t build,
+                               size_t statement);
+bool analysis_varies(const Analysis *analysis, Axis axis);
+bool analysis_compares(const Analysis *analysis, Axis axis);
+/* The caller's name for an axis, as the run's --compare gave it. */
+char *analysis_axis_name(const Analysis *analysis, Axis axis);
+
+/* Never NULL: where there is no such ratio, its value is NAN. */
+const Ratio *arm_ratio(const ArmAnalysis *arm, Axis axis, Metric metric);
+const ArmAnalysis *ratio_arm(const Ratio *ratio);
+const ArmAnalysis *ratio_baseline_arm(const Ratio *ratio);
+/* The caller's string: the value on the axis that the arm is set against, such as "0" or "master".
+ */
+char *ratio_baseline_value(const Analysis *analysis, const Ratio *ratio);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "store/pairing.h"
 
 static const Estimate no_estimate = {NAN, NAN, 0};
 
@@ -26,26 +27,18 @@ static double quotient_value(Quotient quotient)
     return quotient.below > 0 ? quotient.above / quotient.below : NAN;
 }
 
-static Tally tally_of(const Sample *sample)
-{
-    return (Tally){(double)sample->transactions, sample->seconds};
-}
-
 static void add_throughput(Figures *figures, Sampling sampling)
 {
     const Result *result = figures->result;
-    Tally *tallies = mem_alloc(result->sample_count, sizeof *tallies);
     Quotient rate = {0};
     double deadlocks = 0;
     double failures = 0;
     for (size_t i = 0; i < result->sample_count; i++) {
-        tallies[i] = tally_of(&result->samples[i]);
-        quotient_add(&rate, tallies[i].transactions, tallies[i].seconds);
+        quotient_add(&rate, (double)result->samples[i].transactions, result->samples[i].seconds);
         deadlocks += (double)result->samples[i].deadlocks;
         failures += (double)result->samples[i].serialization_failures;
     }
-    figures->rate = estimate_rate(tallies, result->sample_count);
-    free(tallies);
+    figures->rate = pairing_figure(result, METRIC_TPS);
     const Interval interval = estimate_interval(&figures->rate, 0.05, sampling);
     figures->of[FIGURE_TRANSACTIONS] = rate.above;
     figures->of[FIGURE_SECONDS] = rate.below;
@@ -53,6 +46,7 @@ static void add_throughput(Figures *figures, Sampling sampling)
     figures->of[FIGURE_TPS] = quotient_value(rate);
     figures->of[FIGURE_TPS_LOW] = interval.low;
     figures->of[FIGURE_TPS_HIGH] = interval.high;
+    figures->of[FIGURE_FAILED_SHARE] = (deadlocks + failures) / (rate.above + deadlocks + failures);
     figures->of[FIGURE_DEADLOCKS] = deadlocks;
     figures->of[FIGURE_SERIALIZATION_FAILURES] = failures;
 }
@@ -114,6 +108,8 @@ static void add_plan_fact(Figures *figures, const Fact *fact)
         figures->plan_kind = agrees ? fact->value : "mixed";
     } else if (str_equal(fact->name, "partitions")) {
         of[FIGURE_PARTITIONS_SCANNED] = fmax(of[FIGURE_PARTITIONS_SCANNED], figures_value(fact));
+    } else if (str_equal(fact->name, "samples")) {
+        of[FIGURE_PLAN_SAMPLES] = fmin(of[FIGURE_PLAN_SAMPLES], figures_value(fact));
     } else if (str_equal(fact->name, "planning_ms")) {
         accumulate(&of[FIGURE_PLANNING_MS], figures_value(fact));
     } else if (str_equal(fact->name, "execution_ms")) {
@@ -129,6 +125,9 @@ static bool is_server_wait(const Fact *fact)
 
 static void add_evidence(Figures *figures, const Facts *evidence)
 {
+    if (isnan(figures->of[FIGURE_WAL_BYTES]))
+        figures->of[FIGURE_WAL_BYTES] = facts_number(evidence, "wal", "", "bytes");
+    figures->of[FIGURE_WARMED] = facts_number(evidence, "warmup", "", "covered");
     figures->of[FIGURE_LOCKS] = facts_number(evidence, "locks", "", "relation");
     figures->of[FIGURE_FAST_PATH_LOCKS] = facts_number(evidence, "locks", "", "fast_path");
     figures->of[FIGURE_BACKEND_BYTES] = facts_number(evidence, "memory", "", "backend_bytes");
@@ -165,31 +164,6 @@ Figures figures_of(const Result *result, const Facts *manifest, Sampling samplin
         add_latency(&figures, &result->latencies->transaction);
     add_evidence(&figures, &result->evidence);
     return figures;
-}
-
-Estimate figures_ratio(const Figures *base, const Figures *other)
-{
-    if (!base->ok || !other->ok)
-        return no_estimate;
-    const Result *left = base->result;
-    const Result *right = other->result;
-    Tally *lefts = mem_alloc(left->sample_count + 1, sizeof *lefts);
-    Tally *rights = mem_alloc(left->sample_count + 1, sizeof *rights);
-    size_t pairs = 0;
-    for (size_t i = 0, j = 0; i < left->sample_count && j < right->sample_count;) {
-        const int32_t left_round = left->samples[i].round;
-        const int32_t right_round = right->samples[j].round;
-        if (left_round == right_round) {
-            lefts[pairs] = tally_of(&left->samples[i]);
-            rights[pairs++] = tally_of(&right->samples[j]);
-        }
-        i += left_round <= right_round;
-        j += right_round <= left_round;
-    }
-    const Estimate ratio = pairs > 0 ? estimate_ratio(lefts, rights, pairs) : no_estimate;
-    free(lefts);
-    free(rights);
-    return ratio;
 }
 
 /* The smaller number of rounds gives fewer degrees of freedom than Welch's rule ever would. */

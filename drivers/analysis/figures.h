@@ -18,11 +18,14 @@ typedef enum {
     FIGURE_P99_MS,
     FIGURE_DEADLOCKS,
     FIGURE_SERIALIZATION_FAILURES,
+    FIGURE_FAILED_SHARE, /* of the timed transactions */
+    FIGURE_WARMED,       /* the share of the partitions that the warm-up reached */
     FIGURE_LOCKS,
     FIGURE_FAST_PATH_LOCKS,
     FIGURE_PARTITIONS_SCANNED, /* by the statement that scans most */
     FIGURE_PLANNING_MS,        /* of all statements together */
     FIGURE_EXECUTION_MS,
+    FIGURE_PLAN_SAMPLES,  /* that those two are medians of */
     FIGURE_SERVER_CPU_US, /* for each transaction, as are the next two */
     FIGURE_DRIVER_CPU_US,
     FIGURE_WAL_BYTES,
@@ -46,8 +49,6 @@ typedef struct {
 } Figures;
 
 Figures figures_of(const Result *result, const Facts *manifest, Sampling sampling);
-/* The ratio of two builds' tps over the rounds that they share. Its value is NAN without any. */
-Estimate figures_ratio(const Figures *base, const Figures *other);
 /* The ratio of two estimates that share no rounds. Its error leaves out drift between them. */
 Estimate figures_quotient(const Estimate *base, const Estimate *other);
 /*

@@ -3,12 +3,9 @@
 #define PARTBENCH_ANALYSIS_GROUPS_H
 
 #include "analysis/analysis.h"
+#include "plan/cell_name.h"
 
-/* A set of axes. */
-typedef uint32_t Axes;
-#define AXES_OF(axis) (UINT32_C(1) << (axis))
-
-/* Never empty. Counts rise; other values keep the order of the matrix. */
+/* Never empty, and in the order of the matrix, in which counts rise. */
 typedef struct {
     const CellAnalysis **points;
     size_t count;
@@ -24,19 +21,7 @@ Groups groups_along(const Analysis *analysis, Axes axes);
 void groups_free(Groups *groups);
 /* Whether one folder, and so one host, measured all of it. */
 bool group_has_one_host(const Group *group);
-/* The caller's sentence on which shard measured which cell, or "" when one measured all. */
-char *group_describe_shards(const Group *group, Axis axis);
 /* The most SQL commands that were timed in any of its results. */
 size_t group_statement_count(const Analysis *analysis, const Group *group);
-
-/* The caller's string: a cell in words, without the axes in `without`. */
-char *cell_name(const Cell *cell, Axes without);
-/* The same, also without a protocol or a storage that all of the analysis's cells share. */
-char *cell_short_name(const Analysis *analysis, const Cell *cell, Axes without);
-/* "partitions", "clients", "settings" or "workload". */
-const char *axis_name(Axis axis);
-/* The caller's strings: a cell's place on an axis, as "100" and as "100 partitions". */
-char *axis_value(const Cell *cell, Axis axis);
-char *axis_phrase(const Cell *cell, Axis axis);
 
 #endif

@@ -19,14 +19,6 @@ static bool refuse(const Record *first, const Record *other, const char *what, E
                      first->folder, other->folder, what);
 }
 
-static bool same_builds(const Record *first, const Record *other)
-{
-    bool same = first->builds.count == other->builds.count;
-    for (size_t i = 0; same && i < first->builds.count; i++)
-        same = str_equal(first->builds.items[i], other->builds.items[i]);
-    return same;
-}
-
 static bool same_matrix(const Record *first, const Record *other)
 {
     bool same = first->cell_count == other->cell_count;
@@ -70,8 +62,11 @@ static bool check_facts(Analysis *analysis, const Record *first, const Record *o
             error_detail(err, "The first has %s, and the second has %s.", fact->value, theirs);
             return false;
         }
+        /* A size that varies among a shard's cells is in its evidence, and not here. */
         const bool flags = str_equal(fact->name, "cflags") || str_equal(fact->name, "assertions");
-        if (str_equal(fact->kind, "setting") || (str_equal(fact->kind, "build") && flags))
+        if ((str_equal(fact->kind, "setting") &&
+             (first->version == 1 || !str_equal(theirs, "none"))) ||
+            (str_equal(fact->kind, "build") && flags))
             add_once(&analysis->warnings, str_format("the shards differ in %s for the build %s",
                                                      fact->name, fact->item));
     }
@@ -122,7 +117,7 @@ static bool check_inputs(const Record *first, const Record *other, Error *err)
 {
     static const char *const recorded[][2] = {
         {"seed", "--seed"}, {"time", "--time"}, {"rounds", "--rounds"}, {"slice_ms", "--slice"}};
-    static const char *const typed[] = {"--set", "--define"};
+    static const char *const typed[] = {"--set", "--define", "--compare", "--tables"};
     if (str_equal(run_fact(first, "inputs"), run_fact(other, "inputs")))
         return true;
     bool ok = check_same(first, other, "the number of shards", shard_count(first),
@@ -150,7 +145,8 @@ static bool check_inputs(const Record *first, const Record *other, Error *err)
 
 static bool check_together(Analysis *analysis, const Record *one, const Record *another, Error *err)
 {
-    return (same_builds(one, another) || refuse(one, another, "their builds", err)) &&
+    return (lists_equal(&one->builds, &another->builds) ||
+            refuse(one, another, "their builds", err)) &&
            (same_matrix(one, another) || refuse(one, another, "their matrix", err)) &&
            check_facts(analysis, one, another, err) && check_facts(analysis, another, one, err) &&
            check_inputs(one, another, err);
@@ -184,7 +180,7 @@ static void place_cell(Analysis *analysis, const CellRecord *wanted, int64_t sha
     for (size_t i = 0; i < analysis->record_count; i++) {
         const Record *record = analysis->records[i];
         const CellRecord *held = record_find(record, &wanted->cell);
-        if (record_cell_is_finished(record, held) && holders++ == 0)
+        if (held->finished && holders++ == 0)
             *MEM_PUSH(analysis->points, analysis->point_count) =
                 (CellAnalysis){&held->cell, record, NULL};
     }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/analysis_read.h"
+#include "analysis/ratios.h"
 #include "base/mem.h"
 
 /* By name. Runs that share no name, such as one of 17 and one of 18, are matched by position. */
@@ -22,22 +24,43 @@ static void match_builds(RunDiff *diff)
         diff->matches[diff->match_count++] = (Match){i, i};
 }
 
+static bool is_taken_alike(const RunDiff *diff, const Ratio *before, const Ratio *after)
+{
+    if (before->axis != after->axis || before->metric != after->metric || !before->paired ||
+        !after->paired)
+        return false;
+    if (before->axis == AXIS_BUILD)
+        return diff->matches[0].before == 0 && diff->matches[0].after == 0;
+    return cell_equal(before->baseline->cell, after->baseline->cell);
+}
+
+static void find_gain(const RunDiff *diff, CellChange *move)
+{
+    move->gain.estimate = (Estimate){NAN, NAN, 0};
+    for (size_t i = 0; i < move->before->ratio_count; i++) {
+        const Ratio *before = &move->before->ratios[i];
+        const Ratio *after = arm_ratio(move->after, before->axis, before->metric);
+        if (!is_taken_alike(diff, before, after) ||
+            (move->ratio_before != NULL && (move->ratio_before->gated || !before->gated)))
+            continue;
+        move->ratio_before = before;
+        move->ratio_after = after;
+        move->gain.estimate = figures_quotient(&before->estimate, &after->estimate);
+    }
+}
+
 static void add_moves(RunDiff *diff, const CellAnalysis *before, const CellAnalysis *after)
 {
-    const bool same_baseline = diff->matches[0].before == 0 && diff->matches[0].after == 0;
     for (size_t i = 0; i < diff->match_count; i++) {
         CellChange *move = MEM_PUSH(diff->moves, diff->move_count);
         const Match match = diff->matches[i];
         *move = (CellChange){.cell = before->cell,
                              .match = match,
                              .before = &before->arms[match.before],
-                             .after = &after->arms[match.after],
-                             .gain.estimate = {NAN, NAN, 0}};
+                             .after = &after->arms[match.after]};
         move->change.estimate =
             figures_quotient(&move->before->figures.rate, &move->after->figures.rate);
-        if (same_baseline)
-            move->gain.estimate =
-                figures_quotient(&move->before->ratio.estimate, &move->after->ratio.estimate);
+        find_gain(diff, move);
     }
 }
 
@@ -65,8 +88,8 @@ static void compare_cells(RunDiff *diff)
     }
     const bool sequential = diff->before->sampling == SAMPLING_SEQUENTIAL ||
                             diff->after->sampling == SAMPLING_SEQUENTIAL;
-    analysis_judge(all, 2 * diff->move_count, sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED,
-                   diff->before->margin);
+    ratios_judge(all, 2 * diff->move_count, sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED,
+                 diff->before->margin);
     free(all);
 }
 
@@ -74,7 +97,7 @@ static Analysis *read_one(const char *folder, Error *err)
 {
     List folders = {0};
     list_add(&folders, folder);
-    Analysis *analysis = analysis_read(&folders, NAN, err);
+    Analysis *analysis = analysis_read(&folders, NAN, NULL, err);
     list_free(&folders);
     return analysis;
 }

@@ -17,7 +17,11 @@ typedef struct {
     const ArmAnalysis *before;
     const ArmAnalysis *after;
     Ratio change; /* of the tps */
-    Ratio gain;   /* of the ratio over the baseline */
+    /* A ratio that both runs took alike: one along their main axis, else over the baseline build.
+     */
+    const Ratio *ratio_before;
+    const Ratio *ratio_after;
+    Ratio gain; /* from one to the other */
 } CellChange;
 
 typedef struct {

@@ -8,6 +8,7 @@
 /* Below these, one transaction more or less moves the tps by 1%, or a client's by 10%. */
 #define FEWEST_TRANSACTIONS 100
 #define FEWEST_PER_CLIENT 10
+#define NOTABLE_FAILURES 0.01
 
 static const struct {
     const char *name;
@@ -21,7 +22,11 @@ static const struct {
     [WARNING_ONE_ROUND] = {"one-round", "a single round gives no interval"},
     [WARNING_DRIFT] = {"drift", "throughput was still drifting within the rounds"},
     [WARNING_COLD] = {"cold", "the warm-up ended before it reached every partition"},
-    [WARNING_ROWS] = {"row-count", "the server does not hold the rows that were counted"},
+    [WARNING_FAILED_TRANSACTIONS] =
+        {"failed-transactions",
+         "transactions deadlocked or could not be serialized, and tps counts only the others"},
+    [WARNING_PAUSED] = {"paused", "the machine kept pausing during timing, so there is no verdict"},
+    [WARNING_ANSWERS] = {"answers-differ", "the answers differ from the baseline's"},
     [WARNING_ASSERTIONS] = {"assertions", "was built with assertions"},
     [WARNING_UNOPTIMISED] = {"unoptimised", "was built without optimisation"},
 };
@@ -79,15 +84,18 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
         warnings.has[WARNING_AUTOVACUUM] |= result->samples[i].autovacuums > 0;
     }
     const double fewest = fmax(FEWEST_TRANSACTIONS, FEWEST_PER_CLIENT * (double)cell->clients);
-    const double unexplained_rows = facts_number(&result->evidence, "rows", "", "counted") -
-                                    facts_number(&result->evidence, "rows", "", "held");
+
     warnings.has[WARNING_DRIVER] = figures->of[FIGURE_DRIVER_BUSIEST] >= WARNING_SATURATION;
     warnings.has[WARNING_DRIVER_SHARE] =
         !warnings.has[WARNING_DRIVER] && figures->of[FIGURE_DRIVER_SHARE] > WARNING_DRIVER_MAJORITY;
     warnings.has[WARNING_FEW_TRANSACTIONS] = figures->of[FIGURE_TRANSACTIONS] < fewest;
     warnings.has[WARNING_ONE_ROUND] = result->sample_count == 1;
     warnings.has[WARNING_DRIFT] = drifts(result);
-    warnings.has[WARNING_COLD] = facts_number(&result->evidence, "warmup", "", "covered") < 1;
-    warnings.has[WARNING_ROWS] = fabs(unexplained_rows) > 0;
+    warnings.has[WARNING_COLD] = figures->of[FIGURE_WARMED] < 1;
+    warnings.has[WARNING_FAILED_TRANSACTIONS] =
+        figures->of[FIGURE_FAILED_SHARE] >= NOTABLE_FAILURES;
+    warnings.has[WARNING_PAUSED] = facts_get(&result->evidence, "rounds", "", "paused") != NULL;
+    warnings.has[WARNING_ANSWERS] =
+        facts_get(&result->evidence, "answers", "", "statement") != NULL;
     return warnings;
 }

@@ -18,7 +18,9 @@ typedef enum {
     WARNING_ONE_ROUND,
     WARNING_DRIFT,
     WARNING_COLD,
-    WARNING_ROWS,
+    WARNING_FAILED_TRANSACTIONS,
+    WARNING_PAUSED,
+    WARNING_ANSWERS,
     /* The rest hold for a build in every cell. */
     WARNING_ASSERTIONS,
     WARNING_UNOPTIMISED,

@@ -135,6 +135,25 @@ int64_t host_process_cpu(pid_t pid)
     return used.tv_sec * NS_PER_S + used.tv_nsec;
 }
 
+/* proc(5) numbers cutime and cstime 16 and 17, after a name that may hold any character. */
+int64_t host_ended_children_cpu(pid_t pid)
+{
+    char *path = str_format("/proc/%d/stat", (int)pid);
+    char *line = labelled_line(path, "");
+    const char *name_end = line != NULL ? strrchr(line, ')') : NULL;
+    List fields = {0};
+    list_add_split(&fields, name_end != NULL ? name_end + 1 : "", " ");
+    const int64_t used =
+        fields.count > 14
+            ? (number_int_or(fields.items[13], 0) + number_int_or(fields.items[14], 0)) *
+                  (NS_PER_S / sysconf(_SC_CLK_TCK))
+            : -1;
+    list_free(&fields);
+    free(line);
+    free(path);
+    return used;
+}
+
 static int64_t status_number(pid_t pid, const char *label, int64_t unit)
 {
     char *path = str_format("/proc/%d/status", (int)pid);
@@ -173,6 +192,12 @@ HostMemory host_memory_now(void)
 }
 
 int64_t host_process_cpu(pid_t pid)
+{
+    (void)pid;
+    return -1;
+}
+
+int64_t host_ended_children_cpu(pid_t pid)
 {
     (void)pid;
     return -1;

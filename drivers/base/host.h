@@ -29,6 +29,8 @@ int64_t host_file_limit(void);
 
 /* In nanoseconds. */
 int64_t host_process_cpu(pid_t pid);
+/* The same for all of its children that have ended and been collected, to the system's tick. */
+int64_t host_ended_children_cpu(pid_t pid);
 /* Resident and not shared, in bytes. */
 int64_t host_process_memory(pid_t pid);
 

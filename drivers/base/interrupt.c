@@ -5,11 +5,14 @@
 #include <stddef.h>
 
 static atomic_bool pending;
+static atomic_int continuations;
 
 static void note_signal(int number)
 {
-    (void)number;
-    pending = true;
+    if (number == SIGCONT)
+        continuations++;
+    else
+        pending = true;
 }
 
 void interrupt_install(void)
@@ -18,6 +21,7 @@ void interrupt_install(void)
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGCONT, &action, NULL);
 
     struct sigaction hangup; /* nohup asks us to outlive the terminal */
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
@@ -36,4 +40,9 @@ bool interrupt_pending(void)
 bool interrupt_check(Error *err)
 {
     return !pending || FAIL(err, ERROR_INTERRUPTED, "interrupted");
+}
+
+int32_t interrupt_continuations(void)
+{
+    return continuations;
 }

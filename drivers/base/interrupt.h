@@ -2,6 +2,8 @@
 #ifndef PARTBENCH_BASE_INTERRUPT_H
 #define PARTBENCH_BASE_INTERRUPT_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 /* Also ignores SIGPIPE and SIGXFSZ, so that a failed write is an error and not the end. */
@@ -9,5 +11,7 @@ void interrupt_install(void);
 bool interrupt_pending(void);
 /* False, with ERROR_INTERRUPTED, once a signal has come. */
 MUST_CHECK bool interrupt_check(Error *err);
+/* How many times we have been continued after a stop, as by Ctrl-Z and fg. */
+int32_t interrupt_continuations(void);
 
 #endif

@@ -58,6 +58,22 @@ static int compare_items(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+bool list_add_once(List *list, const char *item)
+{
+    const bool absent = !list_has(list, item);
+    if (absent)
+        list_add(list, item);
+    return absent;
+}
+
+bool lists_equal(const List *a, const List *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal = str_equal(a->items[i], b->items[i]);
+    return equal;
+}
+
 void list_sort(List *list)
 {
     if (list->count > 1)
@@ -130,4 +146,14 @@ void pairs_free(Pairs *pairs)
     }
     free(pairs->items);
     *pairs = (Pairs){0};
+}
+
+bool pairs_equal(const Pairs *a, const Pairs *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++) {
+        const char *theirs = pairs_get(b, a->items[i].name);
+        equal = theirs != NULL && str_equal(theirs, a->items[i].value);
+    }
+    return equal;
 }

@@ -20,6 +20,9 @@ void list_add_each(List *list, ...) __attribute__((sentinel));
 void list_add_all(List *list, const List *more);
 /* Adds the pieces of `string` between any of the `separators`, leaving out empty ones. */
 void list_add_split(List *list, const char *string, const char *separators);
+/* Adds it unless it is there, and gives whether it did. */
+bool list_add_once(List *list, const char *item);
+bool lists_equal(const List *a, const List *b);
 bool list_has(const List *list, const char *item);
 void list_sort(List *list);
 char *list_join(const List *list, const char *separator);
@@ -43,5 +46,6 @@ void pairs_set_all(Pairs *pairs, const Pairs *more);
 /* NULL when the name is not set. */
 const char *pairs_get(const Pairs *pairs, const char *name);
 void pairs_free(Pairs *pairs);
+bool pairs_equal(const Pairs *a, const Pairs *b); /* in any order */
 
 #endif

@@ -107,10 +107,10 @@ typedef struct {
     List arguments;
 } SavedRun;
 
-static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const SavedRun *earlier)
+static ExitStatus measure_and_report(const Plan *plan, const char *folder, const SavedRun *earlier)
 {
     const Record *saved = earlier->record;
-    const Config *config = inputs->config;
+    const Config *config = plan->config;
     Error err;
     if (saved == NULL && config->resume != NULL)
         journal_discard_unopened(folder);
@@ -119,11 +119,16 @@ static ExitStatus measure_and_report(Inputs *inputs, const char *folder, const S
         return explain_stop(&err, false);
 
     bool opened = false;
-    const bool finished = run_measure(inputs, folder, saved, &opened, &err);
+    const bool finished = run_measure(plan, folder, saved, &opened, &err);
+    /* The folder may have been removed meanwhile. */
+    const bool measured = opened;
+    char *manifest = path_join(folder, "manifest.csv");
+    opened = opened && file_exists(manifest);
+    free(manifest);
     ExitStatus status = opened ? report_on(config, folder, !finished) : EXIT_BAD_INPUT;
     if (!finished)
-        status = explain_stop(&err, opened);
-    if (!finished && status != EXIT_BAD_INPUT)
+        status = explain_stop(&err, measured);
+    if (!finished && status != EXIT_BAD_INPUT && (opened || !measured))
         say_how_to_resume(folder);
     else if (finished || config->resume == NULL)
         resume_args_remove(folder);
@@ -140,13 +145,13 @@ static char *named_folder(const char *name)
     return name[0] == '~' ? path_absolute(name) : str_copy(name);
 }
 
-static ExitStatus start(Inputs *inputs, const SavedRun *saved)
+static ExitStatus start(const Plan *plan, const SavedRun *saved)
 {
-    const Config *config = inputs->config;
+    const Config *config = plan->config;
     Error err;
     if (config->dry_run) {
         Text output = {0};
-        if (forecast_describe(inputs, &output, &err))
+        if (forecast_describe(plan, &output, &err))
             return exit_with_output(&output, EXIT_DONE);
         text_free(&output);
         return exit_with_error(&err, EXIT_BAD_INPUT);
@@ -156,11 +161,20 @@ static ExitStatus start(Inputs *inputs, const SavedRun *saved)
     char *folder = named == NULL ? new_default_folder(&err) : named_folder(named);
     if (folder == NULL)
         return exit_with_error(&err, EXIT_BAD_INPUT);
-    const ExitStatus status = measure_and_report(inputs, folder, saved);
+    const ExitStatus status = measure_and_report(plan, folder, saved);
     if (named == NULL && status == EXIT_BAD_INPUT && rmdir(folder) == 0 && !had_results)
         rmdir("results");
     free(folder);
     return status;
+}
+
+static bool make_plan(Plan *plan, Config *config, const Record *saved, Error *err)
+{
+    config->format_1 = saved != NULL && saved->version == 1;
+    const bool ok = plan_make(plan, config, err);
+    for (size_t i = 0; i < plan->warnings.count; i++)
+        progress_warn("%s", plan->warnings.items[i]);
+    return ok;
 }
 
 ExitStatus command_run(const Choices *choices)
@@ -169,15 +183,15 @@ ExitStatus command_run(const Choices *choices)
     char *resume = typed != NULL ? named_folder(typed) : NULL;
     SavedRun saved = {0};
     Config config = config_defaults();
-    Inputs inputs = {0};
+    Plan plan = {0};
     Error err;
     const bool ok =
         (resume == NULL || find_saved_run(resume, &saved.record, &saved.arguments, &err)) &&
         configure_run(choices, &saved.arguments, &config, &err) &&
         (saved.record == NULL || check_recorded_options(choices, &config, saved.record, &err)) &&
-        inputs_load(&inputs, &config, &err);
-    const ExitStatus status = ok ? start(&inputs, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
-    inputs_free(&inputs);
+        make_plan(&plan, &config, saved.record, &err);
+    const ExitStatus status = ok ? start(&plan, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
+    plan_free(&plan);
     config_free(&config);
     list_free(&saved.arguments);
     free(resume);

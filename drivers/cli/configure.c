@@ -31,8 +31,11 @@ static bool overrides(const Choice *upper, const Choice *lower)
     const Option *below = lower->option;
     if (is_named(above, "set vary") && is_named(below, "set vary"))
         return have_same_subject(upper->value, lower->value);
+    if (is_named(above, "define vary") && is_named(below, "define vary"))
+        return have_same_subject(upper->value + (upper->value[0] == ':'),
+                                 lower->value + (lower->value[0] == ':'));
     if (above == below)
-        return above->kind != OPTION_VARIABLE;
+        return true;
     return (is_named(above, "unlogged storage") && is_named(below, "unlogged storage")) ||
            (is_named(above, "setup") && is_named(below, "scheme storage unlogged"));
 }
@@ -59,6 +62,15 @@ static char *absolute_build(const char *choice)
     char *absolute =
         uri_names_server(spec) || spec[0] == '\0' ? str_copy(spec) : build_absolute_spec(spec);
     char *result = str_format("%.*s%s", (int)(spec - choice), choice, absolute);
+    free(absolute);
+    return result;
+}
+
+static char *absolute_file(const char *choice)
+{
+    const char *file = config_file_part(choice, ".");
+    char *absolute = path_absolute(file);
+    char *result = str_format("%.*s%s", (int)(file - choice), choice, absolute);
     free(absolute);
     return result;
 }
@@ -92,9 +104,10 @@ static Choices with_absolute_paths(const Choices *choices)
             add_names_and_files(&result, choice);
             continue;
         }
-        const bool is_path = (is_named(option, "setup script") && choice->value[0] != '\0') ||
-                             (is_named(option, "experiment pgbench") && has_path);
-        char *value = is_path                     ? path_absolute(choice->value)
+        const bool is_file = is_named(option, "setup script") && choice->value[0] != '\0';
+        const bool is_path = is_named(option, "experiment pgbench") && has_path;
+        char *value = is_file                     ? absolute_file(choice->value)
+                      : is_path                   ? path_absolute(choice->value)
                       : is_named(option, "build") ? absolute_build(choice->value)
                                                   : str_copy(choice->value);
         choices_add(&result, option, value);

@@ -74,7 +74,10 @@ static bool add_choice(const ConfEntry *entry, void *context, Error *err)
         return str_has_word("no off false", value) ||
                FAIL(err, ERROR_INPUT, "%s takes yes or no, not \"%s\"", option->name, value);
     char *folder = path_folder(entry->file);
-    char *full = is_relative_path(option, value) ? path_join(folder, value) : str_copy(value);
+    const char *file = is_relative_path(option, value) ? config_file_part(value, folder) : value;
+    char *full = is_relative_path(option, file)
+                     ? str_format("%.*s%s/%s", (int)(file - value), value, folder, file)
+                     : str_copy(value);
     choices_add(choices, option, option->kind == OPTION_FLAG ? "" : full);
     free(full);
     free(folder);

@@ -25,14 +25,6 @@ static const UserTable *table_named(const Load *load, const char *name)
     return NULL;
 }
 
-static bool lists_equal(const List *a, const List *b)
-{
-    bool equal = a->count == b->count;
-    for (size_t i = 0; equal && i < a->count; i++)
-        equal = str_equal(a->items[i], b->items[i]);
-    return equal;
-}
-
 static bool check_columns(const UserTable *table, const DumpedTable *dumped, Error *err)
 {
     List columns = {0};

@@ -28,24 +28,33 @@ DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
     return spec;
 }
 
-DatasetSpec *dataset_spec_from_setup(const char *path, int32_t parts, const Pairs *variables,
-                                     Error *err)
+static bool add_setup(DatasetSpec *spec, const char *path, Error *err)
 {
     char *text = file_read_text(path, DATASET_MAX_SETUP_BYTES, err);
     if (text == NULL)
-        return NULL;
-    if (text[strspn(text, " \t\n")] == '\0') {
-        free(text);
-        error_set(err, ERROR_INPUT, "the setup file \"%s\" is empty", path);
-        error_hint(err, "It should create the tables that the script uses.");
-        return NULL;
-    }
+        return false;
+    const bool ok = text[strspn(text, " \t\n")] != '\0' ||
+                    FAIL_HINT(err, ERROR_INPUT, "It should create the tables that the script uses.",
+                              "the setup file \"%s\" is empty", path);
+    pairs_set(&spec->setups, path, text);
+    spec->digest = digest_string(spec->digest, text);
+    free(text);
+    return ok;
+}
+
+DatasetSpec *dataset_spec_from_setups(const List *paths, int32_t parts, const Pairs *variables,
+                                      Error *err)
+{
     DatasetSpec *spec = mem_alloc(1, sizeof *spec);
-    spec->description = str_copy(path_name(path));
+    spec->description = str_copy(path_name(paths->items[0]));
     spec->parts = parts;
-    spec->setup_path = str_copy(path);
-    spec->setup_text = text;
-    spec->digest = digest_string(DIGEST_START, text);
+    spec->digest = DIGEST_START;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!add_setup(spec, paths->items[i], err)) {
+            dataset_spec_free(spec);
+            return NULL;
+        }
+    }
     for (size_t i = 0; i < variables->count; i++) {
         const Pair *variable = &variables->items[i];
         pairs_set(&spec->variables, variable->name, variable->value);
@@ -61,8 +70,7 @@ void dataset_spec_free(DatasetSpec *spec)
     schema_free(&spec->schema);
     pairs_free(&spec->variables);
     free(spec->description);
-    free(spec->setup_path);
-    free(spec->setup_text);
+    pairs_free(&spec->setups);
     free(spec);
 }
 
@@ -88,7 +96,7 @@ static bool has_phrase(const char *text, const char *phrase)
     return false;
 }
 
-static char *setup_as_psql(const char *setup, const Pairs *variables)
+static char *setup_as_psql(const Pairs *setups, const Pairs *variables)
 {
     Text text = {0};
     for (size_t i = 0; i < variables->count; i++) {
@@ -101,28 +109,62 @@ static char *setup_as_psql(const char *setup, const Pairs *variables)
         free(slashed);
     }
     /* The lone semicolon ends a last statement that has none. */
-    text_addf(&text, "%s\n;\n", setup);
+    for (size_t i = 0; i < setups->count; i++)
+        text_addf(&text, "%s\n;\n", setups->items[i].value);
     return text_take(&text);
 }
 
 static const char *first_phrase(const DatasetSpec *spec, const char *phrases)
 {
-    char *text = spec->setup_text != NULL ? setup_as_psql(spec->setup_text, &spec->variables)
-                                          : schema_as_psql(&spec->schema);
+    char *text = spec->setups.count > 0 ? setup_as_psql(&spec->setups, &spec->variables)
+                                        : schema_as_psql(&spec->schema);
     while (*phrases != '\0' && !has_phrase(text, phrases))
         phrases += strlen(phrases) + 1;
     free(text);
     return *phrases != '\0' ? phrases : NULL;
 }
 
+/* Lists for first_phrase(). */
+#define READS_SQL_FILES "\\i\0\\ir\0\\include\0\\include_relative\0"
+#define READS_OTHER_FILES                                                                          \
+    "\\copy\0\\!\0`\0\\getenv\0\\lo_import\0\\o\0\\out\0FROM PROGRAM\0FROM '\0pg_read_file\0"      \
+    "pg_read_binary_file\0lo_import\0CREATE EXTENSION\0"
+#define READS_THE_CLOCK                                                                            \
+    "now\0today\0tomorrow\0yesterday\0current_date\0current_timestamp\0localtimestamp\0"           \
+    "clock_timestamp\0statement_timestamp\0transaction_timestamp\0"
+#define DRAWS_AT_RANDOM                                                                            \
+    "random\0random_normal\0gen_random_uuid\0gen_random_bytes\0uuid_generate_v1\0"                 \
+    "uuid_generate_v4\0uuidv4\0uuidv7\0array_shuffle\0array_sample\0TABLESAMPLE\0"
+
+bool dataset_spec_mentions(const DatasetSpec *spec, const char *phrase)
+{
+    char *phrases = mem_alloc(strlen(phrase) + 2, 1);
+    memcpy(phrases, phrase, strlen(phrase) + 1);
+    const bool found = first_phrase(spec, phrases) != NULL;
+    free(phrases);
+    return found;
+}
+
+bool dataset_spec_may_use(const DatasetSpec *spec, const char *variable)
+{
+    static const char *const starts[] = {":", ":'", ":\"", ":{?"};
+    bool used = first_phrase(spec, READS_SQL_FILES) != NULL;
+    for (size_t i = 0; !used && i < COUNT_OF(starts); i++) {
+        char *reference = str_format("%s%s", starts[i], variable);
+        used = dataset_spec_mentions(spec, reference);
+        free(reference);
+    }
+    return used;
+}
+
+bool dataset_spec_is_volatile(const DatasetSpec *spec)
+{
+    return first_phrase(spec, READS_THE_CLOCK DRAWS_AT_RANDOM) != NULL;
+}
+
 bool dataset_spec_is_repeatable(const DatasetSpec *spec)
 {
-    return first_phrase(spec,
-                        "\\i\0\\ir\0\\include\0\\include_relative\0\\copy\0\\!\0`\0\\getenv\0"
-                        "\\lo_import\0\\o\0\\out\0FROM PROGRAM\0FROM '\0pg_read_file\0"
-                        "pg_read_binary_file\0lo_import\0CREATE EXTENSION\0now\0today\0tomorrow\0"
-                        "yesterday\0current_date\0current_timestamp\0localtimestamp\0"
-                        "clock_timestamp\0statement_timestamp\0transaction_timestamp\0") == NULL;
+    return first_phrase(spec, READS_SQL_FILES READS_OTHER_FILES READS_THE_CLOCK) == NULL;
 }
 
 const char *dataset_spec_outside_effect(const DatasetSpec *spec)
@@ -133,8 +175,7 @@ const char *dataset_spec_outside_effect(const DatasetSpec *spec)
                               "TO PROGRAM\0lo_export\0");
 }
 
-/* Scrubbed as NAME=VALUE, since the name may be what shows it to be a password. */
-static char *public_value(const Pair *variable)
+char *dataset_public_value(const Pair *variable)
 {
     char *whole = str_format("%s=%s", variable->name, variable->value);
     char *clean = privacy_scrub(whole);
@@ -152,7 +193,7 @@ static char *public_schema(const DatasetSpec *spec)
     char *text = schema_as_psql(&spec->schema);
     for (size_t i = 0; i < spec->variables.count; i++) {
         const Pair *variable = &spec->variables.items[i];
-        char *value = public_value(variable);
+        char *value = dataset_public_value(variable);
         if (!str_equal(value, variable->value))
             text = redact_whole(text, variable->value, value);
         free(value);
@@ -162,15 +203,15 @@ static char *public_schema(const DatasetSpec *spec)
 
 char *dataset_spec_as_psql(const DatasetSpec *spec)
 {
-    if (spec->setup_text == NULL)
+    if (spec->setups.count == 0)
         return public_schema(spec);
     Pairs variables = {0};
     for (size_t i = 0; i < spec->variables.count; i++) {
-        char *value = public_value(&spec->variables.items[i]);
+        char *value = dataset_public_value(&spec->variables.items[i]);
         pairs_set(&variables, spec->variables.items[i].name, value);
         free(value);
     }
-    char *text = setup_as_psql(spec->setup_text, &variables);
+    char *text = setup_as_psql(&spec->setups, &variables);
     pairs_free(&variables);
     return text;
 }

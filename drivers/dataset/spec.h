@@ -11,24 +11,31 @@
 typedef struct {
     char *description; /* for progress and the cache's listing */
     int32_t parts;
-    Schema schema;    /* empty for a setup file */
-    char *setup_path; /* NULL for a schema */
-    char *setup_text;
+    Schema schema;   /* empty for a setup */
+    Pairs setups;    /* each file's path and text, in order; none for a schema */
     Pairs variables; /* that psql is given, or that the schema was read with */
     uint64_t digest; /* equal digests give equal tables on one build */
 } DatasetSpec;
 
 MUST_CHECK DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
                                                  int32_t parts, const Pairs *variables, Error *err);
-MUST_CHECK DatasetSpec *dataset_spec_from_setup(const char *path, int32_t parts,
-                                                const Pairs *variables, Error *err);
+MUST_CHECK DatasetSpec *dataset_spec_from_setups(const List *paths, int32_t parts,
+                                                 const Pairs *variables, Error *err);
 void dataset_spec_free(DatasetSpec *spec);
 
+/* Whether its SQL has that word or those words in a row, in any case. */
+bool dataset_spec_mentions(const DatasetSpec *spec, const char *phrase);
+/* Whether a setup may read that psql variable. */
+bool dataset_spec_may_use(const DatasetSpec *spec, const char *variable);
+/* Whether it calls a function that gives other values each time, such as random() or now(). */
+bool dataset_spec_is_volatile(const DatasetSpec *spec);
 /* False when it uses other files or the clock, so that its text does not fix its tables. */
 bool dataset_spec_is_repeatable(const DatasetSpec *spec);
 /* What it does outside its own database, such as "ALTER SYSTEM", or NULL. */
 const char *dataset_spec_outside_effect(const DatasetSpec *spec);
 /* The caller's psql file that builds the same tables, with its variables scrubbed. */
 char *dataset_spec_as_psql(const DatasetSpec *spec);
+/* The caller's value, scrubbed as NAME=VALUE, since the name may show it to be a password. */
+char *dataset_public_value(const Pair *variable);
 
 #endif

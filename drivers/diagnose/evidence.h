@@ -1,13 +1,16 @@
-/* Gathers what may explain a arm's speed. It runs after the round's slices, so it costs them
- * nothing. */
+/* Gathers what may explain an arm's speed. It runs after the slices, so it costs them nothing. */
 #ifndef PARTBENCH_DIAGNOSE_EVIDENCE_H
 #define PARTBENCH_DIAGNOSE_EVIDENCE_H
 
-#include "measure/arm_round.h"
+#include "diagnose/target.h"
 
 /* Fails unless the server holds exactly the transactions we counted, if the workload can tell. */
-MUST_CHECK bool evidence_check_count(ArmRound *arm, Error *err);
-/* Memory, waits, the profile, locks and plans. What a script does not allow is left out. */
-MUST_CHECK bool evidence_gather(ArmRound *arm, Error *err);
+MUST_CHECK bool evidence_check_count(const Target *target, int64_t committed, Error *err);
+/* A backend's memory, and statements that never found a row. */
+void evidence_note_state(const Target *target);
+/* Runs the load alone for a while, and notes its waits and its WAL. Both times are in seconds. */
+MUST_CHECK bool evidence_sample_load(const Target *target, double time, double latency, Error *err);
+/* Locks and plans. What a script does not allow is left out. */
+MUST_CHECK bool evidence_probe(const Target *target, Error *err);
 
 #endif

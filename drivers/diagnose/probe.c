@@ -7,8 +7,12 @@
 #include "server/conn.h"
 
 #define EXPLAIN "EXPLAIN (ANALYZE, VERBOSE, TIMING OFF, SUMMARY) "
-#define MOST_EXPLAINS 9
+/* The first few run cold, so a median needs many. A slow statement gets five, if they are bearable.
+ */
+#define MOST_EXPLAINS 41
 #define EXPLAIN_BUDGET (20 * NS_PER_MS)
+#define FEW_EXPLAINS 5
+#define FEW_EXPLAINS_BUDGET (300 * NS_PER_MS)
 
 static bool starts_with_any(const char *sql, const char *words)
 {
@@ -143,7 +147,9 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
     size_t count = 0;
     const int64_t began = clock_now();
     bool ok = count_generic_plans(probe, step->statement, &generic_before, err);
-    while (ok && count < MOST_EXPLAINS && (count == 0 || clock_now() - began < EXPLAIN_BUDGET)) {
+    while (ok && count < MOST_EXPLAINS &&
+           (count == 0 ||
+            clock_now() - began < (count < FEW_EXPLAINS ? FEW_EXPLAINS_BUDGET : EXPLAIN_BUDGET))) {
         list_free(&lines);
         ok = explain_once(probe, step, &lines, err);
         planning[count] = plan_text_milliseconds(&lines, "Planning Time:");
@@ -158,6 +164,7 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
         plan->kind = !client_has_prepared(probe->client, step->statement) ? PLAN_UNPREPARED
                      : generic                                            ? PLAN_GENERIC
                                                                           : PLAN_CUSTOM;
+        plan->samples = (int64_t)count;
         plan->planning_ms = median(planning, count);
         plan->execution_ms = median(execution, count);
         plan->text = plan_text_shortened(&lines);

@@ -23,6 +23,7 @@ typedef enum { PLAN_NOT_SEEN, PLAN_UNPREPARED, PLAN_CUSTOM, PLAN_GENERIC } PlanK
 typedef struct {
     PlanKind kind;
     int64_t partitions; /* scanned after all pruning; -1 when it scans none */
+    int64_t samples;    /* that the two times are medians of */
     double planning_ms;
     double execution_ms;
     char *text; /* the caller's */

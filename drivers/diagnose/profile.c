@@ -65,23 +65,21 @@ static void read_stacks(const char *output, List *stacks, List *leaves)
     list_free(&frames);
 }
 
-static bool save_stacks(ArmRound *arm, List *stacks, Error *err)
+static bool save_stacks(const Target *target, const char *run_folder, List *stacks, Error *err)
 {
-    const ComparisonState *course = arm->course;
     size_t count = 0;
     Counted *counted = count_items(stacks, &count);
     Text folded = {0};
     for (size_t i = 0; i < count; i++)
         text_addf(&folded, "%s %s\n", counted[i].text, number_int(counted[i].count).text);
-    char *build = repeat_file_stem(arm->member->choice->name);
-    char *name = str_format("profiles/cell%td-build%td-%s.folded",
-                            course->job - course->fleet->inputs->jobs + 1,
-                            arm->member - course->fleet->members + 1, build);
-    char *path = path_join(course->folder, name);
+    char *build = repeat_file_stem(target->arm->build->name);
+    char *name = str_format("profiles/cell%zu-build%zu-%s.folded", target->arm->cell_index + 1,
+                            target->arm->build_index + 1, build);
+    char *path = path_join(run_folder, name);
     char *folder = path_folder(path);
     const bool ok =
         file_make_folders(folder, err) && file_write_string(path, text_string(&folded), err);
-    facts_set(&arm->evidence, "profile", "", "stacks", name);
+    facts_set(target->evidence, "profile", "", "stacks", name);
     free(folder);
     free(path);
     free(name);
@@ -91,21 +89,23 @@ static bool save_stacks(ArmRound *arm, List *stacks, Error *err)
     return ok;
 }
 
-static void note_top_functions(ArmRound *arm, List *leaves)
+static void note_top_functions(const Target *target, List *leaves)
 {
     size_t count = 0;
     Counted *counted = count_items(leaves, &count);
     for (size_t i = 0; i < count && i < TOP_FUNCTIONS; i++)
-        facts_set(&arm->evidence, "profile", counted[i].text, "share",
+        facts_set(target->evidence, "profile", counted[i].text, "share",
                   number_real((double)counted[i].count / (double)leaves->count).text);
     free(counted);
 }
 
-static bool record(ArmRound *arm, const char *perf, const char *data, Error *err)
+static bool record(const Target *target, const char *perf, const char *data, Error *err)
 {
+    /* perf follows what the postmaster starts from now on, which takes in parallel workers. */
     Text pids = {0};
-    for (int32_t i = 0; i < arm->course->job->planned->cell.clients && i < MOST_BACKENDS; i++)
-        text_addf(&pids, "%s%d", i > 0 ? "," : "", arm_round_backend(arm, i));
+    text_addf(&pids, "%d", cluster_pid(server_cluster(target->server)));
+    for (int32_t i = 0; i < target->arm->cell->clients && i < MOST_BACKENDS; i++)
+        text_addf(&pids, ",%d", target_backend(target, i));
     List argv = {0};
     /* DWARF, since few builds keep frame pointers; cpu-clock, since few VMs count cycles. */
     list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "499",
@@ -118,32 +118,33 @@ static bool record(ArmRound *arm, const char *perf, const char *data, Error *err
     PhaseTotals totals;
     int32_t status = 0;
     const bool ok =
-        arm_round_work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = PROFILE_TIME}, &totals, err);
+        client_set_run(target->clients, &(Phase){.kind = PHASE_WARM_UP, .length = PROFILE_TIME},
+                       &target->monitor, &totals, err);
     kill(pid, SIGINT);
     if (!ok || !process_wait(pid, 30 * NS_PER_S, &status))
         process_end(pid);
     return ok;
 }
 
-static bool profile_with(ArmRound *arm, const char *perf, Error *err)
+static bool profile_with(const Target *target, const char *run_folder, const char *perf, Error *err)
 {
-    char *data = scratch_new_path(arm->course->fleet->scratch, "perf");
+    char *data = scratch_new_path(server_installation(target->server)->programs.scratch, "perf");
     List argv = {0};
     list_add_each(&argv, perf, "script", "--no-inline", "-F", "ip,sym", "-i", data, NULL);
     Text output = {0};
     int32_t status = 0;
-    bool ok = record(arm, perf, data, err) &&
+    bool ok = record(target, perf, data, err) &&
               process_run(&(Command){.argv = &argv}, &output, &status, err);
     List stacks = {0};
     List leaves = {0};
     read_stacks(text_string(&output), &stacks, &leaves);
     if (ok && stacks.count == 0) {
-        inputs_warn(arm->course->fleet->inputs,
-                    str_copy("perf recorded nothing, so there is no profile: it may need "
-                             "`sysctl kernel.perf_event_paranoid=1`"));
+        list_add_owned(target->warnings,
+                       str_copy("perf recorded nothing, so there is no profile: it may need "
+                                "`sysctl kernel.perf_event_paranoid=1`"));
     } else if (ok) {
-        note_top_functions(arm, &leaves);
-        ok = save_stacks(arm, &stacks, err);
+        note_top_functions(target, &leaves);
+        ok = save_stacks(target, run_folder, &stacks, err);
     }
     tree_remove(data);
     list_free(&leaves);
@@ -154,18 +155,18 @@ static bool profile_with(ArmRound *arm, const char *perf, Error *err)
     return ok;
 }
 
-bool profile_take(ArmRound *arm, Error *err)
+bool profile_take(const Target *target, const char *run_folder, Error *err)
 {
-    Inputs *inputs = arm->course->fleet->inputs;
     char *perf = path_find_program("perf");
     bool ok = true;
-    if (server_remote(arm->member->server) != NULL)
-        inputs_warn(inputs, str_copy("--profile leaves out running servers"));
+    if (server_cluster(target->server) == NULL)
+        list_add_owned(target->warnings, str_copy("--profile leaves out running servers"));
     else if (perf == NULL)
-        inputs_warn(inputs, str_copy("--profile needs perf, which is not on PATH: install "
-                                     "linux-perf, linux-tools-generic or perf"));
+        list_add_owned(target->warnings,
+                       str_copy("--profile needs perf, which is not on PATH: install "
+                                "linux-perf, linux-tools-generic or perf"));
     else
-        ok = profile_with(arm, perf, err);
+        ok = profile_with(target, run_folder, perf, err);
     free(perf);
     return ok;
 }

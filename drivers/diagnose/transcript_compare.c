@@ -320,14 +320,6 @@ static bool only_one_wrote(Walk *walk, const TableRows *table, bool is_baseline)
     return true;
 }
 
-static bool lists_equal(const List *a, const List *b)
-{
-    bool equal = a->count == b->count;
-    for (size_t i = 0; equal && i < a->count; i++)
-        equal = str_equal(a->items[i], b->items[i]);
-    return equal;
-}
-
 /* A materialized view may have begun with other rows, so it counts only once it is refreshed. */
 static bool are_comparable(const TableRows *a, const TableRows *b)
 {

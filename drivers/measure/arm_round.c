@@ -2,165 +2,183 @@
 
 #include <math.h>
 
-#include "base/host.h"
-#include "base/interrupt.h"
 #include "base/mem.h"
 #include "server/conn.h"
-#include "server/settings.h"
 
-#define GUARD_INTERVAL (50 * NS_PER_MS)
-#define SHORTEST_START_PATIENCE (30 * NS_PER_S)
+#define MONITOR_INTERVAL (50 * NS_PER_MS)
 
-ArmRound *arm_round_new(const ComparisonState *course, const BuildState *member, int32_t round,
-                        uint64_t seed)
+static bool monitor_arm(void *context, Error *err)
 {
+    ArmRound *arm = context;
+    const int64_t now = clock_now();
+    const bool ok = memory_limit_check(&arm->memory, err);
+    pause_watch_look(arm->setup.pause, now, clock_now());
+    return ok;
+}
+
+ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
+{
+    const RunState *run = setup->run;
     ArmRound *arm = mem_alloc(1, sizeof *arm);
-    arm->course = course;
-    arm->member = member;
-    arm->stock = &member->stocks[course->job->spec];
-    arm->seed = seed;
-    arm->guard = (MemoryLimit){.fleet = course->fleet, .server = member->server};
-    arm->sample = (Sample){.round = round, .threads = course->placement.threads};
-    arm->latencies.statement_count = program_statement_count(course->program);
+    arm->setup = *setup;
+    arm->state = state;
+    arm->target = (Target){.arm = state->arm,
+                           .program = state->program,
+                           .server = state->server,
+                           .monitor = {monitor_arm, arm, MONITOR_INTERVAL},
+                           .timeout = clock_from_seconds(run->plan->config->timeout),
+                           .evidence = &arm->evidence,
+                           .warnings = &arm->warnings};
+    arm->memory =
+        (MemoryLimit){.bytes = run->memory_limit, .server = state->server, .pool = &run->servers};
+    arm->sample =
+        (Sample){.round = setup->number,
+                 .threads = (int32_t)number_min(setup->placement->threads, state->cell->clients)};
+    arm->latencies.statement_count = program_statement_count(state->program);
     arm->latencies.statements = mem_alloc(arm->latencies.statement_count, sizeof(Histogram));
     return arm;
 }
 
+void arm_round_stop(ArmRound *arm)
+{
+    /* The server first: backends that merely lose their clients would take time to tidy up. */
+    server_halt(arm->target.server);
+    client_set_free(arm->target.clients);
+    PQfinish(arm->target.observer);
+    arm->target.clients = NULL;
+    arm->target.observer = NULL;
+}
+
 void arm_round_free(ArmRound *arm)
 {
-    if (arm == NULL)
-        return;
-    /* The server first: backends that merely lose their clients would take time to tidy up. */
-    server_halt(arm->member->server);
-    client_set_free(arm->client_set);
-    PQfinish(arm->monitor);
+    arm_round_stop(arm);
     facts_free(&arm->evidence);
+    list_free(&arm->warnings);
     free(arm->latencies.statements);
+    free(arm->log);
     free(arm);
 }
 
 bool arm_round_restore(ArmRound *arm, Error *err)
 {
-    return server_restore(arm->member->server, &arm->stock->snapshot, err);
+    const ServerData data = dataset_data(arm->state->dataset);
+    return server_restore(arm->target.server, &data, err);
 }
 
 bool arm_round_launch(ArmRound *arm, Error *err)
 {
-    Pairs settings = settings_for_cell(arm->member, arm->course->job->planned);
-    const bool ok = server_launch(arm->member->server, &settings, err);
-    pairs_free(&settings);
-    return ok;
+    return server_launch(arm->target.server, &(ClusterLaunch){.settings = &arm->state->settings},
+                         err);
 }
 
 bool arm_round_await(ArmRound *arm, Error *err)
 {
-    const int64_t patience = number_max(arm->course->timeout, SHORTEST_START_PATIENCE);
-    Server *server = arm->member->server;
-    if (server_await(server, patience, err))
-        arm->monitor = conn_open(server_endpoint(server), arm->course->timeout, err);
-    return arm->monitor != NULL;
-}
-
-pid_t arm_round_backend(const ArmRound *arm, int32_t client)
-{
-    return PQbackendPID(client_connection(client_set_client(arm->client_set, client)));
+    Target *target = &arm->target;
+    if (server_await(target->server, number_max(target->timeout, SHORTEST_START_PATIENCE), err))
+        target->observer = conn_open(server_endpoint(target->server), target->timeout, err);
+    return target->observer != NULL;
 }
 
 static bool pin_backends(const ArmRound *arm, Error *err)
 {
-    const ComparisonState *course = arm->course;
-    if (cpus_count(&course->placement.server) == 0)
+    const Placement *placement = arm->setup.placement;
+    if (cpus_count(&placement->server) == 0)
         return true;
     /* Root may not move another user's process without CAP_SYS_NICE, which containers lack. */
-    const Account *owner = scratch_account(course->fleet->scratch);
-    bool ok = process_act_as(owner, err);
-    for (int32_t i = 0; ok && i < course->job->planned->cell.clients; i++) {
+    bool ok = process_act_as(scratch_account(arm->setup.run->scratch), err);
+    for (int32_t i = 0; ok && i < arm->state->cell->clients; i++) {
         const Cpus cpus =
-            placement_for_backend(&course->placement, client_set_thread_of(arm->client_set, i));
-        ok = cpus_pin(arm_round_backend(arm, i), &cpus, err);
-        if (course->placement.paired)
-            cpus_wait_turns(arm_round_backend(arm, i));
+            placement_for_backend(placement, client_set_thread_of(arm->target.clients, i));
+        ok = cpus_pin(target_backend(&arm->target, i), &cpus, err);
+        if (placement->paired)
+            cpus_wait_turns(target_backend(&arm->target, i));
     }
     return process_act_as(NULL, err) && ok;
 }
 
 bool arm_round_connect(ArmRound *arm, Error *err)
 {
-    const ComparisonState *course = arm->course;
-    const ClientSetOptions options = {.program = course->program,
-                                      .endpoint = server_endpoint(arm->member->server),
-                                      .clients = course->job->planned->cell.clients,
-                                      .threads = thread_pool_size(course->pool),
-                                      .seed = arm->seed,
+    Target *target = &arm->target;
+    const ClientSetOptions options = {.program = target->program,
+                                      .endpoint = server_endpoint(target->server),
+                                      .clients = arm->state->cell->clients,
+                                      .threads = arm->sample.threads,
+                                      .seed = arm->setup.seed,
                                       .rows_required =
-                                          workload_requires_rows(course->job->workload),
-                                      .timeout = course->timeout};
-    arm->client_set = client_set_new(course->pool, &options, err);
-    return arm->client_set != NULL && pin_backends(arm, err);
+                                          workload_requires_rows(target->arm->workload),
+                                      .timeout = target->timeout};
+    target->clients = client_set_new(arm->setup.pool, &options, err);
+    return target->clients != NULL && pin_backends(arm, err);
 }
 
-bool arm_round_work(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error *err)
+bool arm_round_run(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error *err)
 {
-    const Monitor monitor = {memory_limit_check, &arm->guard, GUARD_INTERVAL};
-    if (!client_set_run(arm->client_set, phase, &monitor, totals, err))
+    if (!client_set_run(arm->target.clients, phase, &arm->target.monitor, totals, err))
         return false;
     arm->committed += totals->succeeded;
-    return memory_limit_check(&arm->guard, err);
+    return memory_limit_check(&arm->memory, err);
 }
 
-/* Of the clients' backends together, or -1 when that cannot be known. */
-static int64_t backend_cpu(const ArmRound *arm)
+static bool read_usage(const ArmRound *arm, ServerUsage *usage, Error *err)
 {
-    if (arm->client_set == NULL || server_remote(arm->member->server) != NULL)
-        return -1;
-    int64_t total = 0;
-    for (int32_t i = 0; i < arm->course->job->planned->cell.clients; i++) {
-        const int64_t used = host_process_cpu(arm_round_backend(arm, i));
-        if (used < 0)
-            return -1;
-        total += used;
-    }
-    return total;
+    const Target *target = &arm->target;
+    const size_t count = target->clients != NULL ? (size_t)arm->state->cell->clients : 0;
+    pid_t *backends = mem_alloc(count, sizeof *backends);
+    for (size_t i = 0; i < count; i++)
+        backends[i] = target_backend(target, (int32_t)i);
+    const bool ok = server_usage(target->server, target->observer, target->timeout, backends, count,
+                                 usage, err);
+    free(backends);
+    return ok;
 }
 
 bool arm_round_open_sample(ArmRound *arm, Error *err)
 {
     arm->sample.warmup_transactions = arm->committed;
-    arm->cpu_before = backend_cpu(arm);
-    return server_work_done(arm->member->server, arm->monitor, arm->course->timeout,
-                            &arm->work_before, err);
+    const bool ok = conn_number(arm->target.observer,
+                                "SELECT current_setting('autovacuum')::bool::int * extract(epoch "
+                                "FROM current_setting('autovacuum_naptime')::interval)",
+                                arm->target.timeout, &arm->naptime, err);
+    arm->naptime = arm->naptime > 0 ? arm->naptime : INFINITY;
+    return ok && read_usage(arm, &arm->usage, err);
 }
 
-void arm_round_join(ArmRound *arm, ArmLoad *load)
+static void add_trace_point(Sample *sample, int64_t transactions, int64_t time)
 {
-    load->clients = arm->client_set;
-    load->monitor = (Monitor){memory_limit_check, &arm->guard, GUARD_INTERVAL};
+    sample->trace_count += sample->trace_count < SAMPLE_TRACE_POINTS;
+    sample->trace[sample->trace_count - 1].transactions += transactions;
+    sample->trace[sample->trace_count - 1].microseconds += time / NS_PER_US;
 }
 
-bool arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices, Error *err)
+void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
 {
-    const PhaseTotals totals = load->totals;
-    arm->committed += totals.succeeded;
+    const PhaseTotals *totals = &load->totals;
+    const int32_t clients = arm->state->cell->clients;
+    Sample *sample = &arm->sample;
+    arm->committed += totals->succeeded;
     /*
      * Every client is always in a transaction, so by Little's law the time that a number of whole
      * transactions stand for is their total latency over the number of clients. Unlike a count
      * between two instants, this has no error from transactions cut off at either end.
      */
-    const int64_t timed = totals.busy / arm->course->job->planned->cell.clients;
-    Sample *sample = &arm->sample;
-    sample->trace[sample->trace_count++] = (TracePoint){totals.transactions, timed / NS_PER_US};
+    const int64_t timed = totals->busy / clients;
+    if (!load->phase.traced)
+        add_trace_point(sample, totals->transactions, timed);
+    for (size_t i = 0; load->phase.traced && i < PHASE_TRACE_POINTS; i++) {
+        if (totals->trace[i].busy > 0)
+            add_trace_point(sample, totals->trace[i].transactions, totals->trace[i].busy / clients);
+    }
     sample->slices += slices;
-    sample->transactions += totals.transactions;
+    sample->transactions += totals->transactions;
     sample->seconds += clock_seconds(timed);
-    sample->deadlocks += totals.deadlocks;
-    sample->serialization_failures += totals.serialization_failures;
-    sample->loaded_transactions += totals.succeeded;
-    sample->driver_cpu_seconds += clock_seconds(totals.cpu);
+    sample->deadlocks += totals->deadlocks;
+    sample->serialization_failures += totals->serialization_failures;
+    sample->loaded_transactions += totals->succeeded;
+    sample->driver_cpu_seconds += clock_seconds(totals->cpu);
     const double busiest = sample->driver_busiest * sample->loaded_seconds;
-    sample->loaded_seconds += clock_seconds(totals.wall);
+    sample->loaded_seconds += clock_seconds(totals->wall);
     sample->driver_busiest =
-        fmin((busiest + clock_seconds(totals.busiest_cpu)) / sample->loaded_seconds, 1);
-    return interrupt_check(err) && memory_limit_check(&arm->guard, err);
+        fmin((busiest + clock_seconds(totals->busiest_cpu)) / sample->loaded_seconds, 1);
 }
 
 /*
@@ -174,7 +192,7 @@ static void rate_clients_apart(ArmRound *arm)
     if (sample->transactions == 0)
         return;
     const double factor =
-        (double)sample->transactions / client_set_rate(arm->client_set) / sample->seconds;
+        (double)sample->transactions / client_set_rate(arm->target.clients) / sample->seconds;
     sample->seconds *= factor;
     for (TracePoint *point = sample->trace; point < sample->trace + sample->trace_count; point++)
         point->microseconds = llround((double)point->microseconds * factor);
@@ -182,20 +200,23 @@ static void rate_clients_apart(ArmRound *arm)
 
 bool arm_round_close_sample(ArmRound *arm, Error *err)
 {
-    Sample *sample = &arm->sample;
-    const int64_t cpu = backend_cpu(arm);
-    sample->server_cpu_seconds =
-        cpu >= 0 && arm->cpu_before >= 0 ? clock_seconds(cpu - arm->cpu_before) : NAN;
-    if (arm->client_set != NULL)
-        client_set_add_latencies(arm->client_set, &arm->latencies.transaction,
-                                 arm->latencies.statements);
-    if (arm->client_set != NULL && program_tells_clients_apart(arm->course->program))
+    const ClientSet *clients = arm->target.clients;
+    if (clients != NULL)
+        client_set_add_latencies(clients, &arm->latencies.transaction, arm->latencies.statements);
+    if (clients != NULL && program_tells_clients_apart(arm->target.program))
         rate_clients_apart(arm);
-    ServerWork work;
-    if (!server_work_done(arm->member->server, arm->monitor, arm->course->timeout, &work, err))
+
+    ServerUsage after;
+    if (!read_usage(arm, &after, err))
         return false;
-    sample->wal_bytes = work.wal_bytes - arm->work_before.wal_bytes;
-    sample->checkpoints = work.checkpoints - arm->work_before.checkpoints;
-    sample->autovacuums = work.autovacuums - arm->work_before.autovacuums;
+    const ServerUsage *usage = &arm->usage;
+    arm->usage = server_usage_between(&arm->usage, &after);
+    Sample *sample = &arm->sample;
+    /* pgbench's backends may still be on their way out, and so be counted twice or not at all. */
+    sample->server_cpu_seconds =
+        clients != NULL ? usage->client_cpu + usage->other_cpu + usage->ended_cpu : NAN;
+    sample->wal_bytes = usage->wal_bytes;
+    sample->checkpoints = usage->checkpoints;
+    sample->autovacuums = usage->autovacuums;
     return true;
 }

@@ -1,265 +1,214 @@
 #include "measure/comparison.h"
 
-#include <math.h>
-
-#include "base/clock.h"
+#include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/progress.h"
-#include "measure/round.h"
-#include "stats/estimate.h"
+#include "measure/arm_settings.h"
+#include "server/memory_limit.h"
+#include "measure/answer_check.h"
+
+#define FILES_BESIDE_CLIENTS 64
 
 typedef struct {
-    const MeasureSetting *setting;
-    ComparisonState course;
-    Status *statuses;
-    bool *taking_part;
-    Tally **tallies; /* for each build, of the rounds that every build still in the cell has */
-    size_t rounds_done;
-    int32_t last_number;
-    int32_t rounds_planned; /* 0 until the cost of a round is known */
-    bool has_evidence;
-} Progress;
+    RunState *run;
+    const Comparison *comparison;
+    ArmState *states;
+    int64_t *memory; /* that each arm is expected to take */
+    int64_t usable_memory;
+    ProgressReport progress;
+    size_t block;
+    size_t block_count;
+} ComparisonState;
 
-static size_t build_count(const Progress *progress)
+static bool has_connections(const ComparisonState *state, const size_t *arms, size_t count)
 {
-    return progress->setting->fleet->count;
-}
-
-static bool anyone_left(const Progress *progress)
-{
-    for (size_t i = 0; i < build_count(progress); i++) {
-        if (progress->taking_part[i])
-            return true;
+    const RunState *run = state->run;
+    for (size_t build = 0; build < run->plan->builds.count; build++) {
+        int64_t wanted = 0;
+        for (size_t i = 0; i < count; i++) {
+            const ArmState *arm = &state->states[arms[i]];
+            if (installations_share_a_server(run->installations[build], arm->installation))
+                wanted += arm->cell->clients + SPARE_CONNECTIONS;
+        }
+        if (wanted > run->free_connections[build])
+            return false;
     }
-    return false;
+    return true;
 }
 
-/* `samples` has an item for each build, which is NULL for one that is out. */
-static void add_tallies(Progress *progress, const Sample *const *samples)
+/* A cell's builds always go together: the memory limit was shared out among them. */
+static bool block_fits(void *context, const size_t *arms, size_t count)
 {
-    for (size_t i = 0; i < build_count(progress); i++) {
-        progress->tallies[i] = mem_grow(progress->tallies[i], progress->rounds_done, sizeof(Tally));
-        if (samples[i] != NULL)
-            progress->tallies[i][progress->rounds_done] =
-                (Tally){(double)samples[i]->transactions, samples[i]->seconds};
+    const ComparisonState *state = context;
+    bool one_cell = true;
+    int64_t memory = 0;
+    int64_t files = FILES_BESIDE_CLIENTS;
+    for (size_t i = 0; i < count; i++) {
+        const ArmState *arm = &state->states[arms[i]];
+        one_cell = one_cell && arm->cell == state->states[arms[0]].cell;
+        memory += state->memory[arms[i]];
+        files += arm->cell->clients + FILES_BESIDE_CLIENTS;
     }
-    progress->rounds_done++;
+    const int64_t file_limit = host_raise_file_limit();
+    return one_cell ||
+           (count <= CONFIG_MAX_BUILDS && memory <= state->usable_memory &&
+            (file_limit < 0 || files <= file_limit) && has_connections(state, arms, count));
 }
 
-static const Sample *find_round(const Result *result, int32_t number)
+/* A limit that the user chose is taken as what a server may really need. */
+static void expect_memory(ComparisonState *state)
 {
-    for (size_t i = 0; i < result->sample_count; i++) {
-        if (result->samples[i].round == number)
-            return &result->samples[i];
+    const int64_t chosen = state->run->plan->config->memory_limit;
+    state->usable_memory = chosen > 0 ? memory_limit_usable() : memory_limit_usable() / 2;
+    for (size_t i = 0; i < state->comparison->arm_count; i++) {
+        const CellNeeds needs = arm_needs(state->run, state->states[i].arm);
+        if (state->states[i].installation->remote == NULL)
+            state->memory[i] = chosen > 0 ? number_min(chosen, state->usable_memory / 2)
+                                          : sizes_expected_memory(&needs);
+    }
+}
+
+/* The smaller cell in which this arm's build ran out of memory, or NULL. */
+static const Cell *smaller_failure(const RunState *run, const ArmState *arm)
+{
+    const Plan *plan = run->plan;
+    for (size_t i = 0; i < plan->matrix.count; i++) {
+        const size_t other =
+            plan->comparisons.measured_as[i] * plan->builds.count + arm->arm->build_index;
+        if (run->statuses[other] == STATUS_OUT_OF_MEMORY &&
+            cell_is_no_smaller(arm->cell, &run->cells[i]))
+            return &run->cells[i];
     }
     return NULL;
 }
 
-static void take_up(Progress *progress, const CellRecord *earlier)
+static bool fail_if_hopeless(RunState *run, ArmState *arm, Error *err)
 {
-    const Sample *samples[CONFIG_MAX_BUILDS] = {0};
-    progress->has_evidence = true;
-    for (size_t i = 0; i < build_count(progress); i++) {
-        const Result *result = &earlier->results[i];
-        if (result->sample_count > 0 &&
-            result->samples[result->sample_count - 1].round > progress->last_number)
-            progress->last_number = result->samples[result->sample_count - 1].round;
-        if (progress->taking_part[i] && result->evidence.count == 0)
-            progress->has_evidence = false;
-    }
-    for (int32_t number = 1; number <= progress->last_number; number++) {
-        bool whole = true;
-        for (size_t i = 0; i < build_count(progress); i++) {
-            samples[i] = find_round(&earlier->results[i], number);
-            whole = whole && (samples[i] != NULL || !progress->taking_part[i]);
-        }
-        if (whole)
-            add_tallies(progress, samples);
-    }
-}
-
-/* The least that any build still in the cell has had. */
-static double seconds_done(const Progress *progress)
-{
-    double least = INFINITY;
-    for (size_t i = 0; i < build_count(progress); i++) {
-        double total = 0;
-        for (size_t r = 0; r < progress->rounds_done; r++)
-            total += progress->tallies[i][r].seconds;
-        least = progress->taking_part[i] ? fmin(least, total) : least;
-    }
-    return least;
-}
-
-static bool is_precise_enough(const Progress *progress)
-{
-    const double precision = progress->setting->fleet->inputs->config->precision / 100;
-    size_t others = 0;
-    for (size_t i = 1; i < build_count(progress); i++)
-        others += progress->taking_part[i];
-    const bool ratios = progress->taking_part[0] && others > 0;
-    bool settled = !isnan(precision) && progress->rounds_done > 0;
-    for (size_t i = ratios ? 1 : 0; settled && i < build_count(progress); i++) {
-        if (!progress->taking_part[i])
-            continue;
-        const Estimate estimate =
-            ratios
-                ? estimate_ratio(progress->tallies[0], progress->tallies[i], progress->rounds_done)
-                : estimate_rate(progress->tallies[i], progress->rounds_done);
-        settled = estimate_is_settled(&estimate, precision, ratios);
-    }
-    return settled;
-}
-
-static bool is_finished(const Progress *progress)
-{
-    const Config *config = progress->setting->fleet->inputs->config;
-    if (!anyone_left(progress) || is_precise_enough(progress))
+    const Error *no_tables = run->tables[run_state_index(run, arm->arm)]->failure;
+    const Cell *smaller = smaller_failure(run, arm);
+    if (!arm_state_is_running(arm) || (no_tables == NULL && smaller == NULL))
         return true;
-    /* A kill between two builds' outcomes: more rounds would have nothing to pair with. */
-    for (size_t i = 0; i < build_count(progress); i++) {
-        if (progress->statuses[i] == STATUS_OK)
-            return true;
+    Error failure;
+    if (no_tables != NULL)
+        failure = *no_tables;
+    else
+        error_set(&failure, ERROR_MEMORY,
+                  "not tried, as %d partitions with %d client%s ran out of memory", smaller->parts,
+                  smaller->clients, smaller->clients == 1 ? "" : "s");
+    return arm_state_fail(arm, run, status_of_failure(&failure), &failure, "", err);
+}
+
+static void warn_of_different_rows(const ComparisonState *state)
+{
+    RunState *run = state->run;
+    for (size_t i = 0; i < state->comparison->pair_count; i++) {
+        const ArmPair *pair = &state->comparison->pairs[i];
+        const DatasetUse *first =
+            run->tables[run_state_index(run, state->states[pair->baseline].arm)];
+        const DatasetUse *other = run->tables[run_state_index(run, state->states[pair->arm].arm)];
+        if (!datasets_differ_by_chance(first, other))
+            continue;
+        char *warning = str_format("%s draws values at random or from the clock, and does not give "
+                                   "all sides the same rows, so a ratio may come from the rows",
+                                   other->spec->description);
+        run_state_warn(run, warning);
+        free(warning);
     }
-    if (progress->rounds_planned > 0)
-        return progress->rounds_done >= (size_t)progress->rounds_planned;
-    /* A resumed cell may lack only its outcome. */
-    return progress->has_evidence &&
-           (config->rounds > 0 || seconds_done(progress) >= 0.98 * config->time) &&
-           progress->rounds_done >= (size_t)schedule_rounds(config, INFINITY);
 }
 
-/* How long the round that was just prepared should measure each build. */
-static double plan_round(Progress *progress, double overhead)
+static void report_block(void *context, double share)
 {
-    const Config *config = progress->setting->fleet->inputs->config;
-    const int32_t done = (int32_t)progress->rounds_done;
-    if (progress->rounds_planned == 0)
-        progress->rounds_planned = (int32_t)number_max(schedule_rounds(config, overhead), done + 1);
-    const double left = config->time - (done > 0 ? seconds_done(progress) : 0);
-    return fmax(left / (progress->rounds_planned - done),
-                config->time / progress->rounds_planned / 2);
+    const ComparisonState *state = context;
+    state->progress.report(state->progress.context,
+                           ((double)state->block + share) / (double)state->block_count);
 }
 
-bool measure_note_failure(const MeasureSetting *setting, const Job *job, const BuildState *member,
-                          Status status, const Error *failure, const char *log, Error *err)
+static bool measure_blocks(ComparisonState *state, Error *err)
 {
-    char *cell = cell_describe(&job->planned->cell);
-    char *message =
-        str_format("%s%s%s", failure->message, failure->hint[0] ? ". " : "", failure->hint);
-    progress_warn("%s: %s on \"%s\": %s", status_name(status), cell, member->choice->name, message);
-    const bool ok = journal_add_outcome(setting->journal, &job->planned->cell, member->choice->name,
-                                        status, message, log[0] ? log : failure->detail, err);
-    free(message);
-    free(cell);
-    return ok;
-}
-
-static size_t build_of(const Progress *progress, const ArmRound *arm)
-{
-    return (size_t)(arm->member - progress->setting->fleet->members);
-}
-
-static bool save_failures(Progress *progress, const Round *round, Error *err)
-{
+    expect_memory(state);
+    Block *blocks = comparison_blocks(state->comparison, block_fits, state, &state->block_count);
     bool ok = true;
-    for (size_t i = 0; ok && i < round->count; i++) {
-        const Runner *runner = &round->runners[i];
-        if (runner->status == STATUS_UNFINISHED)
-            continue;
-        progress->statuses[build_of(progress, runner->arm)] = runner->status;
-        progress->taking_part[build_of(progress, runner->arm)] = false;
-        ok = measure_note_failure(progress->setting, progress->course.job, runner->arm->member,
-                                  runner->status, &runner->arm->failure, runner->log, err);
+    for (state->block = 0; ok && state->block < state->block_count; state->block++) {
+        const Block *block = &blocks[state->block];
+        for (size_t i = 0; ok && i < block->count; i++)
+            ok = fail_if_hopeless(state->run, &state->states[block->arms[i]], err);
+        ok = ok && block_measure(state->run, state->comparison, state->states, block,
+                                 (ProgressReport){report_block, state}, err);
     }
+    blocks_free(blocks, state->block_count);
     return ok;
 }
 
-static bool save_samples(Progress *progress, const Round *round, Error *err)
+/* A rate of 0 is no measurement. */
+static bool fail_if_nothing_succeeded(const RunState *run, ArmState *arm, Error *err)
 {
-    Journal *journal = progress->setting->journal;
-    const Cell *cell = &progress->course.job->planned->cell;
-    const ArmRound *arms[CONFIG_MAX_BUILDS] = {0};
-    for (size_t i = 0; i < round->count; i++)
-        arms[build_of(progress, round->runners[i].arm)] = round->runners[i].arm;
-    RoundEntry entries[CONFIG_MAX_BUILDS];
-    const Sample *samples[CONFIG_MAX_BUILDS] = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < build_count(progress); i++) {
-        if (arms[i] == NULL || !progress->taking_part[i])
-            continue;
-        const char *name = arms[i]->member->choice->name;
-        if (!progress->has_evidence &&
-            !journal_add_evidence(journal, cell, name, &arms[i]->evidence, err))
-            return false;
-        samples[i] = &arms[i]->sample;
-        entries[count++] = (RoundEntry){name, samples[i], &arms[i]->latencies};
+    int64_t succeeded = 0;
+    int64_t deadlocks = 0;
+    int64_t unserializable = 0;
+    for (size_t i = 0; i < arm->result.sample_count; i++) {
+        succeeded += arm->result.samples[i].transactions;
+        deadlocks += arm->result.samples[i].deadlocks;
+        unserializable += arm->result.samples[i].serialization_failures;
     }
-    add_tallies(progress, samples);
-    progress->has_evidence = true;
-    return count == 0 || journal_add_round(journal, cell, entries, count, err);
+    if (!arm_state_is_running(arm) || succeeded > 0)
+        return true;
+    Error failure;
+    error_set(&failure, ERROR_SQL,
+              "every timed transaction failed: %s serialization failures and %s deadlocks",
+              number_int(unserializable).text, number_int(deadlocks).text);
+    return arm_state_fail(arm, run, STATUS_FAILED, &failure, "", err);
 }
 
-static bool run_round(Progress *progress, Error *err)
+static bool finish_arm(const RunState *run, ArmState *arm, Error *err)
 {
-    Round round;
-    round_init(&round, &progress->course, ++progress->last_number, progress->taking_part);
-    const bool ok = round_prepare(&round, err) &&
-                    round_measure(&round, plan_round(progress, round.overhead), err) &&
-                    (progress->has_evidence || round_gather_evidence(&round, err)) &&
-                    save_failures(progress, &round, err) &&
-                    (round.spoiled || save_samples(progress, &round, err));
-    round_free(&round);
-    progress->setting->report(progress->setting->context,
-                              (double)progress->rounds_done / fmax(progress->rounds_planned, 1));
+    if (!arm_state_is_running(arm))
+        return true;
+    Facts count = {0};
+    facts_set(&count, "rounds", "", "count", number_int((int64_t)arm->result.sample_count).text);
+    *arm->status = STATUS_OK;
+    const bool ok =
+        arm_state_save_evidence(arm, run, &count, err) &&
+        journal_add_outcome(run->journal, arm->cell, arm->arm->build->name, STATUS_OK, "", "", err);
+    facts_free(&count);
     return ok;
 }
 
-static bool open_course(ComparisonState *course, const MeasureSetting *setting, const Job *job,
+bool comparison_measure(RunState *run, const Comparison *comparison, ProgressReport progress,
                         Error *err)
 {
-    const Inputs *inputs = setting->fleet->inputs;
-    const Cpus cpus = cpus_available();
-    *course = (ComparisonState){.fleet = setting->fleet,
-                                .job = job,
-                                .folder = setting->folder,
-                                .timeout = clock_from_seconds(inputs->config->timeout)};
-    if (!placement_choose(inputs->config, job->planned->cell.clients, &cpus, &course->placement,
-                          err))
-        return false;
-    course->program = inputs_program(inputs, job, err);
-    if (course->program != NULL)
-        course->pool = thread_pool_new(course->placement.threads, &course->placement.driver, err);
-    return course->pool != NULL;
-}
-
-bool measure_cell(const MeasureSetting *setting, const Job *job, const CellRecord *earlier,
-                  Status *statuses, Error *err)
-{
-    const size_t builds = setting->fleet->count;
-    bool taking_part[CONFIG_MAX_BUILDS] = {0};
-    Tally *tallies[CONFIG_MAX_BUILDS] = {0};
-    Progress progress = {
-        .setting = setting, .statuses = statuses, .taking_part = taking_part, .tallies = tallies};
-    for (size_t i = 0; i < builds; i++)
-        taking_part[i] = statuses[i] == STATUS_UNFINISHED;
-    if (earlier != NULL)
-        take_up(&progress, earlier);
-
-    bool ok = open_course(&progress.course, setting, job, err);
-    while (ok && !is_finished(&progress))
-        ok = run_round(&progress, err);
-    for (size_t i = 0; i < builds; i++) {
-        if (ok && taking_part[i]) {
-            statuses[i] = STATUS_OK;
-            ok = journal_add_outcome(setting->journal, &job->planned->cell,
-                                     setting->fleet->members[i].choice->name, STATUS_OK, "", "",
-                                     err);
-        }
-        free(tallies[i]);
+    const size_t count = comparison->arm_count;
+    ComparisonState state = {.run = run,
+                             .comparison = comparison,
+                             .states = mem_alloc(count, sizeof(ArmState)),
+                             .memory = mem_alloc(count, sizeof(int64_t)),
+                             .progress = progress};
+    bool ok = true;
+    /* After a kill between two outcomes, the others lack nothing else, unless rows were lost. */
+    bool ended = false;
+    bool sampled = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ArmState *arm = &state.states[i];
+        ok = arm_state_open(arm, run, comparison->arms[i], err);
+        ended = ended || *arm->status == STATUS_OK;
+        sampled = sampled && (arm->result.sample_count > 0 || !arm_state_is_running(arm));
     }
-    thread_pool_free(progress.course.pool);
-    program_free(progress.course.program);
+    for (size_t i = 0; ok && !sampled && i < count; i++) {
+        if (*state.states[i].status == STATUS_OK)
+            *state.states[i].status = STATUS_UNFINISHED;
+    }
+    if (ok)
+        warn_of_different_rows(&state);
+    ok = ok && ((ended && sampled) || measure_blocks(&state, err));
+    for (size_t i = 0; ok && i < count; i++)
+        ok = fail_if_nothing_succeeded(run, &state.states[i], err);
+    for (size_t i = 0; ok && i < count; i += run->plan->builds.count)
+        ok = answer_check_cell(run, &state.states[i], err);
+    ok = ok && run_state_save_warnings(run, comparison->arms[0], err);
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && finish_arm(run, &state.states[i], err);
+        arm_state_close(&state.states[i]);
+    }
+    free(state.memory);
+    free(state.states);
     return ok;
 }

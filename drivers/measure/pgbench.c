@@ -12,12 +12,12 @@
 
 static bool supervise(ArmRound *arm, pid_t pid, int64_t seconds, int32_t *status, Error *err)
 {
-    const int64_t deadline = clock_now() + seconds * NS_PER_S + arm->course->timeout;
+    const int64_t deadline = clock_now() + seconds * NS_PER_S + arm->target.timeout;
     while (!process_wait(pid, 50 * NS_PER_MS, status)) {
-        if (!interrupt_check(err) || !memory_limit_check(&arm->guard, err) ||
+        if (!interrupt_check(err) || !memory_limit_check(&arm->memory, err) ||
             (clock_now() > deadline && !FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
                                                   "pgbench was still running %g s after its time",
-                                                  clock_seconds(arm->course->timeout)))) {
+                                                  clock_seconds(arm->target.timeout)))) {
             process_end(pid);
             return false;
         }
@@ -41,25 +41,25 @@ static bool read_logs(ArmRound *arm, const char *folder, Error *err)
 
 static List arguments_for(const ArmRound *arm, int64_t seconds, const char *work, Pairs *env)
 {
-    const ComparisonState *course = arm->course;
+    const RunState *run = arm->setup.run;
     List argv = {0};
-    list_add_each(&argv, course->fleet->pgbench, "-T", number_int(seconds).text, "--log", NULL);
+    list_add_each(&argv, run->pgbench, "-T", number_int(seconds).text, "--log", NULL);
     list_add_owned(&argv, str_format("--log-prefix=%s/log", work));
-    list_add_owned(&argv, str_format("--random-seed=%u", (uint32_t)arm->seed));
-    if (strtol(course->fleet->pgbench_version, NULL, 10) >= 15)
+    list_add_owned(&argv, str_format("--random-seed=%u", (uint32_t)arm->setup.seed));
+    if (strtol(run->pgbench_version, NULL, 10) >= 15)
         list_add(&argv, "--failures-detailed");
-    repeat_add_pgbench_options(course->fleet->inputs, course->job, course->placement.threads,
-                               &argv);
-    list_add_owned(&argv, conn_string_for_child(server_endpoint(arm->member->server), env));
+    repeat_add_pgbench_options(run->plan, arm->target.arm, arm->state->cell->parts,
+                               arm->sample.threads, &argv);
+    list_add_owned(&argv, conn_string_for_child(server_endpoint(arm->target.server), env));
     return argv;
 }
 
 bool pgbench_measure(ArmRound *arm, double seconds, Error *err)
 {
     const int64_t whole = (int64_t)fmax(1, round(seconds));
-    char *work = scratch_new_path(arm->course->fleet->scratch, "pgbench");
+    char *work = scratch_new_path(arm->setup.run->scratch, "pgbench");
     char *output_path = path_join(work, "output");
-    char *scripts = path_join(arm->course->folder, "repeat");
+    char *scripts = path_join(arm->setup.run->folder, "repeat");
     Pairs env = {0};
     pairs_set(&env, "LC_ALL", "C");
     List argv = arguments_for(arm, whole, work, &env);

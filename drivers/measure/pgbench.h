@@ -1,4 +1,4 @@
-/* --driver pgbench: one build's turn in a round is one run of stock pgbench. */
+/* --driver pgbench: one arm's turn in a round is one run of stock pgbench. */
 #ifndef PARTBENCH_MEASURE_PGBENCH_H
 #define PARTBENCH_MEASURE_PGBENCH_H
 

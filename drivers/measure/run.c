@@ -1,268 +1,216 @@
 #include "measure/run.h"
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
-#include "plan/forecast.h"
-#include "store/manifest.h"
+#include "measure/arm_settings.h"
 #include "measure/comparison.h"
-#include "store/repeat.h"
-#include "measure/round.h"
-#include "server/settings.h"
-#include "dataset/build.h"
+#include "measure/run_files.h"
+#include "plan/forecast.h"
+#include "store/resume_check.h"
 
+/* The comparisons that are left to this shard, and how far along them the run is. */
 typedef struct {
-    Inputs *inputs;
-    const Record *saved;
-    RunState fleet;
-    MeasureSetting setting;
-    Status *statuses; /* for each job, one for each build */
-
-    size_t warnings_saved;
-
-    const Job *current;
-    size_t cells_done;
-    size_t cell_count;
+    const Config *config;
+    const Comparison **items;
+    size_t count;
+    size_t done;
     double forecast_done;
     double forecast_total;
     int64_t began;
-} Walk;
+} Pending;
 
-static Status *statuses_of(const Walk *walk, const Job *job)
+static void take_up_saved_run(RunState *run)
 {
-    return &walk->statuses[(size_t)(job - walk->inputs->jobs) * walk->inputs->builds.count];
+    const Plan *plan = run->plan;
+    for (size_t i = 0; i < plan->arms.count; i++) {
+        const Arm *arm = &plan->arms.items[i];
+        const CellRecord *saved = &run->saved->cells[arm->cell_index];
+        run->statuses[i] = saved->results[arm->build_index].status;
+        run->cells[arm->cell_index].parts = saved->cell.parts;
+    }
 }
 
-static const CellRecord *saved_cell(const Walk *walk, const Job *job)
+static size_t first_spec(const Plan *plan, const Comparison *comparison)
 {
-    if (walk->saved == NULL)
-        return NULL;
-    Cell cell = job->planned->cell;
-    if (cell.parts == MATRIX_PARTS_UNKNOWN && walk->saved->cell_count > 0)
-        cell.parts = walk->saved->cells[0].cell.parts;
-    return record_find(walk->saved, &cell);
+    size_t index = 0;
+    while (plan->arms.specs[index] != comparison->arms[0]->spec)
+        index++;
+    return index;
 }
 
-static bool is_pending(const Walk *walk, const Job *job)
+/* Table by table, since going from one to another copies it whole. Smaller ones come first. */
+static Pending find_pending(const RunState *run)
 {
-    bool pending = false;
-    for (size_t i = 0; i < walk->inputs->builds.count; i++)
-        pending = pending || statuses_of(walk, job)[i] == STATUS_UNFINISHED;
-    return pending && inputs_job_is_ours(walk->inputs, job);
-}
-
-static void find_pending_cells(Walk *walk)
-{
-    const Inputs *inputs = walk->inputs;
-    for (const Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
-        const CellRecord *saved = saved_cell(walk, job);
-        for (size_t i = 0; saved != NULL && i < inputs->builds.count; i++)
-            statuses_of(walk, job)[i] = saved->results[i].status;
-        if (is_pending(walk, job)) {
-            walk->cell_count++;
-            walk->forecast_total += forecast_cell_seconds(inputs, job);
+    const Plan *plan = run->plan;
+    const Comparisons *all = &plan->comparisons;
+    Pending pending = {.config = plan->config,
+                       .items = mem_alloc(all->count, sizeof(const Comparison *))};
+    size_t *specs = mem_alloc(all->count, sizeof *specs);
+    for (size_t i = 0; i < all->count; i++) {
+        const Comparison *comparison = &all->items[i];
+        bool unfinished = false;
+        for (size_t a = 0; a < comparison->arm_count; a++)
+            unfinished = unfinished || run->statuses[run_state_index(run, comparison->arms[a])] ==
+                                           STATUS_UNFINISHED;
+        specs[i] = unfinished && plan_shard_of(plan, i) == plan->shard
+                       ? first_spec(plan, comparison)
+                       : SIZE_MAX;
+    }
+    for (size_t spec = 0; spec < plan->arms.spec_count; spec++) {
+        for (size_t i = 0; i < all->count; i++) {
+            if (specs[i] != spec)
+                continue;
+            pending.items[pending.count++] = &all->items[i];
+            pending.forecast_total += forecast_seconds(plan->config, &all->items[i]);
         }
     }
+    free(specs);
+    return pending;
 }
 
-static void want_tables(Walk *walk)
+static bool check_file_limit(const Plan *plan, Error *err)
 {
-    const Inputs *inputs = walk->inputs;
-    for (const Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
-        const bool wanted =
-            is_pending(walk, job) || job->planned->cell.parts == MATRIX_PARTS_UNKNOWN;
-        for (size_t i = 0; wanted && i < walk->fleet.count; i++)
-            walk->fleet.members[i].stocks[job->spec].wanted = true;
+    const int64_t needed = (int64_t)plan->builds.count * (plan->matrix.most_clients + 64) + 64;
+    const int64_t limit = host_raise_file_limit();
+    return limit < 0 || limit >= needed ||
+           FAIL_HINT(err, ERROR_INPUT,
+                     "Raise the hard limit (ulimit -Hn), or ask for fewer clients.",
+                     "the run needs %s open files, and the limit is %s", number_int(needed).text,
+                     number_int(limit).text);
+}
+
+/* A default that a build from source keeps may shape its tables, as a setting would. */
+static void want_dataset(RunState *run, const Arm *arm)
+{
+    Pairs chosen = arm_settings(arm);
+    Pairs settings = {0};
+    pairs_set_all(&settings, &run->settings[arm->build_index].kept);
+    pairs_set_all(&settings, &chosen);
+    run->tables[run_state_index(run, arm)] =
+        dataset_set_want(&run->datasets, arm->spec, run->installations[arm->build_index],
+                         arm->build->name, &settings);
+    pairs_free(&settings);
+    pairs_free(&chosen);
+}
+
+/* A setup decides its own partition count. The raw files say what it really made. */
+static void find_partition_count(RunState *run, size_t index)
+{
+    const size_t builds = run->plan->builds.count;
+    const char *fact = NULL;
+    for (size_t i = index * builds;
+         fact == NULL && i < (index + 1) * builds && run->tables[i] != NULL; i++)
+        fact = pairs_get(&dataset_in_use(run->tables[i])->facts, "partitions");
+    Cell *cell = &run->cells[index];
+    const int32_t found = (int32_t)number_int_or(fact, number_max(cell->parts, 0));
+    if (cell->parts == CELL_PARTS_UNKNOWN)
+        cell->parts = found;
+    if (found == cell->parts)
+        return;
+    char *warning = str_format("with :parts at %d, the setup's largest table has %d partitions",
+                               cell->parts, found);
+    run_state_warn(run, warning);
+    free(warning);
+}
+
+static bool build_datasets(RunState *run, const Pending *pending, Error *err)
+{
+    const Plan *plan = run->plan;
+    run->datasets = (DatasetSet){.scratch = run->scratch,
+                                 .patience = plan->setup_patience,
+                                 .shared = config_shares_tables(plan->config)};
+    /* Every shard lists every cell, with its count. */
+    for (size_t i = 0; run->cells[0].parts == CELL_PARTS_UNKNOWN && i < plan->arms.count; i++)
+        want_dataset(run, &plan->arms.items[i]);
+    for (size_t i = 0; i < pending->count; i++) {
+        for (size_t a = 0; a < pending->items[i]->arm_count; a++)
+            want_dataset(run, pending->items[i]->arms[a]);
     }
+    List warnings = {0};
+    bool ok = dataset_set_build(&run->datasets, &warnings, err);
+    run_state_warn_all(run, &warnings);
+    for (size_t i = 0; ok && i < plan->matrix.count; i++)
+        find_partition_count(run, i);
+    for (size_t i = 0; ok && i < plan->arms.count; i++)
+        ok = run->tables[i] == NULL || arm_check_stored_settings(run, &plan->arms.items[i], err);
+    return ok;
 }
 
-/* A setup file decides its own partition count. The cells say what it really made. */
-static void learn_partition_counts(Walk *walk)
+static void warn_of_other_runs(RunState *run)
 {
-    Inputs *inputs = walk->inputs;
-    for (Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
-        const char *fact = NULL;
-        for (size_t i = 0; fact == NULL && i < walk->fleet.count; i++)
-            fact =
-                pairs_get(&walk->fleet.members[i].stocks[job->spec].snapshot.facts, "partitions");
-        Cell *cell = &job->planned->cell;
-        const int32_t found = (int32_t)number_int_or(fact, number_max(cell->parts, 0));
-        if (cell->parts == MATRIX_PARTS_UNKNOWN)
-            cell->parts = found;
-        if (job->parts == MATRIX_PARTS_UNKNOWN && !pairs_get(&inputs->config->defines, "parts"))
-            job->parts = found;
-        if (found != cell->parts)
-            inputs_warn(inputs,
-                        str_format("with :parts at %d, the setup's largest table has %d partitions",
-                                   cell->parts, found));
-    }
+    if (scratch_other_runs(run->scratch) > 0)
+        run_state_warn(run, "another partbench run is using this machine, and the two disturb each "
+                            "other's timings");
 }
 
-static void warn_of_conditions(Walk *walk)
+static bool get_ready(RunState *run, const Pending *pending, Error *err)
 {
-    if (scratch_other_runs(walk->fleet.scratch) > 0)
-        inputs_warn(walk->inputs, str_copy("another partbench run is using this machine, and the "
-                                           "two disturb each other's timings"));
-}
-
-static bool open_journal(Walk *walk, Error *err)
-{
-    const char *folder = walk->setting.folder;
-    if (walk->saved != NULL)
-        return repeat_save(&walk->fleet, folder, err);
-    const Matrix *matrix = &walk->inputs->matrix;
-    Cell *cells = mem_alloc(matrix->count, sizeof *cells);
-    int32_t *shards = mem_alloc(matrix->count, sizeof *shards);
-    for (size_t i = 0; i < matrix->count; i++) {
-        cells[i] = matrix->cells[i].cell;
-        shards[i] = matrix->cells[i].shard;
-    }
-    Facts manifest = manifest_make(&walk->fleet);
-    walk->setting.journal = journal_create(folder, &manifest, cells, shards, matrix->count, err);
-    walk->warnings_saved = walk->inputs->warnings.count;
-    facts_free(&manifest);
-    free(shards);
-    free(cells);
-    return walk->setting.journal != NULL && repeat_save(&walk->fleet, folder, err);
+    const Plan *plan = run->plan;
+    bool ok = (run->saved == NULL || resume_check_cpus(plan, run->saved, err)) &&
+              check_file_limit(plan, err) && run_state_open_builds(run, err);
+    for (size_t i = 0; ok && run->saved != NULL && i < plan->builds.count; i++)
+        ok = resume_check_build(plan->builds.items[i].name, run->installations[i]->build,
+                                run->saved, err);
+    if (ok)
+        warn_of_other_runs(run);
+    return ok && build_datasets(run, pending, err) && run_files_write(run, err);
 }
 
 /* The caller's line. The forecast shares out the time, and the pace so far scales it. */
-static char *progress_line(const Walk *walk, double share)
+static char *progress_line(const Pending *pending, double share)
 {
-    const double done =
-        walk->forecast_done + share * forecast_cell_seconds(walk->inputs, walk->current);
-    const double elapsed = clock_seconds(clock_now() - walk->began);
-    const double pace = (elapsed + 5) / (done + 5);
-    char *cell = cell_describe(&walk->current->planned->cell);
-    char *line = str_format("[%zu/%zu, %s left] %s", walk->cells_done + 1, walk->cell_count,
-                            number_duration(pace * (walk->forecast_total - done)).text, cell);
-    free(cell);
+    const Comparison *current = pending->items[pending->done];
+    const double done = pending->forecast_done + share * forecast_seconds(pending->config, current);
+    const double pace = (clock_seconds(clock_now() - pending->began) + 5) / (done + 5);
+    char *name = comparison_describe(current);
+    char *line = str_format("[%zu/%zu, %s left] %s", pending->done + 1, pending->count,
+                            number_duration(pace * (pending->forecast_total - done)).text, name);
+    free(name);
     return line;
 }
 
-/* Those that the manifest lacks, since it is written once, before the first cell. */
-static bool save_warnings(Walk *walk, Error *err)
+static void report_progress(void *context, double share)
 {
-    const Inputs *inputs = walk->inputs;
-    for (; walk->warnings_saved < inputs->warnings.count; walk->warnings_saved++) {
-        if (!journal_add_warning(walk->setting.journal, &walk->current->planned->cell,
-                                 inputs->builds.items[0].name,
-                                 inputs->warnings.items[walk->warnings_saved], err))
-            return false;
-    }
-    return true;
-}
-
-static void report_round(void *context, double share)
-{
-    /* Saved now in case of a kill. After a failure, the end of the cell tries again. */
-    Error ignored;
-    (void)!save_warnings(context, &ignored);
     char *line = progress_line(context, share);
     progress_update("%s", line);
     free(line);
 }
 
-/* The smaller cell in which this build ran out of memory, or NULL. */
-static const Cell *smaller_failure(const Walk *walk, const Job *job, size_t build)
+static bool measure_pending(RunState *run, Pending *pending, Error *err)
 {
-    const Inputs *inputs = walk->inputs;
-    for (const Job *other = inputs->jobs; other < inputs->jobs + inputs->matrix.count; other++) {
-        if (statuses_of(walk, other)[build] == STATUS_OUT_OF_MEMORY &&
-            matrix_is_no_smaller(&job->planned->cell, &other->planned->cell))
-            return &other->planned->cell;
-    }
-    return NULL;
-}
-
-static bool mark_if_doomed(Walk *walk, const Job *job, size_t build, Error *err)
-{
-    const BuildState *member = &walk->fleet.members[build];
-    Status *status = &statuses_of(walk, job)[build];
-    const Error *no_tables = member->stocks[job->spec].failure;
-    const Cell *smaller = smaller_failure(walk, job, build);
-    if (*status != STATUS_UNFINISHED || (no_tables == NULL && smaller == NULL))
-        return true;
-    Error failure;
-    if (no_tables != NULL)
-        failure = *no_tables;
-    else
-        error_set(&failure, ERROR_MEMORY,
-                  "not tried, as %d partitions with %d client%s ran out of memory", smaller->parts,
-                  smaller->clients, smaller->clients == 1 ? "" : "s");
-    *status = round_status_for(&failure);
-    return measure_note_failure(&walk->setting, job, member, *status, &failure, "", err);
-}
-
-static bool visit(Walk *walk, const Job *job, Error *err)
-{
-    walk->current = job;
-    char *line = progress_line(walk, 0);
-    progress_step("%s", line);
-    free(line);
-    warn_of_conditions(walk);
-    bool ok = true;
-    for (size_t i = 0; ok && i < walk->fleet.count; i++)
-        ok = mark_if_doomed(walk, job, i, err);
-    ok =
-        ok && measure_cell(&walk->setting, job, saved_cell(walk, job), statuses_of(walk, job), err);
-    if (ok)
-        warn_of_conditions(walk);
-    ok = ok && save_warnings(walk, err);
-    walk->cells_done++;
-    walk->forecast_done += forecast_cell_seconds(walk->inputs, job);
-    return ok;
-}
-
-/* Table by table, since going from one to another copies it whole. Smaller ones come first. */
-static bool visit_all(Walk *walk, Error *err)
-{
-    const Inputs *inputs = walk->inputs;
-    walk->began = clock_now();
-    for (size_t spec = 0; spec < inputs->dataset_spec_count; spec++) {
-        for (const Job *job = inputs->jobs; job < inputs->jobs + inputs->matrix.count; job++) {
-            if (job->spec == spec && is_pending(walk, job) && !visit(walk, job, err))
-                return false;
-        }
+    pending->began = clock_now();
+    for (; pending->done < pending->count; pending->done++) {
+        const Comparison *comparison = pending->items[pending->done];
+        char *line = progress_line(pending, 0);
+        progress_step("%s", line);
+        free(line);
+        warn_of_other_runs(run);
+        if (!comparison_measure(run, comparison, (ProgressReport){report_progress, pending}, err))
+            return false;
+        warn_of_other_runs(run);
+        if (!run_state_save_warnings(run, comparison->arms[0], err))
+            return false;
+        pending->forecast_done += forecast_seconds(pending->config, comparison);
     }
     return true;
 }
 
-static bool get_ready(Walk *walk, Error *err)
+bool run_measure(const Plan *plan, const char *folder, const Record *saved, bool *opened,
+                 Error *err)
 {
-    if ((walk->saved != NULL && !manifest_check_cpus(walk->inputs, walk->saved, err)) ||
-        !run_state_open(&walk->fleet, walk->inputs, err) ||
-        (walk->saved != NULL && !manifest_check_builds(&walk->fleet, walk->saved, err)))
-        return false;
-    warn_of_conditions(walk);
-    want_tables(walk);
-    if (!dataset_build(&walk->fleet, err))
-        return false;
-    learn_partition_counts(walk);
-    const Facts *earlier = walk->saved != NULL ? &walk->saved->manifest : NULL;
-    return settings_size(&walk->fleet, earlier, err) && open_journal(walk, err);
-}
-
-bool run_measure(Inputs *inputs, const char *folder, const Record *saved, bool *opened, Error *err)
-{
-    Walk walk = {.inputs = inputs, .saved = saved};
-    walk.setting = (MeasureSetting){
-        .fleet = &walk.fleet, .folder = folder, .report = report_round, .context = &walk};
-    walk.statuses = mem_alloc(inputs->matrix.count * inputs->builds.count, sizeof *walk.statuses);
-    bool ok = true;
-    if (saved != NULL) {
-        ok = manifest_check_inputs(inputs, saved, err) &&
-             (walk.setting.journal = journal_reopen(folder, err)) != NULL;
-    }
-    if (ok)
-        find_pending_cells(&walk);
-    const bool idle = saved != NULL && walk.cell_count == 0;
-    ok = ok && (idle || get_ready(&walk, err));
+    RunState run = run_state_new(plan, folder, saved);
+    bool ok = saved == NULL || (resume_check_inputs(plan, saved, err) &&
+                                (run.journal = journal_reopen(folder, err)) != NULL);
+    if (ok && saved != NULL)
+        take_up_saved_run(&run);
+    Pending pending = find_pending(&run);
+    ok = ok && ((saved != NULL && pending.count == 0) || get_ready(&run, &pending, err));
     *opened = ok;
-    ok = ok && (idle || visit_all(&walk, err));
-    run_state_close(&walk.fleet);
-    journal_close(walk.setting.journal);
-    free(walk.statuses);
+    ok = ok && measure_pending(&run, &pending, err);
+    free(pending.items);
+    run_state_close(&run);
     return ok;
 }

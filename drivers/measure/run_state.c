@@ -2,146 +2,207 @@
 
 #include <string.h>
 
-#include "base/file.h"
-#include "base/host.h"
 #include "base/mem.h"
-#include "base/number.h"
-#include "base/parallel.h"
 #include "base/privacy.h"
 #include "base/progress.h"
-#include "base/cache.h"
 #include "server/conn.h"
-#include "server/settings.h"
+#include "server/memory_limit.h"
+#include "server/sizes.h"
 
-/* Beside the clients: one to watch them, and one to create and drop databases. */
-#define SPARE_CONNECTIONS 2
-
-static bool open_member(RunState *fleet, BuildState *member, Error *err)
+RunState run_state_new(const Plan *plan, const char *folder, const Record *saved)
 {
-    const Config *config = fleet->inputs->config;
-    const SourceOptions options = {.configure = config->configure, .cflags = config->cflags};
-    progress_update("getting the build \"%s\" ready", member->choice->name);
-    member->stocks = mem_alloc(fleet->inputs->dataset_spec_count, sizeof *member->stocks);
-    member->server = server_open(member->choice->spec, &options, fleet->scratch, err);
-    if (member->server == NULL)
-        error_context(err, "build \"%s\"", member->choice->name);
-    return member->server != NULL;
+    const size_t builds = plan->builds.count;
+    RunState run = {.plan = plan, .folder = folder, .saved = saved};
+    run.installations = mem_alloc(builds, sizeof(Installation *));
+    run.settings = mem_alloc(builds, sizeof *run.settings);
+    run.free_connections = mem_alloc(builds, sizeof *run.free_connections);
+    run.tables = mem_alloc(plan->arms.count, sizeof(const DatasetUse *));
+    run.statuses = mem_alloc(plan->arms.count, sizeof *run.statuses);
+    run.cells = mem_alloc(plan->matrix.count, sizeof *run.cells);
+    memcpy(run.cells, plan->matrix.cells, plan->matrix.count * sizeof *run.cells);
+    run.memory_limit =
+        plan->config->memory_limit >= 0 ? plan->config->memory_limit : memory_limit_default(builds);
+    list_add_all(&run.warnings, &plan->warnings);
+    return run;
 }
 
-static bool check_room(const RunState *fleet, const BuildState *member, Error *err)
+static bool blame(const RunState *run, size_t build, Error *err)
 {
-    Remote *remote = server_remote(member->server);
-    if (remote == NULL)
-        return true;
+    if (err->kind != ERROR_INTERRUPTED)
+        error_context(err, "build \"%s\"", run->plan->builds.items[build].name);
+    return false;
+}
+
+static bool open_installation(RunState *run, size_t build, Error *err)
+{
+    const BuildChoice *choice = &run->plan->builds.items[build];
+    const SourceOptions options = plan_source_options(run->plan);
+    progress_update("getting the build \"%s\" ready", choice->name);
+    run->installations[build] = installation_open(choice->spec, &options, run->scratch, err);
+    if (run->installations[build] == NULL)
+        return blame(run, build, err);
+    const char *unbuilt = run->installations[build]->build->unbuilt;
+    char *warning = str_format("build \"%s\": %s", choice->name, unbuilt);
+    if (unbuilt[0] != '\0')
+        run_state_warn(run, warning);
+    free(warning);
+    return true;
+}
+
+/* A cell's builds must fit on a running server together. Other arms can go in blocks. */
+static bool check_room(RunState *run, size_t build, Error *err)
+{
+    const Installation *own = run->installations[build];
+    const Matrix *matrix = &run->plan->matrix;
     int64_t sharers = 0;
-    for (size_t i = 0; i < fleet->count; i++) {
-        const Remote *other = server_remote(fleet->members[i].server);
-        sharers += other != NULL && remote_is_same_server(remote, other);
-    }
-    const Matrix *matrix = &fleet->inputs->matrix;
-    if (remote_check_room(remote, sharers * (matrix->most_clients + SPARE_CONNECTIONS),
-                          matrix->most_clients * settings_usual_relations(matrix), err))
-        return true;
-    error_context(err, "build \"%s\"", member->choice->name);
-    return false;
-}
-
-static bool check_file_limit(const RunState *fleet, Error *err)
-{
-    const int64_t clients = fleet->inputs->matrix.most_clients;
-    const int64_t needed = (int64_t)fleet->count * (clients + 64) + 64;
-    const int64_t limit = host_raise_file_limit();
-    if (limit < 0 || limit >= needed)
-        return true;
-    error_set(err, ERROR_INPUT, "the run needs %s open files, and the limit is %s",
-              number_int(needed).text, number_int(limit).text);
-    error_hint(err, "Raise the hard limit (ulimit -Hn), or ask for fewer clients.");
-    return false;
+    for (size_t i = 0; i < run->plan->builds.count; i++)
+        sharers += installations_share_a_server(own, run->installations[i]);
+    return own->remote == NULL ||
+           remote_check_room(own->remote, sharers * (matrix->most_clients + SPARE_CONNECTIONS),
+                             matrix->most_clients * sizes_usual_relations(matrix->most_parts),
+                             &run->free_connections[build], err) ||
+           blame(run, build, err);
 }
 
 /* The newest build's, as older ones lack parts of the language and cannot count deadlocks. */
-static bool find_pgbench(RunState *fleet, Error *err)
+static bool find_pgbench(RunState *run, Error *err)
 {
     const Build *newest = NULL;
-    for (size_t i = 0; i < fleet->count; i++) {
-        const Build *build = server_build(fleet->members[i].server);
+    for (size_t i = 0; i < run->plan->builds.count; i++) {
+        const Build *build = run->installations[i]->build;
         if (build->bindir[0] != '\0' && build->major >= (newest != NULL ? newest->major : 15))
             newest = build;
     }
-    const char *chosen = fleet->inputs->config->pgbench;
-    fleet->pgbench = chosen != NULL ? str_copy(chosen) : build_find_client(newest, "pgbench");
-    for (size_t i = 0; fleet->pgbench == NULL && i < fleet->count; i++)
-        fleet->pgbench = build_find_client(server_build(fleet->members[i].server), "pgbench");
-    if (fleet->pgbench == NULL)
+    const char *chosen = run->plan->config->pgbench;
+    run->pgbench = chosen != NULL ? str_copy(chosen) : build_find_client(newest, "pgbench");
+    for (size_t i = 0; run->pgbench == NULL && i < run->plan->builds.count; i++)
+        run->pgbench = build_find_client(run->installations[i]->build, "pgbench");
+    if (run->pgbench == NULL)
         return FAIL_HINT(err, ERROR_INPUT, "Name one with --pgbench PATH.", "found no pgbench");
     List argv = {0};
-    list_add_each(&argv, fleet->pgbench, "--version", NULL);
+    list_add_each(&argv, run->pgbench, "--version", NULL);
     Text output = {0};
     const bool ok = process_check(&(Command){.argv = &argv}, &output, err);
     const char *version = strstr(text_string(&output), ") ");
     version = version != NULL ? version + 2 : "";
-    fleet->pgbench_version = str_copy_bytes(version, strcspn(version, " \n"));
+    run->pgbench_version = str_copy_bytes(version, strcspn(version, " \n"));
     text_free(&output);
     list_free(&argv);
     return ok;
 }
 
-/* An idle server keeps its memory while another works, so they must all fit at once. */
-static int64_t default_memory_limit(size_t servers)
+/* Before any table is built, so that a mistyped setting costs no time. */
+static bool try_each_variation(const RunState *run, size_t build, Error *err)
 {
-    const int64_t available = host_memory_now().available;
-    const int64_t usable = available > 0 ? number_min(available, host_memory()) : host_memory();
-    return number_min(usable / 2, usable * 2 / 3 / (int64_t)servers);
+    const Plan *plan = run->plan;
+    uint64_t *tried = NULL;
+    size_t tried_count = 0;
+    bool ok = true;
+    for (size_t i = build; ok && i < plan->arms.count; i += plan->builds.count) {
+        const uint64_t digest = dataset_settings_digest(&plan->arms.items[i].varied->settings);
+        size_t earlier = 0;
+        while (earlier < tried_count && tried[earlier] != digest)
+            earlier++;
+        if (earlier < tried_count)
+            continue;
+        *MEM_PUSH(tried, tried_count) = digest;
+        Pairs chosen = arm_settings(&plan->arms.items[i]);
+        Pairs settings = {0};
+        pairs_set_all(&settings, &run->settings[build].base);
+        pairs_set_all(&settings, &chosen);
+        ShownSettings shown = {0};
+        ok = chosen.count == 0 || settings_try(run->settings[build].server, &settings, &shown, err);
+        shown_settings_free(&shown);
+        pairs_free(&settings);
+        pairs_free(&chosen);
+    }
+    free(tried);
+    return ok || blame(run, build, err);
 }
 
-bool run_state_open(RunState *fleet, Inputs *inputs, Error *err)
+static bool settle_settings(RunState *run, Error *err)
 {
-    const Config *config = inputs->config;
-    *fleet = (RunState){.inputs = inputs, .count = inputs->builds.count};
-    fleet->members = mem_alloc(fleet->count, sizeof *fleet->members);
-    fleet->memory_limit =
-        config->memory_limit >= 0 ? config->memory_limit : default_memory_limit(fleet->count);
-    if (!check_file_limit(fleet, err) || (fleet->scratch = scratch_new(err)) == NULL)
+    const BuildChoices *builds = &run->plan->builds;
+    ServerRequest *requests = mem_alloc(builds->count, sizeof *requests);
+    for (size_t i = 0; i < builds->count; i++)
+        requests[i].installation = run->installations[i];
+    bool ok = server_pool_assign(&run->servers, requests, builds->count, err);
+    for (size_t i = 0; i < builds->count; i++)
+        run->settings[i] =
+            (BuildSettings){.server = requests[i].server, .chosen = &builds->items[i].settings};
+    free(requests);
+    size_t culprit = 0;
+    ok = ok && (settings_make_equal(run->settings, builds->count, &culprit, err) ||
+                blame(run, culprit, err));
+    for (size_t i = 0; ok && i < builds->count; i++)
+        ok = try_each_variation(run, i, err);
+    return ok;
+}
+
+bool run_state_open_builds(RunState *run, Error *err)
+{
+    const size_t builds = run->plan->builds.count;
+    run->scratch = scratch_new(err);
+    if (run->scratch == NULL)
         return false;
-    privacy_add_secret(scratch_folder(fleet->scratch), "SCRATCH");
+    privacy_add_secret(scratch_folder(run->scratch), "SCRATCH");
     char *cache = cache_root(); /* which is in the flags of every build that was made there */
     privacy_add_secret(cache, "CACHE");
     free(cache);
 
     bool ok = true;
-    for (size_t i = 0; ok && i < fleet->count; i++) {
-        fleet->members[i].choice = &inputs->builds.items[i];
-        ok = open_member(fleet, &fleet->members[i], err);
-    }
+    for (size_t i = 0; ok && i < builds; i++)
+        ok = open_installation(run, i, err);
     conn_forget_environment();
-    for (size_t i = 0; ok && i < fleet->count; i++)
-        ok = check_room(fleet, &fleet->members[i], err);
-    return ok && (!config_uses_pgbench(config) || find_pgbench(fleet, err)) &&
-           settings_agree(fleet, err);
+    for (size_t i = 0; ok && i < builds; i++)
+        ok = check_room(run, i, err);
+    return ok && (!config_uses_pgbench(run->plan->config) || find_pgbench(run, err)) &&
+           settle_settings(run, err);
 }
 
-static void close_server(void *context, size_t index)
+void run_state_close(RunState *run)
 {
-    server_close(((RunState *)context)->members[index].server);
-}
-
-void run_state_close(RunState *fleet)
-{
-    /* Removing thousands of files mostly waits for the disk. */
-    parallel_run(fleet->count, (int32_t)fleet->count, close_server, fleet);
-    for (size_t i = 0; i < fleet->count; i++) {
-        BuildState *member = &fleet->members[i];
-        for (size_t r = 0; member->stocks != NULL && r < fleet->inputs->dataset_spec_count; r++) {
-            snapshot_release(&member->stocks[r].snapshot);
-            free(member->stocks[r].failure);
-        }
-        free(member->stocks);
-        server_settings_free(&member->found);
-        pairs_free(&member->settings);
+    server_pool_free(&run->servers);
+    dataset_set_free(&run->datasets);
+    for (size_t i = 0; i < run->plan->builds.count; i++) {
+        installation_close(run->installations[i]);
+        build_settings_free(&run->settings[i]);
     }
-    scratch_free(fleet->scratch);
-    free(fleet->members);
-    free(fleet->pgbench);
-    free(fleet->pgbench_version);
-    *fleet = (RunState){0};
+    scratch_free(run->scratch);
+    journal_close(run->journal);
+    void *const arrays[] = {run->installations, run->settings,       run->free_connections,
+                            run->tables,        run->statuses,       run->cells,
+                            run->pgbench,       run->pgbench_version};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    list_free(&run->warnings);
+    *run = (RunState){0};
+}
+
+size_t run_state_index(const RunState *run, const Arm *arm)
+{
+    return (size_t)(arm - run->plan->arms.items);
+}
+
+void run_state_warn(RunState *run, const char *warning)
+{
+    if (list_add_once(&run->warnings, warning))
+        progress_warn("%s", warning);
+}
+
+void run_state_warn_all(RunState *run, List *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        run_state_warn(run, warnings->items[i]);
+    list_free(warnings);
+}
+
+bool run_state_save_warnings(RunState *run, const Arm *arm, Error *err)
+{
+    for (; run->warnings_saved < run->warnings.count; run->warnings_saved++) {
+        if (!journal_add_warning(run->journal, &run->cells[arm->cell_index], arm->build->name,
+                                 run->warnings.items[run->warnings_saved], err))
+            return false;
+    }
+    return true;
 }

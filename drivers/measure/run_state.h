@@ -1,37 +1,55 @@
-/* The servers of a run, one for each build, and the tables that each has ready. */
+/* What a run holds from its start to its end: its builds, datasets, servers and raw files. */
 #ifndef PARTBENCH_MEASURE_RUN_STATE_H
 #define PARTBENCH_MEASURE_RUN_STATE_H
 
-#include "server/server.h"
-#include "plan/inputs.h"
+#include "dataset/dataset_set.h"
+#include "plan/plan.h"
+#include "server/server_pool.h"
+#include "server/settings.h"
+#include "store/journal.h"
+#include "store/record.h"
 
-/* One spec's tables on one build. */
-typedef struct {
-    bool wanted;
-    Snapshot snapshot;
-    Error *failure; /* NULL unless this build could not make them */
-} Dataset;
-
-typedef struct {
-    const BuildChoice *choice;
-    Server *server;
-    Pairs settings;       /* all that it is started with, but for a cell's own */
-    ServerSettings found; /* what it made of them */
-    Dataset *stocks;      /* one for each spec */
-} BuildState;
+/* Beside an arm's clients: one to watch them, and one to create and drop databases. */
+#define SPARE_CONNECTIONS 2
 
 typedef struct {
-    Inputs *inputs;
+    const Plan *plan;
+    const char *folder;
+    const Record *saved; /* NULL for a new run */
     Scratch *scratch;
-    BuildState *members;
-    size_t count;
-    char *pgbench; /* for --driver pgbench: one program for all builds */
-    char *pgbench_version;
+    /* These three have an item for each build. */
+    Installation **installations;
+    BuildSettings *settings;
+    int64_t *free_connections; /* on a running server */
+    ServerPool servers;
     int64_t memory_limit; /* for each server; 0 for none */
+    char *pgbench;        /* for --driver pgbench: one program for all builds */
+    char *pgbench_version;
+
+    DatasetSet datasets;
+    const DatasetUse **tables; /* for each of the plan's arms, or NULL where it needs none */
+    Cell *cells;               /* the plan's, each with its partition count known */
+    Status *statuses;          /* for each of the plan's arms */
+
+    Journal *journal;
+    List warnings;
+    size_t warnings_saved;
 } RunState;
 
-/* Finds every build and proves that it starts with its settings. Close it after a failure too. */
-MUST_CHECK bool run_state_open(RunState *fleet, Inputs *inputs, Error *err);
-void run_state_close(RunState *fleet);
+/* Starts no server. Free it with run_state_close(). */
+RunState run_state_new(const Plan *plan, const char *folder, const Record *saved);
+/* Finds every build, and proves that it starts under each of the user's settings. */
+MUST_CHECK bool run_state_open_builds(RunState *run, Error *err);
+void run_state_close(RunState *run);
+
+/* An arm's place in `tables` and `statuses`. */
+size_t run_state_index(const RunState *run, const Arm *arm);
+
+/* Shows a warning about the whole run, unless it has been shown, and keeps it to be saved. */
+void run_state_warn(RunState *run, const char *warning);
+/* Warns of each, and empties the list. */
+void run_state_warn_all(RunState *run, List *warnings);
+/* Those that the manifest lacks. The arm only says where the run was. */
+MUST_CHECK bool run_state_save_warnings(RunState *run, const Arm *arm, Error *err);
 
 #endif

@@ -16,6 +16,7 @@
  */
 #define SLOW_TRANSACTION 1.5e-3
 #define SLOW_CHUNKS 3
+#define AFFORDABLE_SWEEP 1.0 /* seconds, which are worth spending to have both sides warm */
 #define VERY_SLOW_TRANSACTION 0.1
 /* Slices must suit the slowest client, but like clients differ by this factor in a short phase. */
 #define CHANCE_SPREAD 2
@@ -24,9 +25,9 @@
 static bool work(ArmRound *arm, const Phase *phase, Error *err)
 {
     PhaseTotals totals;
-    if (!arm_round_work(arm, phase, &totals, err))
+    if (!arm_round_run(arm, phase, &totals, err))
         return false;
-    const double mean = clock_seconds(totals.wall) * arm->course->job->planned->cell.clients /
+    const double mean = clock_seconds(totals.wall) * arm->state->cell->clients /
                         (double)number_max(totals.ended, 1);
     arm->latency = fmax(mean, clock_seconds(totals.slowest_pace) / CHANCE_SPREAD);
     return true;
@@ -35,19 +36,17 @@ static bool work(ArmRound *arm, const Phase *phase, Error *err)
 /* The latency without the time spent queueing for a CPU. */
 static double cost_of_transaction(const ArmRound *arm)
 {
-    const ComparisonState *course = arm->course;
-    const Cpus all = cpus_available();
-    const int32_t pinned = cpus_count(&course->placement.server);
-    const double cpus = pinned > 0 ? pinned : cpus_count(&all);
-    return arm->latency * fmin(1, cpus / course->job->planned->cell.clients);
+    const int32_t pinned = cpus_count(&arm->setup.placement->server);
+    const double cpus = pinned > 0 ? pinned : cpus_usable();
+    return arm->latency * fmin(1, cpus / arm->state->cell->clients);
 }
 
 static int64_t *read_keys(const ArmRound *arm, size_t *count)
 {
-    const char *keys = pairs_get(&arm->stock->snapshot.facts, "keys");
+    const char *keys = pairs_get(&arm->state->dataset->facts, "keys");
     int64_t *values = NULL;
     *count = 0;
-    while (keys != NULL && *keys != '\0' && workload_key_variable(arm->course->job->workload)) {
+    while (keys != NULL && *keys != '\0' && workload_key_variable(arm->target.arm->workload)) {
         char *end = NULL;
         *MEM_PUSH(values, *count) = strtoll(keys, &end, 10);
         keys = end + (*end != '\0');
@@ -55,16 +54,21 @@ static int64_t *read_keys(const ArmRound *arm, size_t *count)
     return values;
 }
 
+void warmup_note_coverage(ArmRound *arm, double share)
+{
+    if (arm->state->cell->parts > 0)
+        facts_set_real(&arm->evidence, "warmup", "", "covered", share);
+}
+
 static bool sweep(ArmRound *arm, Error *err)
 {
-    const ComparisonState *course = arm->course;
     Phase phase = {.kind = PHASE_WARM_UP};
     int64_t *keys = read_keys(arm, &phase.key_count);
-    int64_t total = DRAWS_FOR_A_PARTITION * (int64_t)course->job->planned->cell.parts;
+    int64_t total = DRAWS_FOR_A_PARTITION * (int64_t)arm->state->cell->parts;
     if (keys != NULL) {
         phase.keys = keys;
-        phase.key_slot = program_assigned_variable(course->program,
-                                                   workload_key_variable(course->job->workload));
+        phase.key_slot = program_assigned_variable(
+            arm->target.program, workload_key_variable(arm->target.arm->workload));
         total = (int64_t)phase.key_count;
     }
     bool ok = true;
@@ -72,18 +76,19 @@ static bool sweep(ArmRound *arm, Error *err)
     for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += phase.count) {
         phase.count = number_min(total - done, (int64_t)ceil(CHUNK_SECONDS / arm->latency));
         ok = work(arm, &phase, err);
-        slow = cost_of_transaction(arm) > SLOW_TRANSACTION ? slow + 1 : 0;
+        const bool costly = cost_of_transaction(arm) > SLOW_TRANSACTION &&
+                            (double)(total - done) * arm->latency > AFFORDABLE_SWEEP;
+        slow = costly ? slow + 1 : 0;
     }
     if (total > 0)
-        facts_set(&arm->evidence, "warmup", "", "covered",
-                  number_real((double)done / (double)total).text);
+        warmup_note_coverage(arm, (double)done / (double)total);
     free(keys);
     return ok;
 }
 
 bool warmup_run(ArmRound *arm, Error *err)
 {
-    const Program *program = arm->course->program;
+    const Program *program = arm->target.program;
     const int64_t scripts = (int64_t)program_script_count(program);
     const int64_t executions =
         program_protocol(program) == PROTOCOL_PREPARED ? EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN : 1;
@@ -97,8 +102,11 @@ bool warmup_run(ArmRound *arm, Error *err)
         /* Once more before believing it: a stall here would leave a fast build cold. */
         if (!work(arm, &phase, err))
             return false;
-        if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION)
+        if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION) {
+            warmup_note_coverage(
+                arm, fmin(1, (double)(executions + 2) / fmax(arm->state->cell->parts, 1)));
             return true;
+        }
     }
     return sweep(arm, err) &&
            work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = SETTLE_TIME}, err);

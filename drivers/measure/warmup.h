@@ -1,4 +1,4 @@
-/* Brings a arm's own connections to their steady state before anything is timed. */
+/* Brings an arm's own connections to their steady state before anything is timed. */
 #ifndef PARTBENCH_MEASURE_WARMUP_H
 #define PARTBENCH_MEASURE_WARMUP_H
 
@@ -12,5 +12,7 @@
  * grow each backend's lock table and slow every later commit, which is an effect we measure.
  */
 MUST_CHECK bool warmup_run(ArmRound *arm, Error *err);
+/* Records the share of its partitions that each backend had met when timing began. */
+void warmup_note_coverage(ArmRound *arm, double share);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define MAX_NAME_BYTES 64
 
-char *build_choices_setting_name(const char *text, size_t length)
+char *setting_name_from(const char *text, size_t length)
 {
     char *raw = str_copy_bytes(text, length);
     char *name = str_trimmed(raw);
@@ -22,6 +22,15 @@ char *build_choices_setting_name(const char *text, size_t length)
         return name;
     free(name);
     return NULL;
+}
+
+char *variable_name_from(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (!str_is_name_char(text[i]))
+            return NULL;
+    }
+    return length > 0 ? str_copy_bytes(text, length) : NULL;
 }
 
 static BuildChoice *find(const BuildChoices *builds, const char *name)
@@ -93,26 +102,68 @@ static char *setting_value(const char *text)
     return value;
 }
 
-static bool add_setting(BuildChoices *builds, const char *choice, BuildChoice *owner, Error *err)
+typedef enum { GIVEN_SETTING, GIVEN_VARIABLE, GIVEN_SETUP, GIVEN_SCRIPT } GivenKind;
+
+static const char *const option_names[] = {"--set", "--define", "--setup", "--script"};
+
+static bool add_pair(BuildChoice *build, GivenKind kind, const char *text, Error *err)
 {
-    const char *setting = owner != NULL ? choice + strlen(owner->name) + 1 : choice;
-    const size_t length = strcspn(setting, "=");
-    const size_t colon = strcspn(setting, ":");
-    if (colon < length)
-        return FAIL_HINT(err, ERROR_INPUT, "The part before the colon is a NAME given to --build.",
-                         "--set %s: there is no build \"%.*s\"", choice, (int)colon, setting);
-    char *name = setting[length] == '=' ? build_choices_setting_name(setting, length) : NULL;
+    const bool setting = kind == GIVEN_SETTING;
+    const size_t length = strcspn(text, "=");
+    char *name = text[length] != '=' ? NULL
+                 : setting           ? setting_name_from(text, length)
+                                     : variable_name_from(text, length);
     if (name == NULL)
-        return FAIL_HINT(err, ERROR_INPUT, "Write --set SETTING=VALUE or --set NAME:SETTING=VALUE.",
-                         "--set cannot take \"%s\"", choice);
-    char *value = setting_value(setting + length + 1);
-    for (size_t i = 0; i < builds->count; i++) {
-        if (owner == NULL || owner == &builds->items[i])
-            pairs_set(&builds->items[i].settings, name, value);
-    }
+        return FAIL_HINT(err, ERROR_INPUT,
+                         setting ? "Write --set SETTING=VALUE or --set BUILD:SETTING=VALUE."
+                                 : "Write NAME=VALUE, with letters, digits and _ in the name.",
+                         "%s cannot take \"%.100s\"", option_names[kind], text);
+    char *value = setting ? setting_value(text + length + 1) : str_copy(text + length + 1);
+    pairs_set(setting ? &build->settings : &build->variables, name, value);
     free(value);
     free(name);
     return true;
+}
+
+/* For a choice that starts with no build's name. A file's path is absolute by now. */
+static bool check_no_owner(GivenKind kind, const char *choice, Error *err)
+{
+    const size_t colon = strcspn(choice, kind <= GIVEN_VARIABLE ? ":=" : ":/");
+    return choice[colon] != ':' ||
+           FAIL_HINT(err, ERROR_INPUT, "The part before the colon is a NAME given to --build.",
+                     "%s %.100s: there is no build \"%.*s\"", option_names[kind], choice,
+                     (int)colon, choice);
+}
+
+/* A build's own settings and variables go over the common ones, and its own files replace them. */
+static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind kind,
+                      const List *given, Error *err)
+{
+    List common = {0};
+    List own = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < given->count; i++) {
+        const BuildChoice *owner = owner_of(builds, given->items[i]);
+        if (owner == build)
+            list_add(&own, given->items[i] + strlen(build->name) + 1);
+        else if (owner == NULL && (ok = check_no_owner(kind, given->items[i], err)))
+            list_add(&common, given->items[i]);
+    }
+    if (kind >= GIVEN_SETUP) {
+        list_add_all(kind == GIVEN_SETUP ? &build->setups : &build->scripts,
+                     own.count > 0 ? &own : &common);
+        ok = ok && (given->count == 0 || own.count + common.count > 0 ||
+                    FAIL_HINT(err, ERROR_INPUT, "Give it one too, or give one without BUILD:.",
+                              "the build \"%s\" has no %s, and another has", build->name,
+                              option_names[kind]));
+    } else {
+        list_add_all(&common, &own);
+        for (size_t i = 0; ok && i < common.count; i++)
+            ok = add_pair(build, kind, common.items[i], err);
+    }
+    list_free(&own);
+    list_free(&common);
+    return ok;
 }
 
 bool build_choices_make(BuildChoices *builds, const Config *config, Error *err)
@@ -126,13 +177,11 @@ bool build_choices_make(BuildChoices *builds, const Config *config, Error *err)
         ok = add_build(builds, config->builds.items[i], err);
     if (builds->count == 0)
         MEM_PUSH(builds->items, builds->count)->name = str_copy("postgres");
-    /* A setting for one build wins over one for all, whichever comes first. */
-    for (int32_t own = 0; own <= 1; own++) {
-        for (size_t i = 0; ok && i < config->sets.count; i++) {
-            BuildChoice *owner = owner_of(builds, config->sets.items[i]);
-            if ((owner != NULL) == own)
-                ok = add_setting(builds, config->sets.items[i], owner, err);
-        }
+    const List *const given[] = {&config->sets, &config->defines, &config->setups,
+                                 &config->scripts};
+    for (size_t i = 0; i < builds->count; i++) {
+        for (GivenKind kind = GIVEN_SETTING; ok && kind <= GIVEN_SCRIPT; kind++)
+            ok = add_given(builds, &builds->items[i], kind, given[kind], err);
     }
     return ok;
 }
@@ -143,7 +192,16 @@ void build_choices_free(BuildChoices *builds)
         free(builds->items[i].name);
         free(builds->items[i].spec);
         pairs_free(&builds->items[i].settings);
+        pairs_free(&builds->items[i].variables);
+        list_free(&builds->items[i].setups);
+        list_free(&builds->items[i].scripts);
     }
     free(builds->items);
     *builds = (BuildChoices){0};
+}
+
+bool build_choices_run_the_same(const BuildChoice *a, const BuildChoice *b)
+{
+    return pairs_equal(&a->variables, &b->variables) && lists_equal(&a->setups, &b->setups) &&
+           lists_equal(&a->scripts, &b->scripts);
 }

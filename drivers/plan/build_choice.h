@@ -1,13 +1,17 @@
-/* The builds of a run, with the settings that the user chose for each. */
+/* The builds of a run, each with the settings, variables and files that the user chose for it. */
 #ifndef PARTBENCH_PLAN_BUILD_CHOICE_H
 #define PARTBENCH_PLAN_BUILD_CHOICE_H
 
 #include "plan/config.h"
 
+/* What is given for one build wins over what is given for all. */
 typedef struct {
     char *name;
-    char *spec;     /* NULL for the machine's PostgreSQL */
-    Pairs settings; /* from --set, with names in lower case */
+    char *spec;      /* NULL for the machine's PostgreSQL */
+    Pairs settings;  /* from --set, with names in lower case */
+    Pairs variables; /* from --define */
+    List setups;
+    List scripts; /* FILE[@WEIGHT] */
 } BuildChoice;
 
 typedef struct {
@@ -15,11 +19,15 @@ typedef struct {
     size_t count;
 } BuildChoices;
 
-/* Free it after a failure too. */
+/* If one build has a setup or a script, all have. Free them after a failure too. */
 MUST_CHECK bool build_choices_make(BuildChoices *builds, const Config *config, Error *err);
 void build_choices_free(BuildChoices *builds);
+/* Whether two builds are given the same setups, scripts and variables. */
+bool build_choices_run_the_same(const BuildChoice *a, const BuildChoice *b);
 
 /* The caller's setting name in lower case, or NULL when `text` cannot be one. */
-char *build_choices_setting_name(const char *text, size_t length);
+char *setting_name_from(const char *text, size_t length);
+/* The same for a variable, whose case is kept. */
+char *variable_name_from(const char *text, size_t length);
 
 #endif

@@ -1,5 +1,7 @@
 #include "plan/cell.h"
 
+#include <string.h>
+
 #include "base/digest.h"
 #include "base/mem.h"
 #include "base/text.h"
@@ -27,12 +29,23 @@ void cell_free(Cell *cell)
     *cell = (Cell){0};
 }
 
+int cell_compare(const Cell *a, const Cell *b)
+{
+    const char *const texts[][2] = {{a->workload, b->workload},
+                                    {a->scheme, b->scheme},
+                                    {a->protocol, b->protocol},
+                                    {a->storage, b->storage},
+                                    {a->settings, b->settings}};
+    int order = a->parts != b->parts ? (a->parts > b->parts) - (a->parts < b->parts)
+                                     : (a->clients > b->clients) - (a->clients < b->clients);
+    for (size_t i = 0; order == 0 && i < COUNT_OF(texts); i++)
+        order = strcmp(texts[i][0], texts[i][1]);
+    return order;
+}
+
 bool cell_equal(const Cell *a, const Cell *b)
 {
-    return a->parts == b->parts && a->clients == b->clients &&
-           str_equal(a->workload, b->workload) && str_equal(a->scheme, b->scheme) &&
-           str_equal(a->protocol, b->protocol) && str_equal(a->storage, b->storage) &&
-           str_equal(a->settings, b->settings);
+    return cell_compare(a, b) == 0;
 }
 
 uint64_t cell_digest(const Cell *cell)
@@ -47,9 +60,21 @@ uint64_t cell_digest(const Cell *cell)
 
 char *cell_describe(const Cell *cell)
 {
-    return str_format("%s, %s, %d partition%s, %d client%s, %s%s%s%s", cell->workload, cell->scheme,
-                      cell->parts, cell->parts == 1 ? "" : "s", cell->clients,
-                      cell->clients == 1 ? "" : "s", cell->protocol,
-                      str_equal(cell->storage, "unlogged") ? ", unlogged" : "",
-                      cell->settings[0] != '\0' ? ", " : "", cell->settings);
+    Text text = {0};
+    text_addf(&text, "%s, %s, ", cell->workload, cell->scheme);
+    if (cell->parts != CELL_PARTS_UNKNOWN)
+        text_addf(&text, "%d partition%s, ", cell->parts, cell->parts == 1 ? "" : "s");
+    text_addf(&text, "%d client%s, %s%s%s%s", cell->clients, cell->clients == 1 ? "" : "s",
+              cell->protocol, str_equal(cell->storage, "unlogged") ? ", unlogged" : "",
+              cell->settings[0] != '\0' ? ", " : "", cell->settings);
+    return text_take(&text);
+}
+
+bool cell_is_no_smaller(const Cell *larger, const Cell *cell)
+{
+    Cell resized = *larger;
+    resized.parts = cell->parts;
+    resized.clients = cell->clients;
+    return larger->parts >= cell->parts && larger->clients >= cell->clients &&
+           cell_equal(&resized, cell);
 }

@@ -24,21 +24,26 @@ void config_free(Config *config)
     List *const lists[] = {&config->builds,    &config->sets,      &config->varies,
                            &config->workloads, &config->schemes,   &config->parts,
                            &config->clients,   &config->protocols, &config->storages,
-                           &config->scripts,   &config->arguments};
+                           &config->scripts,   &config->arguments, &config->setups,
+                           &config->defines,   &config->compares};
     char *const strings[] = {config->experiment, config->title,  config->thread,    config->note,
-                             config->setup,      config->driver, config->pgbench,   config->pin,
+                             config->tables,     config->driver, config->pgbench,   config->pin,
                              config->shard,      config->cflags, config->configure, config->out,
                              config->resume,     config->format, config->shape};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_free(lists[i]);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
-    pairs_free(&config->defines);
 }
 
 bool config_uses_pgbench(const Config *config)
 {
     return config->driver != NULL && str_equal(config->driver, "pgbench");
+}
+
+bool config_shares_tables(const Config *config)
+{
+    return config->tables == NULL || str_equal(config->tables, "shared");
 }
 
 bool config_split_script(const char *choice, char **path, int64_t *weight, Error *err)
@@ -63,4 +68,30 @@ const char *config_build_spec(const char *choice)
     /* The first character may be an =, so that any text can be a name. */
     const char *equals = strchr(choice + 1, '=');
     return equals != NULL ? equals + 1 : choice;
+}
+
+/* With or without what follows an @. */
+static bool names_a_file(const char *text, const char *folder)
+{
+    char *path = text[0] == '/' || text[0] == '~' ? path_absolute(text) : path_join(folder, text);
+    char *at = strrchr(path, '@');
+    bool found = file_exists(path);
+    if (!found && at != NULL) {
+        *at = '\0';
+        found = file_exists(path);
+    }
+    free(path);
+    return found;
+}
+
+const char *config_file_part(const char *choice, const char *folder)
+{
+    if (names_a_file(choice, folder))
+        return choice;
+    for (const char *at = strchr(choice, ':'); at != NULL; at = strchr(at + 1, ':')) {
+        if (at[1] != '\0' && names_a_file(at + 1, folder))
+            return at + 1;
+    }
+    const size_t length = strcspn(choice, ":/");
+    return choice[length] == ':' ? choice + length + 1 : choice;
 }

@@ -5,25 +5,34 @@
 #include "base/cpus.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "server/uri.h"
-#include "dataset/snapshot.h"
+#include "dataset/dataset_set.h"
 #include "plan/schedule.h"
-#include "dataset/build.h"
 
 #define UNTIMED_SHARE 0.14 /* the slices' starts and ends, and the evidence */
 
-double forecast_cell_seconds(const Inputs *inputs, const Job *job)
+double forecast_seconds(const Config *config, const Comparison *comparison)
 {
-    const Cpus cpus = cpus_available();
-    const Cell *cell = &job->planned->cell;
-    const double queue = ceil((double)cell->clients / cpus_count(&cpus));
-    const double parts = fmax(cell->parts, 0);
-    const double overhead = 0.07 + 3e-3 * cell->clients + parts * (4e-5 + 1.2e-4 * queue);
-    return (double)inputs->builds.count * (inputs->config->time * (1 + UNTIMED_SHARE) +
-                                           overhead * schedule_rounds(inputs->config, overhead));
+    const double cpus = (double)cpus_usable();
+    const double arms = (double)comparison->arm_count;
+    double overhead = 0;
+    for (size_t i = 0; i < comparison->arm_count; i++) {
+        const Cell *cell = comparison->arms[i]->cell;
+        overhead += 0.07 + 3e-3 * cell->clients +
+                    fmax(cell->parts, 0) * (4e-5 + 1.2e-4 * ceil(cell->clients / cpus));
+    }
+    return arms * config->time * (1 + UNTIMED_SHARE) +
+           overhead * schedule_rounds(config, schedule_is_unbroken(config), overhead / arms);
 }
 
 typedef struct {
+    const Arm *arm;
+    uint64_t settings; /* a digest of those that shape its tables */
+} CountedDataset;
+
+typedef struct {
+    Build **builds; /* NULL for one that is not known yet, or is a running server */
+    CountedDataset *counted;
+    size_t counted_count;
     double seconds;
     double longest;
     int64_t bytes;
@@ -31,74 +40,111 @@ typedef struct {
     int32_t sets;
 } TableCosts;
 
-static bool is_needed(const Inputs *inputs, size_t spec)
+static bool is_running(const BuildChoice *build)
 {
-    for (size_t i = 0; i < inputs->matrix.count; i++) {
-        if (inputs->jobs[i].spec == spec && inputs_job_is_ours(inputs, &inputs->jobs[i]))
-            return true;
-    }
-    return false;
+    return build->spec != NULL && uri_names_server(build->spec);
 }
 
-static bool add_build_costs(const Inputs *inputs, const BuildChoice *choice, TableCosts *costs,
-                            Text *output, Error *err)
+static bool find_builds(const Plan *plan, Build **builds, Text *output, Error *err)
 {
-    const SourceOptions options = {inputs->config->configure, inputs->config->cflags};
-    const bool running = choice->spec != NULL && uri_names_server(choice->spec);
-    Build *build = NULL;
-    if (!running && build_needs_work(choice->spec, &options))
-        text_addf(output,
-                  "The build \"%s\" must first be fetched or compiled, which takes extra.\n",
-                  choice->name);
-    else if (!running && (build = build_resolve(choice->spec, &options, err)) == NULL)
-        return false;
-    int64_t largest = 0;
-    for (size_t r = 0; r < inputs->dataset_spec_count; r++) {
-        const DatasetSpec *spec = inputs->specs[r];
-        if (!is_needed(inputs, r))
+    const SourceOptions options = plan_source_options(plan);
+    for (size_t i = 0; i < plan->builds.count; i++) {
+        const BuildChoice *choice = &plan->builds.items[i];
+        if (is_running(choice))
             continue;
-        largest = number_max(largest, dataset_bytes(spec->parts));
-        if (build != NULL && snapshot_seems_cached(build, spec, &choice->settings))
-            continue;
-        costs->sets++;
-        costs->seconds += dataset_seconds(spec->parts);
-        costs->longest = fmax(costs->longest, dataset_seconds(spec->parts));
-        costs->bytes += dataset_bytes(spec->parts);
-    }
-    costs->working_bytes += largest;
-    build_free(build);
-    return true;
-}
-
-bool forecast_describe(const Inputs *inputs, Text *output, Error *err)
-{
-    double measuring = 0;
-    int32_t cells = 0;
-    for (size_t i = 0; i < inputs->matrix.count; i++) {
-        const Job *job = &inputs->jobs[i];
-        if (!inputs_job_is_ours(inputs, job))
-            continue;
-        char *cell = cell_describe(&job->planned->cell);
-        const double seconds = forecast_cell_seconds(inputs, job);
-        text_addf(output, "%4d  %-56s %s\n", ++cells, cell, number_duration(seconds).text);
-        measuring += seconds;
-        free(cell);
-    }
-    text_add_char(output, '\n');
-    TableCosts costs = {0};
-    for (size_t i = 0; i < inputs->builds.count; i++) {
-        if (!add_build_costs(inputs, &inputs->builds.items[i], &costs, output, err))
+        if (build_needs_work(choice->spec, &options))
+            text_addf(output,
+                      "The build \"%s\" must first be fetched or compiled, which takes extra.\n",
+                      choice->name);
+        else if ((builds[i] = build_resolve(choice->spec, &options, err)) == NULL)
             return false;
     }
-    const Cpus cpus = cpus_available();
-    const double building = fmax(costs.longest, costs.seconds / cpus_count(&cpus));
-    text_addf(output, "%d cell%s on %zu build%s, with %d set%s of tables to build.\n", cells,
-              cells == 1 ? "" : "s", inputs->builds.count, inputs->builds.count == 1 ? "" : "s",
-              costs.sets, costs.sets == 1 ? "" : "s");
+    return true;
+}
+
+static void add_dataset(const Plan *plan, const Arm *arm, TableCosts *costs)
+{
+    const Build *build = costs->builds[arm->build_index];
+    Pairs chosen = arm_settings(arm);
+    Pairs settings = dataset_shaping_settings(arm->spec, &chosen);
+    const CountedDataset own = {arm, dataset_settings_digest(&settings)};
+    bool counted = false;
+    for (size_t i = 0; !counted && i < costs->counted_count; i++) {
+        const CountedDataset *other = &costs->counted[i];
+        const Build *theirs = costs->builds[other->arm->build_index];
+        counted = other->arm->spec == arm->spec && other->settings == own.settings &&
+                  (other->arm->build == arm->build ||
+                   (config_shares_tables(plan->config) && build != NULL && theirs != NULL &&
+                    builds_can_share_tables(theirs, build)));
+    }
+    if (!counted)
+        *MEM_PUSH(costs->counted, costs->counted_count) = own;
+    if (!counted && (build == NULL || !dataset_seems_cached(build, arm->spec, &settings))) {
+        const double seconds = dataset_expected_seconds(arm->spec->parts);
+        costs->sets++;
+        costs->seconds += seconds;
+        costs->longest = fmax(costs->longest, seconds);
+        costs->bytes += dataset_expected_bytes(arm->spec->parts);
+    }
+    pairs_free(&settings);
+    pairs_free(&chosen);
+}
+
+/* Gives how many cells it listed. */
+static int32_t add_comparison(const Plan *plan, const Comparison *comparison, int32_t number,
+                              TableCosts *costs, Text *output)
+{
+    char *description = comparison_describe(comparison);
+    text_addf(output, "%4d  %-56s %s\n", number, description,
+              number_duration(forecast_seconds(plan->config, comparison)).text);
+    free(description);
+    const size_t cells = comparison->arm_count / plan->builds.count;
+    int64_t bytes = 0;
+    for (size_t i = 0; i < comparison->arm_count; i++) {
+        const Arm *arm = comparison->arms[i];
+        char *cell = cell_describe(arm->cell);
+        if (cells > 1 && arm->build_index == 0)
+            text_addf(output, "        %s\n", cell);
+        free(cell);
+        add_dataset(plan, arm, costs);
+        bytes += dataset_expected_bytes(arm->spec->parts);
+    }
+    costs->working_bytes = number_max(costs->working_bytes, bytes);
+    return (int32_t)cells;
+}
+
+static void add_totals(const Plan *plan, const TableCosts *costs, int32_t cells, double measuring,
+                       Text *output)
+{
+    const size_t builds = plan->builds.count;
+    const double building = fmax(costs->longest, costs->seconds / (double)cpus_usable());
+    text_addf(output, "\n%d cell%s on %zu build%s, with %d set%s of tables to build.\n", cells,
+              cells == 1 ? "" : "s", builds, builds == 1 ? "" : "s", costs->sets,
+              costs->sets == 1 ? "" : "s");
     text_addf(output, "Estimated time: %s%s, of which %s builds tables.\n",
-              isnan(inputs->config->precision) ? "" : "at most ",
+              isnan(plan->config->precision) ? "" : "at most ",
               number_duration(measuring + building).text, number_duration(building).text);
     text_addf(output, "Estimated disk: %s more in the cache, and %s while it runs.\n",
-              number_size(costs.bytes).text, number_size(costs.working_bytes).text);
-    return true;
+              number_size(costs->bytes).text, number_size(costs->working_bytes).text);
+}
+
+bool forecast_describe(const Plan *plan, Text *output, Error *err)
+{
+    TableCosts costs = {.builds = mem_alloc(plan->builds.count, sizeof(Build *))};
+    const bool ok = find_builds(plan, costs.builds, output, err);
+    double measuring = 0;
+    int32_t cells = 0;
+    int32_t listed = 0;
+    for (size_t i = 0; ok && i < plan->comparisons.count; i++) {
+        if (plan_shard_of(plan, i) != plan->shard)
+            continue;
+        cells += add_comparison(plan, &plan->comparisons.items[i], ++listed, &costs, output);
+        measuring += forecast_seconds(plan->config, &plan->comparisons.items[i]);
+    }
+    add_totals(plan, &costs, cells, measuring, output);
+    for (size_t i = 0; i < plan->builds.count; i++)
+        build_free(costs.builds[i]);
+    free(costs.builds);
+    free(costs.counted);
+    return ok;
 }

@@ -3,11 +3,11 @@
 #define PARTBENCH_PLAN_FORECAST_H
 
 #include "base/text.h"
-#include "plan/inputs.h"
+#include "plan/plan.h"
 
 /* Of wall time, with its tables ready. */
-double forecast_cell_seconds(const Inputs *inputs, const Job *job);
+double forecast_seconds(const Config *config, const Comparison *comparison);
 /* What --dry-run prints. */
-MUST_CHECK bool forecast_describe(const Inputs *inputs, Text *output, Error *err);
+MUST_CHECK bool forecast_describe(const Plan *plan, Text *output, Error *err);
 
 #endif

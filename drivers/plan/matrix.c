@@ -5,15 +5,15 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "plan/build_choice.h"
+#include "plan/vary.h"
 
 typedef struct {
-    char *setting; /* NULL for the fixed axes */
+    char *name; /* as --vary gives it; NULL for the fixed axes */
     List values;
 } MatrixAxis;
 
 /* In the order in which they nest, with the --vary axes between protocol and parts. */
-enum { AXIS_WORKLOAD, AXIS_SCHEME, AXIS_STORAGE, AXIS_PROTOCOL, AXIS_FIRST_SETTING };
+enum { NESTED_WORKLOAD, NESTED_SCHEME, NESTED_STORAGE, NESTED_PROTOCOL, NESTED_FIRST_SETTING };
 
 typedef struct {
     MatrixAxis *items;
@@ -58,40 +58,57 @@ static bool name_by_stem(List *values, Pairs *names, Error *err)
     return true;
 }
 
-static bool add_script_workload(const Config *config, List *values, Pairs *names, Error *err)
+/* The caller's name for a mix of scripts, such as "read+write". */
+static char *mix_name(const List *scripts, Error *err)
 {
     Text name = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < config->scripts.count; i++) {
+    for (size_t i = 0; ok && i < scripts->count; i++) {
         char *path = NULL;
         int64_t weight = 0;
-        ok = config_split_script(config->scripts.items[i], &path, &weight, err);
+        ok = config_split_script(scripts->items[i], &path, &weight, err);
         char *stem = stem_of(path);
         text_addf(&name, "%s%s", i > 0 ? "+" : "", stem);
         free(stem);
         free(path);
     }
-    if (pairs_get(names, text_string(&name)) != NULL)
-        text_add(&name, "-script");
-    pairs_set(names, text_string(&name), "");
-    list_add_owned(values, text_take(&name));
+    if (ok)
+        return text_take(&name);
+    text_free(&name);
+    return NULL;
+}
+
+/* Builds that have a script each still share a cell, whose workload is "old-vs-new". */
+static bool add_script_workload(const BuildChoices *builds, List *values, Pairs *names, Error *err)
+{
+    List mixes = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < builds->count; i++) {
+        char *mix = mix_name(&builds->items[i].scripts, err);
+        ok = mix != NULL;
+        if (ok && !list_has(&mixes, mix))
+            list_add(&mixes, mix);
+        free(mix);
+    }
+    char *joined = list_join(&mixes, "-vs-");
+    char *name = str_format("%s%s", joined, pairs_get(names, joined) != NULL ? "-script" : "");
+    pairs_set(names, name, "");
+    list_add_owned(values, name);
+    free(joined);
+    list_free(&mixes);
     return ok;
 }
 
-static bool add_setting_axis(MatrixAxes *axes, const char *choice, Error *err)
+static bool add_varied_axis(MatrixAxes *axes, const char *choice, Error *err)
 {
-    const size_t length = strcspn(choice, "=");
-    char *name = choice[length] == '=' ? build_choices_setting_name(choice, length) : NULL;
     List given = {0};
-    if (name != NULL)
-        list_add_split(&given, choice + length + 1, ", ");
-    bool ok = given.count > 0 || FAIL_HINT(err, ERROR_INPUT, "Write --vary SETTING=VALUE,VALUE.",
-                                           "--vary cannot take \"%s\"", choice);
-    for (size_t i = AXIS_FIRST_SETTING; ok && name != NULL && i < axes->count; i++)
-        ok = !str_equal(axes->items[i].setting, name) ||
+    char *name = vary_parse(choice, &given, err);
+    bool ok = name != NULL;
+    for (size_t i = NESTED_FIRST_SETTING; ok && i < axes->count; i++)
+        ok = !str_equal(axes->items[i].name, name) ||
              FAIL(err, ERROR_INPUT, "--vary names %s twice", name);
     add_axis(axes, &given, "");
-    axes->items[axes->count - 1].setting = name;
+    axes->items[axes->count - 1].name = name;
     list_free(&given);
     return ok;
 }
@@ -112,7 +129,7 @@ static int32_t add_count_axis(MatrixAxes *axes, const List *given, const char *o
 
 static bool check_own_setup(const Config *config, Error *err)
 {
-    if (config->setup == NULL)
+    if (config->setups.count == 0)
         return true;
     if (config->scripts.count == 0 && config->workloads.count == 0)
         return FAIL_HINT(err, ERROR_INPUT, "Add --script FILE.", "--setup has no script to run");
@@ -121,27 +138,28 @@ static bool check_own_setup(const Config *config, Error *err)
                      "--scheme, --storage and --unlogged do not go with --setup");
 }
 
-static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config, Error *err)
+static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config,
+                      const BuildChoices *builds, Error *err)
 {
-    const bool own_setup = config->setup != NULL;
+    const bool own_setup = config->setups.count > 0;
     const bool scripted = config->scripts.count > 0;
     List *workloads = add_axis(axes, &config->workloads, scripted ? "" : "insert update select");
     bool ok = check_own_setup(config, err) && name_by_stem(workloads, &matrix->workloads, err) &&
-              (!scripted || add_script_workload(config, workloads, &matrix->workloads, err));
+              (!scripted || add_script_workload(builds, workloads, &matrix->workloads, err));
     ok = ok && name_by_stem(add_axis(axes, &config->schemes, own_setup ? "custom" : "hash range"),
                             &matrix->schemes, err);
     add_axis(axes, &config->storages, config->unlogged ? "unlogged" : "logged");
     add_axis(axes, &config->protocols, "prepared");
     for (size_t i = 0; ok && i < config->varies.count; i++)
-        ok = add_setting_axis(axes, config->varies.items[i], err);
-    const Label unknown = number_int(MATRIX_PARTS_UNKNOWN);
+        ok = add_varied_axis(axes, config->varies.items[i], err);
+    const Label unknown = number_int(CELL_PARTS_UNKNOWN);
     matrix->most_parts =
         add_count_axis(axes, &config->parts, own_setup ? unknown.text : "0 100 1000");
     matrix->most_clients = add_count_axis(axes, &config->clients, "2");
     return ok;
 }
 
-static MatrixCell cell_at(const MatrixAxes *axes, size_t index)
+static Cell cell_at(const MatrixAxes *axes, size_t index, Varied *varied)
 {
     char **values = mem_alloc(axes->count, sizeof *values);
     for (size_t i = axes->count; i-- > 0;) {
@@ -149,46 +167,33 @@ static MatrixCell cell_at(const MatrixAxes *axes, size_t index)
         values[i] = axis->items[index % axis->count];
         index /= axis->count;
     }
-    MatrixCell made = {0};
     Text settings = {0};
     text_add(&settings, "");
-    for (size_t i = AXIS_FIRST_SETTING; i + 2 < axes->count; i++) {
-        pairs_set(&made.settings, axes->items[i].setting, values[i]);
-        text_addf(&settings, "%s%s=%s", settings.length > 0 ? "; " : "", axes->items[i].setting,
+    for (size_t i = NESTED_FIRST_SETTING; i + 2 < axes->count; i++) {
+        const char *name = axes->items[i].name;
+        const bool variable = name[0] == ':';
+        pairs_set(variable ? &varied->variables : &varied->settings, name + variable, values[i]);
+        text_addf(&settings, "%s%s=%s", settings.length > 0 ? CELL_SETTINGS_SEPARATOR : "", name,
                   values[i]);
     }
-    made.cell = cell_copy(&(Cell){.workload = values[AXIS_WORKLOAD],
-                                  .scheme = values[AXIS_SCHEME],
-                                  .storage = values[AXIS_STORAGE],
-                                  .protocol = values[AXIS_PROTOCOL],
-                                  .settings = settings.data,
-                                  .parts = (int32_t)number_int_or(values[axes->count - 2], 0),
-                                  .clients = (int32_t)number_int_or(values[axes->count - 1], 0)});
+    const Cell cell =
+        cell_copy(&(Cell){.workload = values[NESTED_WORKLOAD],
+                          .scheme = values[NESTED_SCHEME],
+                          .storage = values[NESTED_STORAGE],
+                          .protocol = values[NESTED_PROTOCOL],
+                          .settings = settings.data,
+                          .parts = (int32_t)number_int_or(values[axes->count - 2], 0),
+                          .clients = (int32_t)number_int_or(values[axes->count - 1], 0)});
     text_free(&settings);
     free(values);
-    return made;
+    return cell;
 }
 
-static bool read_shard(const char *choice, int64_t *shard, int64_t *shards, Error *err)
-{
-    List numbers = {0};
-    list_add_split(&numbers, choice != NULL ? choice : "1/1", "/");
-    *shard = numbers.count == 2 ? number_int_or(numbers.items[0], 0) : 0;
-    *shards = numbers.count == 2 ? number_int_or(numbers.items[1], 0) : 0;
-    list_free(&numbers);
-    return (*shard >= 1 && *shard <= *shards && *shards <= CONFIG_MAX_CELLS) ||
-           FAIL_HINT(err, ERROR_INPUT, "Write I/N, with I from 1 to N, such as 1/4.",
-                     "--shard cannot take \"%s\"", choice != NULL ? choice : "");
-}
-
-bool matrix_make(Matrix *matrix, const Config *config, Error *err)
+bool matrix_make(Matrix *matrix, const Config *config, const BuildChoices *builds, Error *err)
 {
     *matrix = (Matrix){0};
     MatrixAxes axes = {0};
-    int64_t shard = 0;
-    int64_t shards = 0;
-    bool ok =
-        make_axes(&axes, matrix, config, err) && read_shard(config->shard, &shard, &shards, err);
+    bool ok = make_axes(&axes, matrix, config, builds, err);
     size_t total = 1;
     for (size_t i = 0; ok && i < axes.count; i++) {
         total *= axes.items[i].values.count;
@@ -196,14 +201,13 @@ bool matrix_make(Matrix *matrix, const Config *config, Error *err)
              FAIL_HINT(err, ERROR_INPUT, "Shorten the lists.",
                        "the matrix has more than the limit of %d cells", CONFIG_MAX_CELLS);
     }
-    matrix->shard = (int32_t)shard;
-    for (size_t i = 0; ok && i < total; i++) {
-        MatrixCell *cell = MEM_PUSH(matrix->cells, matrix->count);
-        *cell = cell_at(&axes, i);
-        cell->shard = (int32_t)((int64_t)i % shards + 1);
-    }
+    matrix->count = ok ? total : 0;
+    matrix->cells = mem_alloc(matrix->count, sizeof *matrix->cells);
+    matrix->varied = mem_alloc(matrix->count, sizeof *matrix->varied);
+    for (size_t i = 0; i < matrix->count; i++)
+        matrix->cells[i] = cell_at(&axes, i, &matrix->varied[i]);
     for (size_t i = 0; i < axes.count; i++) {
-        free(axes.items[i].setting);
+        free(axes.items[i].name);
         list_free(&axes.items[i].values);
     }
     free(axes.items);
@@ -213,20 +217,13 @@ bool matrix_make(Matrix *matrix, const Config *config, Error *err)
 void matrix_free(Matrix *matrix)
 {
     for (size_t i = 0; i < matrix->count; i++) {
-        cell_free(&matrix->cells[i].cell);
-        pairs_free(&matrix->cells[i].settings);
+        cell_free(&matrix->cells[i]);
+        pairs_free(&matrix->varied[i].settings);
+        pairs_free(&matrix->varied[i].variables);
     }
+    free(matrix->varied);
     free(matrix->cells);
     pairs_free(&matrix->workloads);
     pairs_free(&matrix->schemes);
     *matrix = (Matrix){0};
-}
-
-bool matrix_is_no_smaller(const Cell *larger, const Cell *cell)
-{
-    Cell resized = *larger;
-    resized.parts = cell->parts;
-    resized.clients = cell->clients;
-    return larger->parts >= cell->parts && larger->clients >= cell->clients &&
-           cell_equal(&resized, cell);
 }

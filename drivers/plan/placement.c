@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "server/uri.h"
 
 /* A backend takes about three times the CPU of its client, so unpaired a quarter of them drive. */
 #define CPUS_FOR_A_THREAD 4
@@ -40,7 +41,7 @@ static bool can_place(const Config *config)
 {
     for (size_t i = 0; i < config->builds.count; i++) {
         const char *spec = config_build_spec(config->builds.items[i]);
-        if (str_starts_with(spec, "postgresql://") || str_starts_with(spec, "postgres://"))
+        if (uri_names_server(spec))
             return false;
     }
     return !config_uses_pgbench(config);
@@ -55,6 +56,15 @@ static void pair(const Cpus *available, Placement *placement)
     placement->driver = cpus_best(available, placement->threads, CPUS_TOPOLOGY);
     placement->server = placement->driver;
     placement->paired = true;
+}
+
+Cpus placement_cpus(const Config *config)
+{
+    const Cpus available = cpus_available();
+    const bool named = config->pin != NULL && strchr(config->pin, ':') != NULL;
+    const int32_t usable = (int32_t)cpus_usable();
+    return named || usable >= cpus_count(&available) ? available
+                                                     : cpus_best(&available, usable, CPUS_TOPOLOGY);
 }
 
 bool placement_choose(const Config *config, int32_t clients, const Cpus *available,

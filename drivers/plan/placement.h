@@ -13,7 +13,9 @@ typedef struct {
     bool paired; /* each backend shares its thread's CPU */
 } Placement;
 
-/* `available` is what cpus_available() gives. Fails only for a --pin that cannot be followed. */
+/* The CPUs to place work on: those that we may use, or as many of them as a quota pays for. */
+Cpus placement_cpus(const Config *config);
+/* `available` is what placement_cpus() gives. Fails only for a --pin that cannot be followed. */
 MUST_CHECK bool placement_choose(const Config *config, int32_t clients, const Cpus *available,
                                  Placement *placement, Error *err);
 /* Where the backend of one of that thread's clients runs. */

@@ -10,8 +10,10 @@
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
 #define SHORTEST_SLICE 0.008
-#define LONE_BUILD_SLICE 0.04 /* with nothing to interleave, slices serve only the trace */
+#define LONE_ARM_SLICE 0.04 /* with nothing to interleave, slices serve only the trace */
 #define LATENCIES_IN_A_SLICE 16
+/* Arms this close share a slice length, so that they alternate strictly and cool down alike. */
+#define LIKE_LENGTHS 4
 #define LEAD_SHARE 0.04
 #define SHORTEST_LEAD 0.0005 /* the time that a server takes to get its CPU's caches back */
 #define LONGEST_LEAD 0.05
@@ -23,14 +25,19 @@ static double fewest_rounds(double overhead)
     return overhead <= 0.3 ? 5 : overhead <= 1 ? 4 : 3;
 }
 
-int32_t schedule_rounds(const Config *config, double overhead)
+bool schedule_is_unbroken(const Config *config)
+{
+    return config->slice_ms == 0 || config_uses_pgbench(config);
+}
+
+int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
 {
     const double time = config->time;
     if (config->rounds > 0)
         return (int32_t)config->rounds;
     if (config_uses_pgbench(config)) /* whose runs last whole seconds */
         return (int32_t)fmax(2, fmin(floor(time), UNBROKEN_ROUNDS));
-    if (config->slice_ms == 0)
+    if (unbroken)
         return UNBROKEN_ROUNDS;
     const bool sequential = !isnan(config->precision);
     const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
@@ -39,40 +46,81 @@ int32_t schedule_rounds(const Config *config, double overhead)
                          fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : MOST_ROUNDS));
 }
 
-Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients,
-                        size_t builds)
+static double wanted_length(const Config *config, const Slicing *arm, size_t arm_count)
 {
-    double wanted =
-        fmax(builds > 1 ? SHORTEST_SLICE : LONE_BUILD_SLICE, LATENCIES_IN_A_SLICE * latency);
     if (!isnan(config->slice_ms))
-        wanted = config->slice_ms > 0 ? fmax(config->slice_ms / 1000, latency) : seconds;
-    /* An even number, where there can be two, so that each pass has its mirror. */
-    const double count = seconds < 1.5 * wanted ? 1 : 2 * fmax(1, round(seconds / wanted / 2));
-    const double length = seconds / count;
-    /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
-    const double lead =
-        clients == 1 && latency > SLOW_LATENCY ? 0 : fmax(SHORTEST_LEAD, LEAD_SHARE * length);
-    return (Slicing){.count = (int32_t)count,
-                     .length = clock_from_seconds(length),
-                     .lead = clock_from_seconds(fmin(lead, LONGEST_LEAD))};
+        return fmax(config->slice_ms / 1000, arm->latency);
+    return fmax(arm_count > 1 ? SHORTEST_SLICE : LONE_ARM_SLICE,
+                LATENCIES_IN_A_SLICE * arm->latency);
 }
 
-static void swap(size_t *order, size_t a, size_t b)
+void schedule_slices(const Config *config, bool unbroken, double seconds, Slicing *arms,
+                     size_t count)
 {
-    const size_t kept = order[a];
-    order[a] = order[b];
-    order[b] = kept;
+    for (Slicing *arm = arms; arm < arms + count; arm++) {
+        const double own = wanted_length(config, arm, count);
+        double wanted = unbroken ? seconds : own;
+        for (size_t i = 0; !unbroken && i < count; i++) {
+            const double other = wanted_length(config, &arms[i], count);
+            wanted = other <= LIKE_LENGTHS * own ? fmax(wanted, other) : wanted;
+        }
+        /* An even number, where there can be two, so that each pass has its mirror. */
+        const double slices = seconds < 1.5 * wanted ? 1 : 2 * fmax(1, round(seconds / wanted / 2));
+        /*
+         * Where threads have unequal shares of the clients, so are the latencies. One transaction
+         * from each would then weigh the slow ones too much, by a tenth for three on two.
+         */
+        const bool uneven = arm->clients % arm->threads != 0;
+        const double length = fmax(seconds / slices, uneven ? 2 * arm->latency : 0);
+        /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
+        const double lead = arm->clients == 1 && arm->latency > SLOW_LATENCY
+                                ? 0
+                                : fmax(SHORTEST_LEAD, LEAD_SHARE * length);
+        arm->count = (int32_t)slices;
+        arm->length = clock_from_seconds(length);
+        arm->lead = clock_from_seconds(fmin(lead, LONGEST_LEAD));
+    }
 }
 
-void schedule_pass(Rng *rng, int32_t pass, size_t *order, size_t builds)
+static int32_t pairs_of(const Slicing *arm)
 {
-    if (pass % 2 == 1) {
-        for (size_t i = 0; i < builds / 2; i++)
-            swap(order, i, builds - 1 - i);
-        return;
+    return (arm->count + 1) / 2;
+}
+
+int32_t schedule_pair_count(const Slicing *arms, size_t count)
+{
+    int32_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = pairs_of(&arms[i]) > most ? pairs_of(&arms[i]) : most;
+    return most;
+}
+
+/* How many of an arm's own pairs come before that one of the round's. Each is in mid-stretch. */
+static int64_t pairs_before(const Slicing *arm, int64_t pair, int64_t total)
+{
+    return (2 * pair * pairs_of(arm) + total) / (2 * total);
+}
+
+size_t schedule_pair(Rng *rng, const Slicing *arms, size_t count, int32_t pair, size_t *turns)
+{
+    const int32_t total = schedule_pair_count(arms, count);
+    size_t taken = 0;
+    bool mirrored = false;
+    for (size_t i = 0; i < count; i++) {
+        mirrored = mirrored || arms[i].count > 1;
+        if (pairs_before(&arms[i], pair + 1, total) > pairs_before(&arms[i], pair, total))
+            turns[taken++] = i;
     }
-    for (size_t i = 0; i < builds; i++) {
-        order[i] = i;
-        swap(order, i, (size_t)rng_up_to(rng, i));
+    /* Where all have a single slice, the rotation from round to round balances them. */
+    for (size_t i = 1; mirrored && i < taken; i++) {
+        const size_t other = (size_t)rng_up_to(rng, i);
+        const size_t kept = turns[i];
+        turns[i] = turns[other];
+        turns[other] = kept;
     }
+    for (size_t i = taken; i-- > 0;) {
+        if (arms[turns[i]].count > 1)
+            turns[taken++] = turns[i];
+    }
+    return taken;
 }

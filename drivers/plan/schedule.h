@@ -1,31 +1,40 @@
-/* How a cell's time is cut into rounds and slices, and in what order the builds take their turns.
- */
+/* How an arm's time is cut into rounds and slices, and in what order the arms take their turns. */
 #ifndef PARTBENCH_PLAN_SCHEDULE_H
 #define PARTBENCH_PLAN_SCHEDULE_H
 
 #include "base/rng.h"
 #include "plan/config.h"
 
+/* Whether the options ask for one unbroken turn for each arm in a round, each server alone. */
+bool schedule_is_unbroken(const Config *config);
+
 /*
- * How many rounds share a cell's time, when each costs `overhead` seconds for each build before it
+ * How many rounds share an arm's time, when each costs `overhead` seconds for each arm before it
  * times anything. Under --precision this is the most there will be.
  */
-int32_t schedule_rounds(const Config *config, double overhead);
+int32_t schedule_rounds(const Config *config, bool unbroken, double overhead);
 
+/* The first three are the caller's to fill in. */
 typedef struct {
-    int32_t count;  /* for each build */
+    double latency; /* seconds for a transaction */
+    int32_t clients;
+    int32_t threads;
+    int32_t count;  /* of its slices: one, or an even number */
     int64_t length; /* ns, timed */
     int64_t lead;   /* ns, untimed, before each */
 } Slicing;
 
-/* Cuts a round of `seconds`, given the slowest build's `latency` in seconds. */
-Slicing schedule_slices(const Config *config, double seconds, double latency, int32_t clients,
-                        size_t builds);
-
-/*
- * Makes `order` the next pass over the builds. An even pass is a new shuffle and the odd one after
- * it is its mirror, so that a steady drift cancels.
+/* Cuts `seconds` for each arm. A slow arm gets fewer and longer slices, and the others keep theirs.
  */
-void schedule_pass(Rng *rng, int32_t pass, size_t *order, size_t builds);
+void schedule_slices(const Config *config, bool unbroken, double seconds, Slicing *arms,
+                     size_t count);
+
+/* A round is this many pairs of passes over the arms. */
+int32_t schedule_pair_count(const Slicing *arms, size_t count);
+/*
+ * Writes the turns of one pair of passes, at most two for each arm, and gives how many. The second
+ * pass mirrors a shuffle, so that a steady drift cancels. Slow arms sit some pairs out, evenly.
+ */
+size_t schedule_pair(Rng *rng, const Slicing *arms, size_t count, int32_t pair, size_t *turns);
 
 #endif

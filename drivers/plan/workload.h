@@ -6,6 +6,7 @@
 
 typedef struct {
     char *name;
+    const char *build;     /* whose own scripts these are, or NULL */
     ScriptSource *scripts; /* whose strings it owns */
     size_t script_count;
     size_t main_script; /* the heaviest, which evidence is gathered from */

@@ -25,7 +25,7 @@ void panels_free(Panels *panels)
 
 void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes)
 {
-    char *name = cell_short_name(view->analysis, panel->group.points[0]->cell, axes);
+    char *name = cell_short_name(panel->group.points[0]->cell, axes, view->analysis->varying);
     char *title =
         str_format("%s%s", name, group_has_one_host(&panel->group) ? "" : " (mixes shards' hosts)");
     plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
@@ -36,7 +36,7 @@ void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes
 /* With one value on the axis each panel is a single point, so only the largest cells are shown. */
 static Panels select_along(const Analysis *analysis, Axis axis)
 {
-    if (analysis->varies[axis])
+    if (analysis_varies(analysis, axis))
         return panels_along(analysis, AXES_OF(axis));
     Panels panels = panels_along(analysis, AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS));
     for (size_t i = 0; i < panels.count; i++) {

@@ -39,7 +39,7 @@ static char *describe_run(const Analysis *analysis)
     add_if_known(&out, "Started ", analysis_fact(analysis, "started"), ". ");
     add_if_known(&out, "Driver: ", analysis_fact(analysis, "driver"), ". ");
     add_if_known(&out, analysis->sampling == SAMPLING_SEQUENTIAL ? "Up to " : "",
-                 analysis_fact(analysis, "time"), " s for each build in each cell. ");
+                 analysis_fact(analysis, "time"), " s for each arm. ");
     List hosts = {0};
     for (size_t i = 0; i < analysis->record_count; i++) {
         char *host = describe_host(&analysis->records[i]->manifest);
@@ -74,6 +74,44 @@ void section_title(Document *document, const Analysis *analysis)
     document_add_owned(document, BLOCK_NOTE, describe_run(analysis));
 }
 
+/* What partbench did so that the builds differ in nothing else. */
+static char *describe_equalising(const Analysis *analysis)
+{
+    const Facts *manifest = analysis->manifest;
+    Text out = {0};
+    bool copied = false;
+    List overridden = {0};
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        const char *now = facts_get(manifest, "setting", fact->item, fact->name);
+        const bool of_build = str_equal(fact->kind, "build");
+        if (of_build && str_equal(fact->name, "tables_from"))
+            text_addf(&out, "%s shares the tables that %s built. ", fact->item, fact->value);
+        copied = copied || (of_build && str_equal(fact->name, "rows"));
+        if (str_equal(fact->kind, "default"))
+            list_add_owned(&overridden,
+                           str_format("%s's %s=%s%s%s", fact->item, fact->name, fact->value,
+                                      now != NULL ? " became " : "", now != NULL ? now : ""));
+    }
+    if (copied)
+        text_add(
+            &out,
+            "The setup gave different rows each time, so all sides got a copy of the first's. ");
+    char *joined = list_join(&overridden, ", ");
+    if (overridden.count > 0)
+        text_addf(&out, "Defaults that differed were overridden: %s. ", joined);
+    free(joined);
+    list_free(&overridden);
+    const char *unbroken = NULL;
+    for (size_t i = 0; unbroken == NULL && i < analysis->point_count; i++)
+        unbroken = facts_get(&analysis->points[i].arms[0].figures.result->evidence, "turns", "",
+                             "unbroken");
+    add_if_known(&out, "Servers ran alone, in unbroken turns, where ",
+                 unbroken != NULL ? unbroken : "", ".");
+    char *description = str_trimmed(text_string(&out));
+    text_free(&out);
+    return description;
+}
+
 void section_builds(Document *document, const Analysis *analysis)
 {
     const size_t count = analysis->builds->count;
@@ -95,6 +133,7 @@ void section_builds(Document *document, const Analysis *analysis)
         text_add(&lead, "No difference in flags or settings was recorded.");
     document_add_owned(document, BLOCK_PARAGRAPH, text_take(&lead));
     document_add_table(document, &table);
+    document_add_owned(document, BLOCK_NOTE, describe_equalising(analysis));
     free(sources);
 }
 
@@ -113,95 +152,116 @@ void section_warnings(Document *document, const Analysis *analysis)
     }
 }
 
-/* Gives how many comparisons had an interval. */
-static size_t add_tally(Text *out, const Analysis *analysis, size_t build)
+/* Of one build against the baseline, or of all builds along another axis. */
+static char *tally_of(const Analysis *analysis, Axis axis, size_t build)
 {
     static const Verdict order[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME,
                                     VERDICT_UNDECIDED};
     size_t counts[COUNT_OF(order)] = {0};
-    size_t without = 0;
-    size_t judged = 0;
-    for (size_t i = 0; i < analysis->point_count; i++) {
-        const Ratio *ratio = &analysis->points[i].arms[build].ratio;
-        judged += isnan(ratio->interval.low) ? 0 : 1;
-        if (isnan(ratio->estimate.value))
-            without++;
-        else
-            counts[ratio->verdict]++;
+    size_t failed = 0;
+    const Ratio *any = NULL;
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (ratio->axis != axis || (axis == AXIS_BUILD && ratio->build != build))
+            continue;
+        any = ratio;
+        *(isnan(ratio->estimate.value) ? &failed : &counts[ratio->verdict]) += 1;
     }
-    text_addf(out, "%s against %s:", analysis->builds->items[build], analysis->builds->items[0]);
+    Text out = {0};
+    if (any == NULL)
+        return text_take(&out);
+    char *baseline = axis_phrase(any->baseline->cell, axis);
+    if (axis == AXIS_BUILD)
+        text_addf(&out, "%s against %s:", analysis->builds->items[build],
+                  analysis->builds->items[0]);
+    else
+        text_addf(&out, "Against %s:", baseline);
+    free(baseline);
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        text_addf(out, "%s %zu %s", i > 0 ? "," : "", counts[order[i]], verdict_name(order[i]));
-    if (without > 0)
-        text_addf(out, ", %zu with no ratio", without);
-    text_add_char(out, '.');
-    return judged;
+        text_addf(&out, "%s %zu %s", i > 0 ? "," : "", counts[order[i]], verdict_name(order[i]));
+    if (failed > 0)
+        text_addf(&out, ", %zu failed", failed);
+    text_add_char(&out, '.');
+    return text_take(&out);
 }
 
 static void add_gate(Document *document, const Analysis *analysis)
 {
     const Label allowed = number_real(analysis->gate);
-    if (analysis->too_slow == 0 && (analysis->unjudged > 0 || analysis->missing.count > 0)) {
-        const size_t others = analysis->builds->count - 1;
-        const size_t all = (analysis->point_count + analysis->missing.count) * others;
+    size_t gated = 0;
+    for (size_t i = 0; i < analysis->ratio_count; i++)
+        gated += analysis->ratios[i].gated;
+    const size_t missing =
+        analysis->missing.count * (analysis->builds->count > 1 ? analysis->builds->count - 1 : 1);
+    if (analysis->too_slow == 0 && analysis->unjudged + missing > 0)
         document_add_owned(
             document, BLOCK_PARAGRAPH,
-            str_format("Gate not passed: it could not judge %zu of the %zu comparison%s, for want "
-                       "of an interval. No other is confidently more than %s%% slower.",
-                       analysis->unjudged + analysis->missing.count * others, all,
-                       plural((double)all), allowed.text));
-        return;
-    }
-    if (analysis->too_slow == 0) {
+            str_format(
+                "Gate not passed: it could not judge %zu of the %zu comparison%s, for want "
+                "of an interval or a verdict. No other is confidently more than %s%% slower.",
+                analysis->unjudged + missing, gated + missing, plural((double)(gated + missing)),
+                allowed.text));
+    else
         document_add_owned(
             document, BLOCK_PARAGRAPH,
-            str_format("Gate: no cell is confidently more than %s%% slower.", allowed.text));
-        return;
+            analysis->too_slow == 0
+                ? str_format("Gate: no cell is confidently more than %s%% slower.", allowed.text)
+                : str_format("Gate failed. Confidently more than %s%% slower:", allowed.text));
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (!ratio->too_slow)
+            continue;
+        char *name = ratio_describe(analysis, ratio);
+        document_add_owned(document, BLOCK_ITEM,
+                           str_format("%s: %s (%s)", name, label_ratio(ratio->estimate.value).text,
+                                      label_interval(ratio).text));
+        free(name);
     }
-    document_add_owned(document, BLOCK_PARAGRAPH,
-                       str_format("Gate failed. Confidently more than %s%% slower:", allowed.text));
-    for (size_t i = 0; i < analysis->point_count; i++) {
-        for (size_t build = 1; build < analysis->builds->count; build++) {
-            const ArmAnalysis *arm = &analysis->points[i].arms[build];
-            if (!arm->too_slow)
-                continue;
-            char *cell = cell_name(analysis->points[i].cell, 0);
-            document_add_owned(document, BLOCK_ITEM,
-                               str_format("%s in %s: %s (%s)", analysis->builds->items[build], cell,
-                                          label_ratio(arm->ratio.estimate.value).text,
-                                          label_interval(&arm->ratio).text));
-            free(cell);
-        }
+}
+
+static char *describe_method(const Analysis *analysis)
+{
+    size_t judged = 0;
+    size_t paired = 0;
+    Axes unpaired = 0;
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        judged += !isnan(ratio->interval.low) && ratio->paired;
+        paired += ratio->paired;
+        unpaired |= ratio->paired ? 0 : AXES_OF(ratio->axis);
     }
+    Text method = {0};
+    if (paired > 0)
+        text_addf(&method,
+                  "A ratio is tps over its baseline's in the same interleaved rounds. Verdicts are "
+                  "corrected for %zu comparison%s by Holm's method; the 95%% intervals are not. ",
+                  judged, plural((double)judged));
+    for (Axis axis = 0; axis < AXIS_LIMIT; axis++) {
+        if (unpaired & AXES_OF(axis))
+            text_addf(&method,
+                      "The ratios across %s are unpaired: those cells were not interleaved, so the "
+                      "intervals leave out any drift of the machine between them. ",
+                      axis_name(axis));
+    }
+    text_addf(&method, "\"same\" means that the interval lies within %s%% of 1.",
+              number_real(100 * analysis->margin).text);
+    if (analysis->sampling == SAMPLING_SEQUENTIAL)
+        text_add(&method, " Intervals are widened to pay for the early looks of --precision.");
+    return text_take(&method);
 }
 
 void section_verdicts(Document *document, const Analysis *analysis)
 {
-    /* One build in one cell has no ratio to explain. */
-    if (analysis->point_count == 0 || (analysis->point_count == 1 && analysis->builds->count == 1))
+    if (analysis->ratio_count == 0)
         return;
-    size_t judged = 0;
-    for (size_t build = 1; build < analysis->builds->count; build++) {
-        Text tally = {0};
-        judged += add_tally(&tally, analysis, build);
-        document_add_owned(document, analysis->builds->count > 2 ? BLOCK_ITEM : BLOCK_PARAGRAPH,
-                           text_take(&tally));
+    const BlockKind kind = analysis->builds->count > 2 ? BLOCK_ITEM : BLOCK_PARAGRAPH;
+    for (size_t build = 1; build < analysis->builds->count; build++)
+        document_add_owned(document, kind, tally_of(analysis, AXIS_BUILD, build));
+    for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
+        if (analysis_compares(analysis, axis))
+            document_add_owned(document, kind, tally_of(analysis, axis, 0));
     }
-    if (!isnan(analysis->gate) && analysis->builds->count > 1)
+    if (!isnan(analysis->gate) && analysis->axes.main != 0)
         add_gate(document, analysis);
-    Text method = {0};
-    if (analysis->builds->count > 1)
-        text_addf(&method,
-                  "A ratio is tps over %s's in the same interleaved rounds. Verdicts are "
-                  "corrected for %zu comparison%s by Holm's method; the 95%% intervals are not.",
-                  analysis->builds->items[0], judged, plural((double)judged));
-    else
-        text_add(&method, "With one build, a ratio is tps over that of the table's first cell. "
-                          "Cells are not interleaved, so the intervals leave out any drift of the "
-                          "machine between them. Verdicts are corrected by Holm's method.");
-    text_addf(&method, " \"same\" means that the interval lies within %s%% of 1.",
-              number_real(100 * analysis->margin).text);
-    if (analysis->sampling == SAMPLING_SEQUENTIAL)
-        text_add(&method, " Intervals are widened to pay for the early looks of --precision.");
-    document_add_owned(document, BLOCK_NOTE, text_take(&method));
+    document_add_owned(document, BLOCK_NOTE, describe_method(analysis));
 }

@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/progress.h"
+#include "plan/cell_name.h"
 #include "report/differences.h"
 #include "report/document.h"
 #include "analysis/groups.h"
@@ -100,10 +101,14 @@ static bool add_cell(Document *document, const RunDiff *diff, const CellChange *
         add_row(&table, name, label_or_status(move->before, FIGURE_TPS),
                 label_or_status(move->after, FIGURE_TPS), &move->change);
         free(name);
-        name = str_format("%s ratio", build);
-        if (!isnan(move->gain.estimate.value))
-            add_row(&table, name, label_ratio(move->before->ratio.estimate.value),
-                    label_ratio(move->after->ratio.estimate.value), &move->gain);
+        const bool along = move->ratio_before != NULL && move->ratio_before->axis != AXIS_BUILD;
+        char *baseline =
+            along ? ratio_baseline_value(diff->before, move->ratio_before) : str_copy("");
+        name = str_format("%s %s%s", build, along ? "against " : "ratio", baseline);
+        free(baseline);
+        if (move->ratio_before != NULL && !isnan(move->gain.estimate.value))
+            add_row(&table, name, label_ratio(move->ratio_before->estimate.value),
+                    label_ratio(move->ratio_after->estimate.value), &move->gain);
         free(name);
         free(build);
     }
@@ -184,19 +189,38 @@ static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
     document_free(&document);
 }
 
+static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *move)
+{
+    const bool known = move->ratio_before != NULL && !isnan(move->gain.estimate.value);
+    char *axis = known ? analysis_axis_name(diff->before, move->ratio_before->axis) : NULL;
+    csv_add_text(csv, axis);
+    csv_add_real(csv, known ? move->ratio_before->estimate.value : NAN);
+    csv_add_real(csv, known ? move->ratio_after->estimate.value : NAN);
+    csv_add_real(csv, move->gain.estimate.value);
+    csv_add_real(csv, move->gain.interval.low);
+    csv_add_real(csv, move->gain.interval.high);
+    csv_add_text(csv, known ? verdict_name(move->gain.verdict) : NULL);
+    free(axis);
+}
+
 static void add_csv(Text *output, const RunDiff *diff)
 {
     CsvWriter csv = {0};
-    csv_add_names(&csv, CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
-                                        "tps_after,ratio_before,ratio_after,change,change_lo,"
-                                        "change_hi,verdict");
+    csv_add_names(&csv,
+                  CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
+                                  "tps_after,ratio_before,ratio_after,change,change_lo,"
+                                  "change_hi,verdict,axis,axis_ratio_before,axis_ratio_after,ratio_"
+                                  "change,ratio_change_lo,ratio_change_hi,ratio_verdict");
     csv_end_row(&csv);
     for (size_t i = 0; i < diff->move_count; i++) {
         const CellChange *move = &diff->moves[i];
         const double figures[] = {
-            move->before->figures.of[FIGURE_TPS], move->after->figures.of[FIGURE_TPS],
-            move->before->ratio.estimate.value,   move->after->ratio.estimate.value,
-            move->change.estimate.value,          move->change.interval.low,
+            move->before->figures.of[FIGURE_TPS],
+            move->after->figures.of[FIGURE_TPS],
+            arm_ratio(move->before, AXIS_BUILD, METRIC_TPS)->estimate.value,
+            arm_ratio(move->after, AXIS_BUILD, METRIC_TPS)->estimate.value,
+            move->change.estimate.value,
+            move->change.interval.low,
             move->change.interval.high,
         };
         csv_add_key(&csv, move->cell, diff->before->builds->items[move->match.before]);
@@ -207,6 +231,7 @@ static void add_csv(Text *output, const RunDiff *diff)
             csv_add_real(&csv, figures[f]);
         csv_add_text(&csv, isnan(move->change.estimate.value) ? NULL
                                                               : verdict_name(move->change.verdict));
+        add_gain(&csv, diff, move);
         csv_end_row(&csv);
     }
     text_add(output, text_string(&csv.text));

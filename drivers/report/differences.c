@@ -33,7 +33,11 @@ bool differences_add_fact(Table *table, const FactSource *sources, size_t count,
 {
     if (!differs(sources, count, kind, name))
         return false;
-    table_row(table, "%s", name);
+    table_row(table, "%s%s",
+              str_equal(kind, "variable") ? ":"
+              : str_equal(kind, "setup")  ? "setup "
+                                          : "",
+              name);
     for (size_t i = 0; i < count; i++)
         table_add(table, TONE_PLAIN, value_in(&sources[i], kind, name));
     return true;
@@ -160,20 +164,20 @@ static void add_flags(Table *table, const FactSource *sources, size_t count, con
     free(flags);
 }
 
-static void add_settings(Table *table, const FactSource *sources, size_t count)
+static void add_all_of_kind(Table *table, const FactSource *sources, size_t count, const char *kind)
 {
     List names = {0};
     for (size_t i = 0; i < count; i++) {
         for (size_t f = 0; f < sources[i].manifest->count; f++) {
             const Fact *fact = &sources[i].manifest->items[f];
-            if (str_equal(fact->kind, "setting") && str_equal(fact->item, sources[i].item) &&
+            if (str_equal(fact->kind, kind) && str_equal(fact->item, sources[i].item) &&
                 !list_has(&names, fact->name))
                 list_add(&names, fact->name);
         }
     }
     list_sort(&names);
     for (size_t i = 0; i < names.count; i++)
-        differences_add_fact(table, sources, count, "setting", names.items[i]);
+        differences_add_fact(table, sources, count, kind, names.items[i]);
     list_free(&names);
 }
 
@@ -188,5 +192,7 @@ void differences_add_build(Table *table, const FactSource *sources, size_t count
     /* When nothing else tells two binaries apart, this does. */
     if (table->row_count == rows_before && !differs(sources, count, "build", "version"))
         differences_add_fact(table, sources, count, "build", "fingerprint");
-    add_settings(table, sources, count);
+    add_all_of_kind(table, sources, count, "setting");
+    add_all_of_kind(table, sources, count, "variable");
+    add_all_of_kind(table, sources, count, "setup");
 }

@@ -11,56 +11,46 @@
 #define PROFILE_ROWS 15
 #define WAITS_SHOWN 3
 
-typedef struct {
-    const CellAnalysis *point;
-    size_t build;
-} Change;
-
 /* Regressions first, since they are what a reviewer looks for; then the larger change. */
 static int compare_changes(const void *a, const void *b)
 {
-    const ArmAnalysis *left = &((const Change *)a)->point->arms[((const Change *)a)->build];
-    const ArmAnalysis *right = &((const Change *)b)->point->arms[((const Change *)b)->build];
-    if (left->ratio.verdict != right->ratio.verdict)
-        return left->ratio.verdict == VERDICT_SLOWER ? -1 : 1;
-    const double gap =
-        fabs(log(right->ratio.estimate.value)) - fabs(log(left->ratio.estimate.value));
+    const Ratio *left = *(const Ratio *const *)a;
+    const Ratio *right = *(const Ratio *const *)b;
+    if (left->verdict != right->verdict)
+        return left->verdict == VERDICT_SLOWER ? -1 : 1;
+    const double gap = fabs(log(right->estimate.value)) - fabs(log(left->estimate.value));
     if (gap != 0)
         return gap < 0 ? -1 : 1;
-    const Change *first = a;
-    const Change *second = b;
-    if (first->point != second->point)
-        return first->point < second->point ? -1 : 1;
-    return (first->build > second->build) - (first->build < second->build);
+    return (left > right) - (left < right);
 }
 
 void section_largest_changes(Document *document, const Analysis *analysis)
 {
-    static const char *const headings[] = {"build", "ratio", "95% interval", "verdict"};
-    Change *changes =
-        mem_alloc(analysis->point_count * analysis->builds->count + 1, sizeof *changes);
+    static const char *const headings[] = {"build", "against", "ratio", "95% interval", "verdict"};
+    const Ratio **changes = mem_alloc(analysis->ratio_count, sizeof(const Ratio *));
     size_t count = 0;
-    for (size_t i = 0; i < analysis->point_count; i++) {
-        for (size_t build = 1; build < analysis->builds->count; build++) {
-            const Verdict verdict = analysis->points[i].arms[build].ratio.verdict;
-            if (verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER)
-                changes[count++] = (Change){&analysis->points[i], build};
-        }
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (ratio->gated && (ratio->verdict == VERDICT_FASTER || ratio->verdict == VERDICT_SLOWER))
+            changes[count++] = ratio;
     }
-    qsort(changes, count, sizeof *changes, compare_changes);
+    qsort(changes, count, sizeof(const Ratio *), compare_changes);
     Table table = {0};
     table_row(&table, "cell");
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, TONE_PLAIN, headings[i]);
     for (size_t i = 0; i < count && i < MOST_CHANGES; i++) {
-        const Ratio *ratio = &changes[i].point->arms[changes[i].build].ratio;
-        char *cell = cell_short_name(analysis, changes[i].point->cell, 0);
+        const Ratio *ratio = changes[i];
+        char *cell = cell_short_name(ratio->point->cell, 0, analysis->varying);
+        char *baseline = ratio_baseline_value(analysis, ratio);
         table_row(&table, "%s", cell);
-        free(cell);
-        table_add(&table, TONE_PLAIN, analysis->builds->items[changes[i].build]);
+        table_add(&table, TONE_PLAIN, analysis->builds->items[ratio->build]);
+        table_add(&table, TONE_PLAIN, baseline);
         table_add(&table, verdict_tone(ratio->verdict), label_ratio(ratio->estimate.value).text);
         table_add(&table, TONE_MUTED, label_interval(ratio).text);
         table_add(&table, verdict_tone(ratio->verdict), verdict_name(ratio->verdict));
+        free(baseline);
+        free(cell);
     }
     document_add_table(document, &table);
     if (count > MOST_CHANGES)
@@ -95,6 +85,7 @@ static void add_figures(Table *table, const Analysis *analysis, const CellAnalys
         {"server CPU for a transaction", FIGURE_SERVER_CPU_US, label_us},
         {"driver CPU for a transaction", FIGURE_DRIVER_CPU_US, label_us},
         {"WAL for a transaction", FIGURE_WAL_BYTES, label_bytes},
+        {"partitions that the warm-up reached", FIGURE_WARMED, label_percent},
         {"memory of a backend", FIGURE_BACKEND_BYTES, label_bytes},
         {"host's cores in use", FIGURE_HOST_BUSY, label_percent},
         {"busiest driver thread", FIGURE_DRIVER_BUSIEST, label_percent},
@@ -148,12 +139,12 @@ static void add_saved(Document *document, const Analysis *analysis, const CellAn
         if (!str_equal(fact->kind, "plan") || !str_equal(fact->name, "text"))
             continue;
         const char *kind = facts_get(evidence, "plan", fact->item, "kind");
-        const char *sql =
-            facts_get(analysis->manifest, "statement", point->cell->workload, fact->item);
+        const char *sql = analysis_statement(analysis, point->cell->workload, build,
+                                             (size_t)number_int_or(fact->item, 1) - 1);
         document_add_owned(document, BLOCK_FOLD,
                            str_format("%s: %s plan of statement %s", name,
                                       kind != NULL ? kind : "the", fact->item));
-        if (sql != NULL)
+        if (sql[0] != '\0')
             document_add(document, BLOCK_CODE, sql);
         document_add(document, BLOCK_CODE, fact->value);
         document_add(document, BLOCK_FOLD_END, "");

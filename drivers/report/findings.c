@@ -10,6 +10,7 @@
 /* Smaller gaps and shares are left to the CSV, so that the sentences stay few. */
 #define NOTABLE_GAP 1.2
 #define NOTABLE_WAIT 0.2
+#define FEWEST_PLAN_SAMPLES 5
 #define LONGEST_FUNCTION 36
 
 /* What is being set side by side: builds in one cell, or one build in two cells. */
@@ -180,15 +181,31 @@ static bool kinds_differ(const Sides *sides)
     return false;
 }
 
-/* A plan is timed once, so only a wide gap in a time that counts is worth a sentence. */
+/*
+ * Only a wide gap in a time that counts is worth a sentence. A time from a few samples, or one that
+ * is longer than the whole transaction, is EXPLAIN's own and not the workload's.
+ */
 static bool planning_matters(const Sides *sides)
 {
     bool counts = false;
+    bool credible = true;
     for (size_t i = 0; i < sides->names.count; i++) {
         const double *of = sides->figures[i]->of;
         counts = counts || of[FIGURE_PLANNING_MS] > of[FIGURE_EXECUTION_MS];
+        credible = credible && of[FIGURE_PLAN_SAMPLES] >= FEWEST_PLAN_SAMPLES &&
+                   of[FIGURE_PLANNING_MS] <= of[FIGURE_MEAN_MS];
     }
-    return counts && differs(sides, FIGURE_PLANNING_MS, 3);
+    return counts && credible && differs(sides, FIGURE_PLANNING_MS, 3);
+}
+
+/* A backend grows with each partition that it meets. */
+static bool all_are_warm(const Sides *sides)
+{
+    for (size_t i = 0; i < sides->names.count; i++) {
+        if (sides->figures[i]->of[FIGURE_WARMED] < 1)
+            return false;
+    }
+    return true;
 }
 
 static void add_sentences(const Sides *sides)
@@ -205,7 +222,7 @@ static void add_sentences(const Sides *sides)
     add_sentence(sides, "Server CPU for each transaction is", cpu_phrase);
     if (differs(sides, FIGURE_WAL_BYTES, NOTABLE_GAP) && any_side(sides, FIGURE_WAL_BYTES, 16))
         add_sentence(sides, "WAL for each transaction is", wal_phrase);
-    if (differs(sides, FIGURE_BACKEND_BYTES, NOTABLE_GAP))
+    if (all_are_warm(sides) && differs(sides, FIGURE_BACKEND_BYTES, NOTABLE_GAP))
         add_sentence(sides, "A backend's memory is", memory_phrase);
     add_sentence(sides, "The commonest wait is", wait_phrase);
     add_sentence(sides, "The profile is led by", profile_phrase);

@@ -57,7 +57,7 @@ static const Axes plane = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS);
 static Panels select_heatmap(const View *view)
 {
     const size_t builds = view->analysis->builds->count;
-    if (builds == 1 && !view->analysis->varies[AXIS_PARTS])
+    if (builds == 1 && !analysis_compares(view->analysis, AXIS_PARTS))
         return (Panels){0};
     Panels panels = {.groups = groups_along(view->analysis, plane)};
     for (size_t i = 0; i < panels.groups.count; i++) {
@@ -110,7 +110,7 @@ static double place_of(const Ticks *ticks, int32_t value)
 static void add_tile(PlotData *data, const CellAnalysis *point, size_t build, double x, double y)
 {
     const ArmAnalysis *arm = &point->arms[build];
-    const Ratio *ratio = build > 0 ? &arm->ratio : &arm->along[AXIS_PARTS];
+    const Ratio *ratio = arm_ratio(arm, build > 0 ? AXIS_BUILD : AXIS_PARTS, METRIC_TPS);
     const Figures *failed = arm->figures.ok ? &point->arms[0].figures : &arm->figures;
     char *text = NULL;
     if (!failed->ok)
@@ -128,7 +128,7 @@ static void add_tile(PlotData *data, const CellAnalysis *point, size_t build, do
 static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
 {
     const List *builds = view->analysis->builds;
-    char *name = cell_short_name(view->analysis, panel->group.points[0]->cell, plane);
+    char *name = cell_short_name(panel->group.points[0]->cell, plane, view->analysis->varying);
     char *title = panel->build == 0 ? str_format("%s: against the fewest partitions", name)
                                     : str_format("%s: %s / %s", name, builds->items[panel->build],
                                                  builds->items[0]);
@@ -188,7 +188,7 @@ static void fill_statements(PlotData *data, const View *view, const Panel *panel
     const size_t statements = group_statement_count(analysis, group);
     for (size_t i = 0; i < statements; i++)
         plot_data_add_text(data, "key", i + 1, NAN, NAN,
-                           label_statement(analysis, group->points[0]->cell->workload, i).text);
+                           label_statement(analysis, group->points[0]->cell->workload, 0, i).text);
     size_t row = 0;
     for (size_t build = 0; build < analysis->builds->count; build++) {
         char *name = text_shortened(analysis->builds->items[build], LONGEST_BUILD);

@@ -1,5 +1,7 @@
 #include "report/labels.h"
 
+#include "base/mem.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
@@ -81,9 +83,10 @@ Label label_or_status(const ArmAnalysis *arm, Figure figure)
     return label;
 }
 
-Label label_statement(const Analysis *analysis, const char *workload, size_t statement)
+Label label_statement(const Analysis *analysis, const char *workload, size_t build,
+                      size_t statement)
 {
-    const char *sql = analysis_statement(analysis, workload, statement);
+    const char *sql = analysis_statement(analysis, workload, build, statement);
     sql += strspn(sql, " \t\n(");
     char word[12] = "";
     for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)sql[i]); i++)
@@ -108,4 +111,34 @@ Tone verdict_tone(Verdict verdict)
 const char *plural(double count)
 {
     return count == 1 ? "" : "s";
+}
+
+char *ratio_describe(const Analysis *analysis, const Ratio *ratio)
+{
+    const char *build = analysis->builds->items[ratio->build];
+    char *cell = cell_name(ratio->point->cell, 0);
+    char *baseline = axis_phrase(ratio->baseline->cell, ratio->axis);
+    const bool named = analysis->builds->count > 1;
+    char *text = str_format("%s%s%s%s%s", named ? build : "", named ? " in " : "", cell,
+                            ratio->axis != AXIS_BUILD ? ", against " : "", baseline);
+    free(baseline);
+    free(cell);
+    return text;
+}
+
+char *group_describe_shards(const Group *group, Axis axis)
+{
+    if (group_has_one_host(group))
+        return str_copy("");
+    Text text = {0};
+    text_add(&text, "These cells come from different shards, so a change in tps between them may "
+                    "be the hosts':");
+    for (size_t i = 0; i < group->count; i++) {
+        const char *shard = facts_get(&group->points[i]->record->manifest, "run", "", "shard");
+        char *place = axis_phrase(group->points[i]->cell, axis);
+        text_addf(&text, " %s from %s%c", place, shard != NULL ? shard : "1/1",
+                  i + 1 < group->count ? ',' : '.');
+        free(place);
+    }
+    return text_take(&text);
 }

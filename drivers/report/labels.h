@@ -2,8 +2,8 @@
 #ifndef PARTBENCH_REPORT_LABELS_H
 #define PARTBENCH_REPORT_LABELS_H
 
+#include "analysis/groups.h"
 #include "base/number.h"
-#include "analysis/analysis.h"
 #include "report/table.h"
 
 Label label_figure(double value);  /* "31623", "75.2", "0.0312": at least three digits */
@@ -17,9 +17,15 @@ Label label_interval(const Ratio *comparison);
 /* A figure, or the status of a result that is not ok. */
 Label label_or_status(const ArmAnalysis *arm, Figure figure);
 /* A workload's SQL command, counted from 0, by its number and first word: "2 UPDATE". */
-Label label_statement(const Analysis *analysis, const char *workload, size_t statement);
+Label label_statement(const Analysis *analysis, const char *workload, size_t build,
+                      size_t statement);
 Tone verdict_tone(Verdict verdict);
 /* "" or "s". */
 const char *plural(double count);
+/* The caller's string: "patched in insert, hash, ...", or with another axis, what it is set
+ * against. */
+char *ratio_describe(const Analysis *analysis, const Ratio *ratio);
+/* The caller's sentence on which shard measured which cell, or "" when one measured all. */
+char *group_describe_shards(const Group *group, Axis axis);
 
 #endif

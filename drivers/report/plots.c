@@ -155,9 +155,9 @@ static PlotData fill_sheet(const View *view, const Chart *chart, const Panel *pa
 static bool belongs_on_page(const Analysis *analysis, const Chart *chart)
 {
     if (chart == &chart_clients)
-        return analysis->varies[AXIS_CLIENTS];
+        return analysis_varies(analysis, AXIS_CLIENTS);
     if (chart == &chart_partitions)
-        return analysis->varies[AXIS_PARTS] || !analysis->varies[AXIS_CLIENTS];
+        return analysis_varies(analysis, AXIS_PARTS) || !analysis_varies(analysis, AXIS_CLIENTS);
     return chart != &chart_table;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
+#include "analysis/analysis_read.h"
 #include "base/assets.h"
 #include "base/file.h"
 #include "base/mem.h"
@@ -13,8 +14,8 @@
 
 static bool check_gate(const Analysis *analysis, Error *err)
 {
-    if (analysis->builds->count < 2)
-        return FAIL_HINT(err, ERROR_INPUT, "It needs a run of two builds.",
+    if (analysis->axes.main == 0 && analysis->point_count > 0)
+        return FAIL_HINT(err, ERROR_INPUT, "It needs a run of two builds, or one with --compare.",
                          "--fail-if-slower has nothing to compare");
     return !str_equal(analysis_fact(analysis, "rounds"), "1") ||
            FAIL_HINT(err, ERROR_INPUT, "Measure again with more rounds.",
@@ -40,6 +41,7 @@ static char *mail_of(const View *view, ReportFormat format)
 {
     Document document = {0};
     section_title(&document, view->analysis);
+    section_answers(&document, view->analysis);
     section_builds(&document, view->analysis);
     section_warnings(&document, view->analysis);
     section_verdicts(&document, view->analysis);
@@ -66,6 +68,7 @@ static bool save_page(const View *view, const ReportRequest *request, Error *err
     const Analysis *analysis = view->analysis;
     Document page = {0};
     section_title(&page, analysis);
+    section_answers(&page, analysis);
     document_add(&page, BLOCK_HEADING, "Verdicts");
     section_verdicts(&page, analysis);
     section_largest_changes(&page, analysis);
@@ -97,6 +100,7 @@ static bool save_all(const View *view, const ReportRequest *request, Error *err)
     const char *out = request->out;
     return file_make_folders(out, err) &&
            save(out, "summary.csv", summary_csv(view->analysis), err) &&
+           save(out, "ratios.csv", summary_ratios_csv(view->analysis), err) &&
            save(out, "statements.csv", summary_statements_csv(view->analysis), err) &&
            save(out, "report.txt", mail_of(view, FORMAT_TEXT), err) &&
            save_page(view, request, err);
@@ -128,9 +132,10 @@ static bool check_out(const ReportRequest *request, Error *err)
 bool report_make(const ReportRequest *request, Text *output, ReportTotals *totals, Error *err)
 {
     *totals = (ReportTotals){0};
-    Analysis *analysis = check_out(request, err)
-                             ? analysis_read(request->folders, request->fail_if_slower, err)
-                             : NULL;
+    Analysis *analysis =
+        check_out(request, err)
+            ? analysis_read(request->folders, request->fail_if_slower, request->shape, err)
+            : NULL;
     Published *published = analysis != NULL ? published_read(analysis->manifest, err) : NULL;
     View view;
     const bool gated = !isnan(request->fail_if_slower);

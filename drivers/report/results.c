@@ -36,36 +36,44 @@ static void add_places(Text *out, const View *view, const Group *group, size_t b
     list_free(&places);
 }
 
-/* Adds the largest figure behind a warning about the driver. */
-static void add_driver_figure(Text *out, const View *view, const Group *group, Warning warning)
+/* Adds the figure behind a warning, at its worst, where there is one. */
+static void add_figure(Text *out, const View *view, const Group *group, Warning warning)
 {
-    const Figure figure = warning == WARNING_DRIVER ? FIGURE_DRIVER_BUSIEST : FIGURE_DRIVER_SHARE;
-    double most = 0;
-    for (size_t i = 0; i < group->count; i++) {
+    static const struct {
+        Figure figure;
+        const char *before;
+        const char *after;
+    } figures[WARNING_COUNT] = {
+        [WARNING_DRIVER] = {FIGURE_DRIVER_BUSIEST, ", at up to ", " of a CPU"},
+        [WARNING_DRIVER_SHARE] = {FIGURE_DRIVER_SHARE, ", at up to ",
+                                  " of their CPU time together"},
+        [WARNING_FAILED_TRANSACTIONS] = {FIGURE_FAILED_SHARE, ": up to ", " failed"},
+        [WARNING_COLD] = {FIGURE_WARMED, ", at as few as ", " of them, so timing began cold"},
+    };
+    double worst = NAN;
+    for (size_t i = 0; figures[warning].before != NULL && i < group->count; i++) {
         for (size_t build = 0; build < view->analysis->builds->count; build++) {
             const ArmAnalysis *arm = &group->points[i]->arms[build];
             if (arm->warnings.has[warning])
-                most = fmax(most, arm->figures.of[figure]);
+                worst = (warning == WARNING_COLD ? fmin : fmax)(
+                    worst, arm->figures.of[figures[warning].figure]);
         }
     }
-    text_addf(out, ", at up to %s of %s", label_percent(most).text,
-              warning == WARNING_DRIVER ? "a CPU" : "their CPU time together");
+    if (!isnan(worst))
+        text_addf(out, "%s%s%s", figures[warning].before, label_percent(worst).text,
+                  figures[warning].after);
 }
 
 static void add_doubts(Document *document, const View *view, const Group *group)
 {
     for (Warning warning = 0; warning < WARNING_ASSERTIONS; warning++) {
-        /* The sweep only stops where meeting a partition is a small share of a transaction. */
-        if (warning == WARNING_COLD)
-            continue;
         Text places = {0};
         for (size_t build = 0; build < view->analysis->builds->count; build++)
             add_places(&places, view, group, build, warning);
         if (places.length > 0) {
             Text sentence = {0};
             text_add(&sentence, warning_clause(warning));
-            if (warning == WARNING_DRIVER || warning == WARNING_DRIVER_SHARE)
-                add_driver_figure(&sentence, view, group, warning);
+            add_figure(&sentence, view, group, warning);
             text_addf(&sentence, " (%s).", text_string(&places));
             document_add_owned(document, BLOCK_WARNING, text_take(&sentence));
         }
@@ -75,10 +83,19 @@ static void add_doubts(Document *document, const View *view, const Group *group)
 
 static void add_scaling(Document *document, const Analysis *analysis, const Group *group, Axis axis)
 {
-    for (size_t build = 0; axis == AXIS_CLIENTS && build < analysis->builds->count; build++)
-        document_add_owned(document, BLOCK_ITEM, scaling_with_clients(analysis, group, build));
-    if (axis == AXIS_PARTS && analysis->builds->count == 1)
-        document_add_owned(document, BLOCK_PARAGRAPH, scaling_with_partitions(group, 0));
+    const size_t before = document->count;
+    for (size_t build = 0; build < analysis->builds->count; build++) {
+        if (axis == AXIS_CLIENTS)
+            document_add_owned(document, BLOCK_ITEM, scaling_with_clients(analysis, group, build));
+        if (axis == AXIS_PARTS && analysis_compares(analysis, axis))
+            document_add_owned(document, BLOCK_PARAGRAPH,
+                               scaling_with_partitions(analysis, group, build));
+    }
+    const Ratio *last = arm_ratio(&group->points[group->count - 1]->arms[0], axis, METRIC_TPS);
+    if (axis == AXIS_CLIENTS && document->count > before && !last->paired)
+        document_add(document, BLOCK_NOTE,
+                     "The client counts were measured one after another, so drift of the machine "
+                     "may have moved that point. --compare clients has them take turns.");
 }
 
 static void add_latency_tables(Document *document, const View *view, const Group *group)
@@ -106,7 +123,8 @@ static void add_tables(Document *document, const View *view, const Group *group)
     if (view->shape != SHAPE_LATENCY && view->shape != SHAPE_DEADLOCKS) {
         table = shape_tps_table(view, group, &notes);
         document_add_table(document, &table);
-    } else if (view->analysis->builds->count > 1 || group->count > 1) {
+    } else if (view->analysis->builds->count > 1 ||
+               (group->count > 1 && analysis_compares(view->analysis, view->axis))) {
         table = shape_ratios_table(view, group, &notes);
         document_add_table(document, &table);
     }
@@ -146,22 +164,25 @@ static void add_scaling_section(Document *document, const Analysis *analysis, Ax
     groups_free(&groups);
 }
 
-static void add_settings_section(Document *document, const Analysis *analysis)
+/* The ratios along a compared axis that the tables do not run along. */
+static void add_across_section(Document *document, const Analysis *analysis, Axis axis)
 {
-    Groups groups = groups_along(analysis, AXES_OF(AXIS_SETTINGS));
-    document_add(document, BLOCK_HEADING, "Across settings");
-    document_add(document, BLOCK_NOTE,
-                 "Each build against itself under the first setting. Settings are not "
-                 "interleaved, so the intervals leave out any drift of the machine between them.");
+    Groups groups = groups_along(analysis, AXES_OF(axis));
+    char *own_name = analysis_axis_name(analysis, axis);
+    document_add_owned(
+        document, BLOCK_HEADING,
+        str_format("Across %s", axis < AXIS_FIRST_VARIED ? axis_name(axis) : own_name));
+    free(own_name);
     for (size_t i = 0; i < groups.count; i++) {
         const Group *group = &groups.items[i];
-        char *name = cell_name(group->points[0]->cell, AXES_OF(AXIS_SETTINGS));
+        char *name = cell_name(group->points[0]->cell, AXES_OF(axis));
         for (size_t build = 0; group->count > 1 && build < analysis->builds->count; build++) {
             document_add_owned(document, BLOCK_CAPTION,
                                str_format("%s: %s", analysis->builds->items[build], name));
-            Table table = shape_settings_table(group, build);
+            Table table = shape_across_table(group, build, axis);
             document_add_table(document, &table);
         }
+        add_scaling(document, analysis, group, axis);
         free(name);
     }
     groups_free(&groups);
@@ -170,15 +191,16 @@ static void add_settings_section(Document *document, const Analysis *analysis)
 void section_tables(Document *document, const View *view)
 {
     const Analysis *analysis = view->analysis;
-    const bool alone = analysis->builds->count == 1;
     Groups groups = groups_along(analysis, AXES_OF(view->axis));
     for (size_t i = 0; i < groups.count; i++)
         add_group(document, view, &groups.items[i]);
     groups_free(&groups);
-    if (analysis->varies[AXIS_SETTINGS] && !(alone && view->axis == AXIS_SETTINGS))
-        add_settings_section(document, analysis);
-    if (analysis->varies[AXIS_CLIENTS] && view->axis != AXIS_CLIENTS)
-        add_scaling_section(document, analysis, AXIS_CLIENTS);
-    if (analysis->varies[AXIS_PARTS] && view->axis != AXIS_PARTS && alone)
-        add_scaling_section(document, analysis, AXIS_PARTS);
+    for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
+        if (axis == view->axis || !analysis_varies(analysis, axis))
+            continue;
+        if (analysis_compares(analysis, axis))
+            add_across_section(document, analysis, axis);
+        else if (axis == AXIS_CLIENTS)
+            add_scaling_section(document, analysis, axis);
+    }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/labels.h"
+#include "base/mem.h"
 
 #define NEAR_BEST 0.9
 /* A wait is called a limit once backends spend this much of their time in it. */
@@ -105,26 +106,73 @@ char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t 
     return text_take(&out);
 }
 
-char *scaling_with_partitions(const Group *group, size_t build)
+/* A setup may make the same tables whatever :parts is. */
+static bool has_its_counts(const Group *group, size_t build)
 {
-    Curve curve;
-    if (!find_curve(group, build, &curve) || !group_has_one_host(group))
-        return str_copy("");
-    const Cell *cell = curve.last_near->cell;
-    Text out = {0};
-    if (cell->parts == 0)
-        text_add(&out, "No partition count that was measured stays within 10% of the plain "
-                       "table's tps.");
-    else
-        text_addf(&out,
-                  "The largest partition count within 10%% of the best tps (%s, with %d) "
-                  "is %d.",
-                  label_figure(tps_at(curve.best, build)).text, curve.best->cell->parts,
-                  cell->parts);
-    const double bytes = curve.last_near->arms[build].figures.of[FIGURE_BACKEND_BYTES];
-    if (!isnan(bytes))
-        text_addf(&out, " With %d partition%s a backend holds %s, which makes %s for %d client%s.",
+    for (size_t i = 0; i < group->count; i++) {
+        const CellAnalysis *point = group->points[i];
+        const double found =
+            facts_number(&point->arms[build].figures.result->evidence, "tables", "", "partitions");
+        if (found != point->cell->parts && !isnan(found))
+            return false;
+    }
+    return true;
+}
+
+static void add_memory(Text *out, const CellAnalysis *point, size_t build)
+{
+    const Cell *cell = point->cell;
+    const ArmAnalysis *arm = &point->arms[build];
+    const double bytes = arm->figures.of[FIGURE_BACKEND_BYTES];
+    if (!isnan(bytes) && !arm->warnings.has[WARNING_COLD])
+        text_addf(out, " With %d partition%s a backend holds %s, which makes %s for %d client%s.",
                   cell->parts, plural(cell->parts), label_bytes(bytes).text,
                   label_bytes(bytes * cell->clients).text, cell->clients, plural(cell->clients));
+}
+
+char *scaling_with_partitions(const Analysis *analysis, const Group *group, size_t build)
+{
+    const CellAnalysis *largest = NULL; /* that surely keeps enough */
+    List open = {0};                    /* the larger counts whose intervals span the line */
+    size_t judged = 0;
+    bool paired = true;
+    for (size_t i = 1; i < group->count; i++) {
+        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], AXIS_PARTS, METRIC_TPS);
+        if (isnan(ratio->estimate.value))
+            continue;
+        judged++;
+        paired = paired && ratio->paired;
+        if (ratio->interval.low >= NEAR_BEST && ratio->withheld == NULL) {
+            largest = group->points[i];
+            list_free(&open);
+        } else if (!(ratio->interval.high < NEAR_BEST) || ratio->withheld != NULL) {
+            list_add(&open, number_int(group->points[i]->cell->parts).text);
+        }
+    }
+    const int32_t first = group->points[0]->cell->parts;
+    char *baseline =
+        first == 0 ? str_copy("the plain table's tps") : str_format("the tps with %d", first);
+    char *undecided = list_join(&open, " or ");
+    Text out = {0};
+    const bool advises = judged > 0 && paired && has_its_counts(group, build);
+    if (advises && analysis->builds->count > 1)
+        text_addf(&out, "%s: ", analysis->builds->items[build]);
+    if (advises && largest != NULL)
+        text_addf(&out, "The largest partition count that surely keeps 90%% of %s is %d.", baseline,
+                  largest->cell->parts);
+    if (advises && largest != NULL && open.count > 0)
+        text_addf(&out, " The intervals cannot decide for %s; measure for longer.", undecided);
+    if (advises && largest != NULL)
+        add_memory(&out, largest, build);
+    else if (advises && open.count > 0)
+        text_addf(&out,
+                  "The intervals cannot decide whether %s partitions keep 90%% of %s; measure for "
+                  "longer.",
+                  undecided, baseline);
+    else if (advises)
+        text_addf(&out, "No larger partition count keeps 90%% of %s.", baseline);
+    free(undecided);
+    free(baseline);
+    list_free(&open);
     return text_take(&out);
 }

@@ -6,7 +6,7 @@
 
 /* For a group along the clients: where tps levels off, and what was exhausted there. */
 char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build);
-/* For a group along the partitions: the largest count near the best tps, and its memory. */
-char *scaling_with_partitions(const Group *group, size_t build);
+/* For a group along the partitions: the largest count that the intervals show to cost little. */
+char *scaling_with_partitions(const Analysis *analysis, const Group *group, size_t build);
 
 #endif

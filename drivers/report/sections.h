@@ -5,7 +5,7 @@
 #include "report/document.h"
 #include "report/shapes.h"
 
-/* opening.c */
+/* conditions.c */
 void section_title(Document *document, const Analysis *analysis);
 void section_builds(Document *document, const Analysis *analysis);
 void section_warnings(Document *document, const Analysis *analysis);
@@ -15,7 +15,10 @@ void section_verdicts(Document *document, const Analysis *analysis);
 /* results.c */
 void section_tables(Document *document, const View *view);
 
-/* gaps.c */
+/* failures.c */
+/* Where a build answered otherwise than the baseline: the statement, its values and both answers.
+ */
+void section_answers(Document *document, const Analysis *analysis);
 /* Failed, missing and doubled cells. `logs` adds the end of each failed server's log. */
 void section_failures(Document *document, const Analysis *analysis, bool logs);
 

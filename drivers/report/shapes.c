@@ -5,33 +5,22 @@
 #include "base/mem.h"
 #include "report/labels.h"
 
-static const struct {
-    const char *name;
-    Axis axis;
-} shapes[] = {
-    [SHAPE_BUILDS] = {"builds", AXIS_PARTS},
-    [SHAPE_CLIENTS] = {"clients", AXIS_CLIENTS},
-    [SHAPE_LATENCY] = {"latency", AXIS_PARTS},
-    [SHAPE_DEADLOCKS] = {"deadlocks", AXIS_WORKLOAD},
+static const char *const shape_names[] = {
+    [SHAPE_BUILDS] = "builds",
+    [SHAPE_CLIENTS] = "clients",
+    [SHAPE_LATENCY] = "latency",
+    [SHAPE_DEADLOCKS] = "deadlocks",
 };
 
 static bool find_shape(const char *name, Shape *shape)
 {
-    for (Shape candidate = 0; candidate < COUNT_OF(shapes); candidate++) {
-        if (str_equal(name, shapes[candidate].name)) {
+    for (Shape candidate = 0; candidate < COUNT_OF(shape_names); candidate++) {
+        if (str_equal(name, shape_names[candidate])) {
             *shape = candidate;
             return true;
         }
     }
     return false;
-}
-
-static size_t table_count(const Analysis *analysis, Axis axis)
-{
-    Groups groups = groups_along(analysis, AXES_OF(axis));
-    const size_t count = groups.count;
-    groups_free(&groups);
-    return count;
 }
 
 static bool has_deadlocks(const Analysis *analysis)
@@ -48,17 +37,12 @@ static bool has_deadlocks(const Analysis *analysis)
 bool shape_choose(const Analysis *analysis, const Published *published, const char *shape,
                   View *view, Error *err)
 {
-    const bool sweep = table_count(analysis, AXIS_CLIENTS) < table_count(analysis, AXIS_PARTS);
-    *view = (View){analysis, published, sweep ? SHAPE_CLIENTS : SHAPE_BUILDS, AXIS_PARTS, false};
+    *view = (View){analysis, published, SHAPE_BUILDS, analysis->axes.of_tables, false};
     const bool about_deadlocks = find_shape(analysis_fact(analysis, "shape"), &view->shape) &&
                                  view->shape == SHAPE_DEADLOCKS;
     if (shape != NULL && !find_shape(shape, &view->shape))
         return FAIL_HINT(err, ERROR_INPUT, "Use builds, clients, latency or deadlocks.",
                          "there is no table shape \"%s\"", shape);
-    view->axis = shapes[view->shape].axis;
-    /* One table across the settings says more than a table of one cell for each. */
-    if (!analysis->varies[view->axis] && analysis->varies[AXIS_SETTINGS])
-        view->axis = AXIS_SETTINGS;
     view->deadlocks = about_deadlocks || view->shape == SHAPE_DEADLOCKS || has_deadlocks(analysis);
     return true;
 }
@@ -99,18 +83,11 @@ static void add_figure(Table *table, const Group *group, size_t build, Figure fi
         table_add(table, TONE_PLAIN, label(group->points[i]->arms[build].figures.of[figure]).text);
 }
 
-/* AXIS_COUNT stands for the ratio over the baseline. */
-static const Ratio *comparison_at(const CellAnalysis *point, size_t build, Axis axis)
-{
-    const ArmAnalysis *arm = &point->arms[build];
-    return axis == AXIS_COUNT ? &arm->ratio : &arm->along[axis];
-}
-
 /* Fills the row that was started, and adds the intervals and the verdicts below it. */
 static void add_ratios(Table *table, const Group *group, size_t build, Axis axis)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const Ratio *ratio = comparison_at(group->points[i], build, axis);
+        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS);
         const Tone tone = verdict_tone(ratio->verdict);
         table_add(table, tone == TONE_MUTED ? TONE_PLAIN : tone,
                   label_ratio(ratio->estimate.value).text);
@@ -118,19 +95,22 @@ static void add_ratios(Table *table, const Group *group, size_t build, Axis axis
     table_row(table, "95%% interval");
     for (size_t i = 0; i < group->count; i++)
         table_add(table, TONE_MUTED,
-                  label_interval(comparison_at(group->points[i], build, axis)).text);
+                  label_interval(arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS)).text);
     table_row(table, "verdict");
     for (size_t i = 0; i < group->count; i++) {
-        const Ratio *ratio = comparison_at(group->points[i], build, axis);
+        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS);
         table_add(table, verdict_tone(ratio->verdict),
                   isnan(ratio->estimate.value) ? "-" : verdict_name(ratio->verdict));
     }
 }
 
-static void add_ratios_along(Table *table, const Group *group, size_t build, Axis axis)
+/* `name` is the build's, or NULL where the table has only one. */
+static void add_ratios_along(Table *table, const Group *group, size_t build, const char *name,
+                             Axis axis)
 {
-    char *first = axis_value(group->points[0]->cell, axis);
-    table_row(table, "against %s", axis == AXIS_PARTS || axis == AXIS_CLIENTS ? first : "first");
+    char *first = axis_bare_value(group->points[0]->cell, axis);
+    table_row(table, "%s%sagainst %s", name != NULL ? name : "", name != NULL ? " " : "",
+              axis < AXIS_WORKLOAD ? first : "first");
     free(first);
     add_ratios(table, group, build, axis);
 }
@@ -180,15 +160,17 @@ static void add_comparisons(Table *table, const View *view, const Group *group, 
             table_row(table, "ratio");
         else
             table_row(table, "%s / %s", builds->items[build], builds->items[0]);
-        add_ratios(table, group, build, AXIS_COUNT);
+        add_ratios(table, group, build, AXIS_BUILD);
     }
-    if (builds->count > 1) {
+    if (builds->count > 1)
         add_published(table, view, group, notes);
-    } else if (group->count > 1) {
-        add_ratios_along(table, group, 0, view->axis);
-        if (!group_has_one_host(group))
-            list_add(notes, "A cell from another folder than the first cell's has no ratio.");
-    }
+    if (group->count < 2 || !analysis_compares(view->analysis, view->axis))
+        return;
+    for (size_t build = 0; build < builds->count; build++)
+        add_ratios_along(table, group, build, builds->count > 1 ? builds->items[build] : NULL,
+                         view->axis);
+    if (!group_has_one_host(group))
+        list_add(notes, "A cell from another folder than the first cell's has no ratio.");
 }
 
 Table shape_tps_table(const View *view, const Group *group, List *notes)
@@ -196,7 +178,9 @@ Table shape_tps_table(const View *view, const Group *group, List *notes)
     Table table = start_table(group, view->axis);
     add_counts(&table, view, group);
     add_comparisons(&table, view, group, notes);
-    return view->shape == SHAPE_BUILDS && view->axis == AXIS_PARTS ? table : turned(table);
+    return view->shape == SHAPE_BUILDS && view->axis != AXIS_CLIENTS && view->axis < AXIS_WORKLOAD
+               ? table
+               : turned(table);
 }
 
 Table shape_counts_table(const View *view, const Group *group)
@@ -223,7 +207,7 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
     const size_t statements = group_statement_count(view->analysis, group);
     for (size_t s = 0; s < statements; s++) {
         table_row(&table, "%s",
-                  label_statement(view->analysis, group->points[0]->cell->workload, s).text);
+                  label_statement(view->analysis, group->points[0]->cell->workload, build, s).text);
         for (size_t i = 0; i < group->count; i++) {
             const Latencies *latencies = group->points[i]->arms[build].figures.latencies;
             const bool known = latencies != NULL && s < latencies->statement_count;
@@ -235,11 +219,11 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
     return turned(table);
 }
 
-Table shape_settings_table(const Group *group, size_t build)
+Table shape_across_table(const Group *group, size_t build, Axis axis)
 {
-    Table table = start_table(group, AXIS_SETTINGS);
+    Table table = start_table(group, axis);
     table_row(&table, "tps");
     add_tps(&table, group, build);
-    add_ratios_along(&table, group, build, AXIS_SETTINGS);
+    add_ratios_along(&table, group, build, NULL, axis);
     return turned(table);
 }

@@ -27,7 +27,7 @@ Table shape_counts_table(const View *view, const Group *group);
 Table shape_ratios_table(const View *view, const Group *group, List *notes);
 /* One build's tps, mean latency and each statement's. */
 Table shape_latency_table(const View *view, const Group *group, size_t build);
-/* One build's tps under each of the --vary settings, against the first. */
-Table shape_settings_table(const Group *group, size_t build);
+/* One build's tps along another axis than the view's, against the first value. */
+Table shape_across_table(const Group *group, size_t build, Axis axis);
 
 #endif

@@ -80,7 +80,7 @@ static void add_doubts(CsvWriter *csv, const Warnings *warnings)
 static void add_arm(CsvWriter *csv, const ArmAnalysis *arm)
 {
     const Figures *figures = &arm->figures;
-    const Ratio *ratio = &arm->ratio;
+    const Ratio *ratio = arm_ratio(arm, AXIS_BUILD, METRIC_TPS);
     csv_add_text(csv, status_name(figures->result->status));
     add_figures(csv, figures, speed_columns, COUNT_OF(speed_columns));
     csv_add_rounded(csv, ratio->estimate.value, DIGITS);
@@ -108,6 +108,35 @@ char *summary_csv(const Analysis *analysis)
     return text_take(&csv.text);
 }
 
+char *summary_ratios_csv(const Analysis *analysis)
+{
+    CsvWriter csv = {0};
+    csv_add_names(&csv, CSV_KEY_COLUMNS
+                  ",axis,baseline,metric,ratio,ratio_lo,ratio_hi,verdict,paired,withheld");
+    csv_end_row(&csv);
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (isnan(ratio->estimate.value))
+            continue;
+        char *axis = analysis_axis_name(analysis, ratio->axis);
+        char *baseline = ratio_baseline_value(analysis, ratio);
+        csv_add_key(&csv, ratio->point->cell, analysis->builds->items[ratio->build]);
+        csv_add_text(&csv, axis);
+        csv_add_text(&csv, baseline);
+        csv_add_text(&csv, metric_name(ratio->metric));
+        csv_add_rounded(&csv, ratio->estimate.value, DIGITS);
+        csv_add_rounded(&csv, ratio->interval.low, DIGITS);
+        csv_add_rounded(&csv, ratio->interval.high, DIGITS);
+        csv_add_text(&csv, verdict_name(ratio->verdict));
+        csv_add_text(&csv, ratio->paired ? "yes" : "no");
+        csv_add_text(&csv, ratio->withheld);
+        csv_end_row(&csv);
+        free(baseline);
+        free(axis);
+    }
+    return text_take(&csv.text);
+}
+
 double summary_statement_share(const Latencies *latencies, size_t statement)
 {
     double total = 0;
@@ -130,7 +159,7 @@ static void add_statements(CsvWriter *csv, const Analysis *analysis, const CellA
         for (size_t p = 0; p < COUNT_OF(percentiles); p++)
             csv_add_rounded(csv, histogram_percentile_ms(histogram, percentiles[p]), DIGITS);
         csv_add_rounded(csv, summary_statement_share(latencies, i), DIGITS);
-        csv_add_text(csv, analysis_statement(analysis, point->cell->workload, i));
+        csv_add_text(csv, analysis_statement(analysis, point->cell->workload, build, i));
         csv_end_row(csv);
     }
 }

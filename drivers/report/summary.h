@@ -6,6 +6,8 @@
 
 /* A row for each finished cell and build. */
 char *summary_csv(const Analysis *analysis);
+/* A row for each ratio that a report prints. */
+char *summary_ratios_csv(const Analysis *analysis);
 /* A row for each SQL command in each of those. */
 char *summary_statements_csv(const Analysis *analysis);
 /* A command's share of the time that all commands took, or NAN. */

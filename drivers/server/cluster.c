@@ -89,13 +89,28 @@ void cluster_free(Cluster *cluster)
     free(cluster);
 }
 
+/* A development version's number does not tell which options it has yet. */
+static bool initdb_accepts(const Cluster *cluster, const char *option)
+{
+    Error ignored;
+    List argv = {0};
+    Text help = {0};
+    const Command command = programs_command(cluster->tools, "initdb", &argv);
+    list_add(&argv, "--help");
+    const bool accepted =
+        process_check(&command, &help, &ignored) && strstr(text_string(&help), option) != NULL;
+    text_free(&help);
+    list_free(&argv);
+    return accepted;
+}
+
 bool cluster_initialise(Cluster *cluster, Error *err)
 {
     List argv = {0};
     const Command command = programs_command(cluster->tools, "initdb", &argv);
     list_add_each(&argv, "--no-sync", "--auth=trust", "--username=" SUPERUSER, "--encoding=UTF8",
                   "--locale=C", "-D", cluster->data, NULL);
-    if (cluster->tools->build->major >= 18) /* which turned them on */
+    if (initdb_accepts(cluster, "--no-data-checksums")) /* which came when they were turned on */
         list_add(&argv, "--no-data-checksums");
     const bool ok = process_check(&command, NULL, err);
     if (!ok && !str_equal(cluster->tools->bindir, cluster->tools->build->bindir))
@@ -118,10 +133,14 @@ static void add_setting(List *argv, const char *name, const char *value)
     list_add_owned(argv, str_format("%s=%s", name, value));
 }
 
-bool cluster_launch(Cluster *cluster, const Pairs *settings, Error *err)
+bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
 {
+    const Pairs *settings = launch->settings;
     List argv = {0};
-    Command command = programs_command(cluster->tools, "postgres", &argv);
+    if (launch->wrapper != NULL)
+        list_add_all(&argv, launch->wrapper);
+    Command command = programs_command(
+        cluster->tools, launch->program != NULL ? launch->program : "postgres", &argv);
     command.log = cluster->log;
     command.orphan_signal = SIGQUIT;
     list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, NULL);
@@ -276,6 +295,11 @@ bool cluster_save(Cluster *cluster, const char *target, Error *err)
 const Pairs *cluster_endpoint(const Cluster *cluster)
 {
     return &cluster->endpoint;
+}
+
+pid_t cluster_pid(const Cluster *cluster)
+{
+    return cluster->pid;
 }
 
 const char *cluster_log(const Cluster *cluster)

@@ -18,11 +18,17 @@ MUST_CHECK bool cluster_restore(Cluster *cluster, const TreeImage *image, Error 
 /* Shuts it down cleanly and moves its data to `target`, with no old WAL. */
 MUST_CHECK bool cluster_save(Cluster *cluster, const char *target, Error *err);
 
+typedef struct {
+    const Pairs *settings;
+    const char *program; /* in the build's bin folder; NULL for postgres */
+    const List *wrapper; /* a command that runs it, or NULL */
+} ClusterLaunch;
+
 /*
  * Starts the postmaster with a new log, and returns at once. On Linux the server dies with the
  * calling thread.
  */
-MUST_CHECK bool cluster_launch(Cluster *cluster, const Pairs *settings, Error *err);
+MUST_CHECK bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err);
 MUST_CHECK bool cluster_await(Cluster *cluster, int64_t patience, Error *err);
 /* Stops it at once, however stuck, without writing its buffers. */
 void cluster_halt(Cluster *cluster);
@@ -35,6 +41,8 @@ bool cluster_owns_setting(const char *name);
 bool cluster_accepts(const Cluster *cluster, const char *name, const char *value);
 
 const Pairs *cluster_endpoint(const Cluster *cluster);
+/* The postmaster, or 0. */
+pid_t cluster_pid(const Cluster *cluster);
 const char *cluster_log(const Cluster *cluster);
 /* The private memory of all of its processes, in bytes. */
 int64_t cluster_memory(const Cluster *cluster);

@@ -18,14 +18,11 @@
 
 struct Remote {
     Pairs home;       /* the URI's own database, from which ours are created and dropped */
-    Pairs working;    /* where clients connect */
     char *tag;        /* names our sessions, and starts the name of each database of ours */
     char *started;    /* when its postmaster did, which tells one server from another */
     atomic_bool lost; /* we waited for it in vain, and need not again until it answers */
     pthread_mutex_t lock;
-    List databases;    /* noted before they are created, so that none can be missed */
-    char *copied_from; /* what the working database is a copy of, or NULL */
-    double copied_at;  /* the next transaction id at that time */
+    List databases; /* noted before they are created, so that none can be missed */
 };
 
 /* Keeps what the connection really used, from the URI, the environment and libpq's files. */
@@ -45,7 +42,6 @@ static void keep_parameters(Remote *remote, PGconn *conn)
     pairs_set(&remote->home, "port", PQport(conn));
     pairs_set(&remote->home, "host", PQhost(conn));
     pairs_set(&remote->home, "application_name", remote->tag);
-    pairs_set_all(&remote->working, &remote->home);
     privacy_add_secret(PQpass(conn), "***");
     privacy_add_secret(PQuser(conn), "USER");
     privacy_add_secret(PQhost(conn), "HOST");
@@ -116,8 +112,7 @@ Remote *remote_open(const char *uri, Error *err)
     return NULL;
 }
 
-/* After a crash the server needs a while to come back by itself. */
-static PGconn *connect_when_back(Remote *remote, Error *err)
+PGconn *remote_connect(Remote *remote, Error *err)
 {
     const int64_t began = clock_now();
     PGconn *conn = NULL;
@@ -133,22 +128,17 @@ static PGconn *connect_when_back(Remote *remote, Error *err)
     return conn;
 }
 
-static bool run_at_home(Remote *remote, const char *sql, int64_t patience, Error *err)
+bool remote_end_sessions(Remote *remote, const char *database, Error *err)
 {
-    PGconn *conn = connect_when_back(remote, err);
-    const bool ok = conn != NULL && conn_execute(conn, sql, patience, err);
-    PQfinish(conn);
-    return ok;
-}
-
-static bool end_sessions(Remote *remote, Error *err)
-{
-    /* By database too, since a script may rename its session. */
+    /* By database, since a script may rename its session. */
+    char *ours = database != NULL
+                     ? str_format("datname = '%s'", database)
+                     : str_format("application_name = '%s' OR starts_with(datname, '%s')",
+                                  remote->tag, remote->tag);
     char *sql = str_format("SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity "
-                           "WHERE (application_name = '%s' OR starts_with(datname, '%s')) "
-                           "AND usename = session_user AND pid <> pg_backend_pid()",
-                           remote->tag, remote->tag);
-    PGconn *conn = connect_when_back(remote, err);
+                           "WHERE (%s) AND usename = session_user AND pid <> pg_backend_pid()",
+                           ours);
+    PGconn *conn = remote_connect(remote, err);
     bool ok = conn != NULL;
     double left = 1;
     for (const int64_t began = clock_now(); ok && left > 0 && clock_now() - began < PATIENCE;) {
@@ -157,20 +147,16 @@ static bool end_sessions(Remote *remote, Error *err)
     }
     PQfinish(conn);
     free(sql);
+    free(ours);
     return ok;
 }
 
-void remote_end_sessions(Remote *remote)
-{
-    Error err;
-    if (!end_sessions(remote, &err)) /* it may have crashed, so its data is in warning */
-        str_assign(&remote->copied_from, NULL);
-}
-
-static bool drop_database(Remote *remote, const char *name, Error *err)
+bool remote_drop_database(Remote *remote, const char *name, Error *err)
 {
     char *sql = str_format("DROP DATABASE IF EXISTS %s", name);
-    const bool ok = run_at_home(remote, sql, 600 * NS_PER_S, err);
+    PGconn *conn = remote_connect(remote, err);
+    const bool ok = conn != NULL && conn_execute(conn, sql, 600 * NS_PER_S, err);
+    PQfinish(conn);
     free(sql);
     return ok;
 }
@@ -181,17 +167,15 @@ void remote_close(Remote *remote)
         return;
     Error err;
     conn_ignore_interrupt();
-    const bool reachable = remote->databases.count == 0 || end_sessions(remote, &err);
+    const bool reachable = remote->databases.count == 0 || remote_end_sessions(remote, NULL, &err);
     for (size_t i = 0; i < remote->databases.count; i++) {
-        if (!reachable || !drop_database(remote, remote->databases.items[i], &err))
+        if (!reachable || !remote_drop_database(remote, remote->databases.items[i], &err))
             progress_warn("%s: run DROP DATABASE IF EXISTS %s on the server yourself", err.message,
                           remote->databases.items[i]);
     }
     pthread_mutex_destroy(&remote->lock);
     list_free(&remote->databases);
     pairs_free(&remote->home);
-    pairs_free(&remote->working);
-    free(remote->copied_from);
     free(remote->started);
     free(remote->tag);
     free(remote);
@@ -207,12 +191,14 @@ Build *remote_describe(Remote *remote, Error *err)
                    PATIENCE, &answer, err) &&
         answer.count == 1) {
         build = mem_alloc(1, sizeof *build);
-        char **const unknown[] = {&build->bindir,   &build->pkglibdir, &build->libdir,
-                                  &build->sharedir, &build->configure, &build->cflags,
-                                  &build->cc,       &build->source};
+        char **const unknown[] = {&build->bindir,    &build->pkglibdir, &build->libdir,
+                                  &build->sharedir,  &build->configure, &build->cflags,
+                                  &build->cc,        &build->source,    &build->data_format,
+                                  &build->optimised, &build->unbuilt};
         for (size_t i = 0; i < COUNT_OF(unknown); i++)
             *unknown[i] = str_copy("");
         build->version = str_copy(answer.items[0].name);
+        build->layout_count = 1;
         build->major = PQserverVersion(conn) / 10000;
         build->fingerprint =
             str_copy(digest_label(digest_string(DIGEST_START, answer.items[0].value)).text);
@@ -237,7 +223,8 @@ static const char room_query[] =
     "UNION ALL SELECT 'role limit', rolconnlimit::text FROM pg_roles "
     "  WHERE rolname = session_user AND NOT rolsuper";
 
-bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, Error *err)
+bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, int64_t *room_for,
+                       Error *err)
 {
     Pairs room = {0};
     PGconn *conn = conn_open(&remote->home, PATIENCE, err);
@@ -252,6 +239,7 @@ bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, Error
     pairs_free(&room);
     if (!read)
         return false;
+    *room_for = role_limit >= 0 ? number_min(role_limit, most - taken) : most - taken;
     if (most - taken < connections) {
         error_set(err, ERROR_INPUT, "the run needs %s connections, and the server has %s free",
                   number_int(connections).text, number_int(most - taken).text);
@@ -275,60 +263,43 @@ bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, Error
     return false;
 }
 
-bool remote_build_tables(Remote *remote, const TablesJob *job, Pairs *facts, Error *err)
+char *remote_name_database(Remote *remote)
 {
     pthread_mutex_lock(&remote->lock);
     char *name = str_format("%s_%zu", remote->tag, remote->databases.count + 1);
     list_add(&remote->databases, name);
     pthread_mutex_unlock(&remote->lock);
-
-    /* The same locale as our own clusters have. */
-    char *sql = str_format(
-        "CREATE DATABASE %s TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'", name);
-    Pairs endpoint = {0};
-    pairs_set_all(&endpoint, &remote->home);
-    pairs_set(&endpoint, "dbname", name);
-    const bool ok =
-        run_at_home(remote, sql, CONN_PATIENT, err) && tables_build(job, &endpoint, facts, err);
-    pairs_free(&endpoint);
-    free(sql);
-    free(name);
-    return ok;
+    return name;
 }
 
-static bool next_transaction_id(Remote *remote, double *id, Error *err)
+bool remote_create_database(Remote *remote, const char *name, const char *template, Error *err)
 {
-    PGconn *conn = connect_when_back(remote, err);
-    const bool ok =
-        conn != NULL &&
-        conn_number(conn, "SELECT txid_snapshot_xmax(txid_current_snapshot())", PATIENCE, id, err);
+    PGconn *conn = remote_connect(remote, err);
+    if (conn == NULL)
+        return false;
+    /*
+     * From 15 the default is to write the whole copy to WAL and to take no checkpoint, which would
+     * flood standbys and spare the first writes their page images. ICU would be inherited, too.
+     */
+    const bool modern = PQserverVersion(conn) >= 150000;
+    Text sql = {0};
+    text_addf(&sql, "CREATE DATABASE %s TEMPLATE %s%s", name,
+              template != NULL ? template : "template0", modern ? " STRATEGY FILE_COPY" : "");
+    if (template == NULL)
+        text_addf(&sql, " ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'%s",
+                  modern ? " LOCALE_PROVIDER libc" : "");
+    const bool ok = conn_execute(conn, text_string(&sql), CONN_PATIENT, err);
+    text_free(&sql);
     PQfinish(conn);
     return ok;
 }
 
-bool remote_restore(Remote *remote, const char *database, Error *err)
+Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *settings)
 {
-    double now = 0;
-    if (!next_transaction_id(remote, &now, err))
-        return false;
-    if (remote->copied_from && str_equal(remote->copied_from, database) && now == remote->copied_at)
-        return true;
-    str_assign(&remote->copied_from, NULL);
-    if (!list_has(&remote->databases, remote->tag))
-        list_add(&remote->databases, remote->tag);
-    pairs_set(&remote->working, "dbname", remote->tag);
-    char *sql = str_format("CREATE DATABASE %s TEMPLATE %s", remote->tag, database);
-    const bool ok = drop_database(remote, remote->tag, err) &&
-                    run_at_home(remote, sql, CONN_PATIENT, err) &&
-                    next_transaction_id(remote, &remote->copied_at, err);
-    free(sql);
-    if (ok)
-        str_assign(&remote->copied_from, database);
-    return ok;
-}
-
-void remote_use_settings(Remote *remote, const Pairs *settings)
-{
+    Pairs endpoint = {0};
+    pairs_set_all(&endpoint, &remote->home);
+    if (database != NULL)
+        pairs_set(&endpoint, "dbname", database);
     const char *own = pairs_get(&remote->home, "options");
     Text options = {0};
     text_add(&options, own != NULL ? own : "");
@@ -337,11 +308,8 @@ void remote_use_settings(Remote *remote, const Pairs *settings)
         for (const char *at = settings->items[i].value; *at != '\0'; at++)
             text_addf(&options, "%s%c", strchr(" \t\n\\", *at) != NULL ? "\\" : "", *at);
     }
-    pairs_set(&remote->working, "options", text_string(&options));
+    if (options.length > 0)
+        pairs_set(&endpoint, "options", text_string(&options));
     text_free(&options);
-}
-
-const Pairs *remote_endpoint(const Remote *remote)
-{
-    return &remote->working;
+    return endpoint;
 }

@@ -5,8 +5,9 @@
 #ifndef PARTBENCH_SERVER_REMOTE_H
 #define PARTBENCH_SERVER_REMOTE_H
 
+#include <libpq-fe.h>
+
 #include "builds/build.h"
-#include "dataset/tables.h"
 #include "server/uri.h"
 
 typedef struct Remote Remote;
@@ -19,19 +20,27 @@ void remote_close(Remote *remote);
 /* What the server tells of itself. It has no programs. Release it with build_free(). */
 MUST_CHECK Build *remote_describe(Remote *remote, Error *err);
 bool remote_is_same_server(const Remote *a, const Remote *b);
-/* Names the setting and the value that are needed when there is no room for that many. */
-MUST_CHECK bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, Error *err);
+/*
+ * Names the setting and the value that are needed when there is no room for that many. *room_for
+ * is how many connections we could have.
+ */
+MUST_CHECK bool remote_check_room(Remote *remote, int64_t connections, int64_t locks,
+                                  int64_t *room_for, Error *err);
 
-/* Builds tables in a new database, whose name is the fact "database". Any thread may call it. */
-MUST_CHECK bool remote_build_tables(Remote *remote, const TablesJob *job, Pairs *facts, Error *err);
-/* Makes the working database a fresh copy of that one, unless nothing has written since it was. */
-MUST_CHECK bool remote_restore(Remote *remote, const char *database, Error *err);
-/* Ends our own sessions, which may be stuck. */
-void remote_end_sessions(Remote *remote);
+/* Any thread may call the rest. */
 
-/* For new sessions of ours alone. */
-void remote_use_settings(Remote *remote, const Pairs *settings);
-/* The working database, or the URI's own before the first restore. */
-const Pairs *remote_endpoint(const Remote *remote);
+/* To the URI's own database. After a crash it waits a while for the server to come back. */
+MUST_CHECK PGconn *remote_connect(Remote *remote, Error *err);
+/* The caller's endpoint for a database of ours, or NULL for the URI's, with session settings. */
+Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *settings);
+
+/* The caller's name for a new database, which remote_close() will drop. */
+char *remote_name_database(Remote *remote);
+/* A copy of another of ours, or with NULL an empty one in our own clusters' locale. */
+MUST_CHECK bool remote_create_database(Remote *remote, const char *name, const char *template,
+                                       Error *err);
+MUST_CHECK bool remote_drop_database(Remote *remote, const char *name, Error *err);
+/* Ends our sessions in one database of ours, or with NULL in all. They may be stuck. */
+MUST_CHECK bool remote_end_sessions(Remote *remote, const char *database, Error *err);
 
 #endif

@@ -1,45 +1,34 @@
 /*
- * One build's server, whether it is a cluster of ours or one that was already running. A round is
- * restore, launch, await, use, halt.
+ * Where one arm's clients connect: a cluster of ours, or a database of ours on a running server. A
+ * round is restore, launch, await, use, halt.
  */
 #ifndef PARTBENCH_SERVER_SERVER_H
 #define PARTBENCH_SERVER_SERVER_H
 
-#include <libpq-fe.h>
-
-#include "server/remote.h"
-#include "dataset/snapshot.h"
+#include "server/cluster.h"
+#include "server/installation.h"
 
 typedef struct Server Server;
 
-/* Finds, fetches or compiles the build, or connects to it. A NULL spec is the machine's. */
-MUST_CHECK Server *server_open(const char *spec, const SourceOptions *options, Scratch *scratch,
-                               Error *err);
-void server_close(Server *server);
+/* It has no data yet. */
+MUST_CHECK Server *server_new(const Installation *installation, Error *err);
+void server_free(Server *server);
+const Installation *server_installation(const Server *server);
+/* NULL on a running server. */
+Cluster *server_cluster(const Server *server);
 
-const Build *server_build(const Server *server);
-/* NULL for a cluster of ours. */
-Remote *server_remote(const Server *server);
-
+/* Data to start from: a stopped cluster's files and a database in it, or a template database. */
 typedef struct {
-    Pairs values;  /* of every setting that can be changed, as SHOW gives them */
-    List modified; /* the names of those that are not at their built-in default */
-    bool assertions;
-} ServerSettings;
+    const TreeImage *image; /* NULL on a running server */
+    const char *database;   /* NULL for the one that the server came with */
+} ServerData;
 
-/* Starts the server without tables under `settings`, and reads back what it made of them. */
-MUST_CHECK bool server_try_settings(Server *server, const Pairs *settings, ServerSettings *found,
-                                    Error *err);
-void server_settings_free(ServerSettings *found);
-/* Only after server_try_settings(). Always false for a running server. */
-bool server_accepts(const Server *server, const char *name, const char *value);
-
-/* Makes tables ready, from the cache if it can. Any thread may call it. */
-MUST_CHECK bool server_stock(Server *server, const TablesJob *job, const Pairs *settings,
-                             Snapshot *stock, Error *err);
-/* Puts the data back to those tables as they were built. Any thread may call it. */
-MUST_CHECK bool server_restore(Server *server, const Snapshot *stock, Error *err);
-MUST_CHECK bool server_launch(Server *server, const Pairs *settings, Error *err);
+/* Puts the data back as it was. Any thread may call it. */
+MUST_CHECK bool server_restore(Server *server, const ServerData *data, Error *err);
+/* Whether that is what it last restored, which makes the next restore cheap. */
+bool server_last_held(const Server *server, const ServerData *data);
+/* A running server takes only the settings, for our own sessions. */
+MUST_CHECK bool server_launch(Server *server, const ClusterLaunch *launch, Error *err);
 MUST_CHECK bool server_await(Server *server, int64_t patience, Error *err);
 const Pairs *server_endpoint(const Server *server);
 void server_halt(Server *server);
@@ -50,15 +39,5 @@ int64_t server_memory(const Server *server);
 bool server_has_crashed(Server *server);
 /* The caller's copy of the end of its log, or "" when it is not ours. */
 char *server_log_tail(const Server *server);
-
-typedef struct {
-    double checkpoints;
-    double autovacuums;
-    double wal_bytes;
-} ServerWork;
-
-/* Running totals, of which only differences mean anything. */
-MUST_CHECK bool server_work_done(const Server *server, PGconn *conn, int64_t patience,
-                                 ServerWork *work, Error *err);
 
 #endif

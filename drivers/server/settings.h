@@ -1,22 +1,43 @@
-/* Gives every build the same settings, sized for the matrix, apart from those the user chose. */
+/*
+ * The settings that servers start with. From the weakest to the strongest they are: a build's own
+ * defaults, its base settings, the cell's sizes, a setup's ALTER SYSTEM, and the user's choices.
+ */
 #ifndef PARTBENCH_SERVER_SETTINGS_H
 #define PARTBENCH_SERVER_SETTINGS_H
 
-#include "measure/run_state.h"
-#include "store/sample.h"
+#include "server/server.h"
 
-/* Fills in each member's settings, and starts it under them and under each --vary value. */
-MUST_CHECK bool settings_agree(RunState *fleet, Error *err);
+/* What a server made of its settings. */
+typedef struct {
+    Pairs values;  /* of every setting that can be changed, as SHOW gives them */
+    List modified; /* the names of those that are not at their built-in default */
+    bool assertions;
+} ShownSettings;
+
+/* Starts a server without tables, and reads back. A refusal is an ERROR_INPUT with a hint. */
+MUST_CHECK bool settings_try(Server *server, const Pairs *settings, ShownSettings *shown,
+                             Error *err);
+void shown_settings_free(ShownSettings *shown);
+
+/* One build's share in settings_make_equal(). All but the first two start as {0}. */
+typedef struct {
+    Server *server;
+    const Pairs *chosen; /* by --set */
+    ShownSettings defaults;
+    Pairs base;       /* scripts/server.conf, and the earlier builds' defaults that it follows */
+    Pairs overridden; /* its own defaults that differ from another build's, and do not hold */
+    Pairs kept;       /* those that differ and do hold, as they may be the point of a patch */
+} BuildSettings;
+
 /*
- * Adds the sizes, once the tables are there to be counted, and reads the result back. A resumed run
- * keeps those in `earlier`, its manifest, which is NULL for a new one.
+ * Gives the builds the same base settings, but for defaults in which builds from source differ. A
+ * running server gets none. On failure, *culprit is the build.
  */
-MUST_CHECK bool settings_size(RunState *fleet, const Facts *earlier, Error *err);
-/* How many relations a transaction may lock if each partition has one index. */
-int64_t settings_usual_relations(const Matrix *matrix);
-/* The caller's settings for one member in one cell. */
-Pairs settings_for_cell(const BuildState *member, const MatrixCell *cell);
-/* The caller's list of a member's settings that a reader should see. None gives away a path. */
-Pairs settings_to_record(const RunState *fleet, const BuildState *member);
+MUST_CHECK bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit,
+                                    Error *err);
+void build_settings_free(BuildSettings *build);
+
+/* Whether a setting says where a server is or whom it talks to, and nothing of its speed. */
+bool setting_is_local_detail(const char *name, const char *value);
 
 #endif

@@ -8,10 +8,11 @@
 #include "base/mem.h"
 
 /* Our rows cannot be added to a file with another delimiter, encoding or order of columns. */
-static bool check_layout(const char *path, const char *content, RawKind kind, Error *err)
+static bool check_layout(const char *path, const char *content, RawKind kind, int32_t version,
+                         Error *err)
 {
     CsvWriter header = {0};
-    raw_add_header(&header, kind);
+    raw_add_header(&header, kind, version);
     const size_t length = header.text.length - 1;
     const bool ours = strncmp(content, text_string(&header.text), length) == 0 &&
                       strchr("\r\n", content[length]) != NULL;
@@ -50,15 +51,15 @@ static bool open_at_end(Appender *file, const char *path, const char *content, s
     return appender_flush(file, err);
 }
 
-bool appender_open(Appender *file, const char *folder, RawKind kind, Error *err)
+bool appender_open(Appender *file, const char *folder, RawKind kind, int32_t version, Error *err)
 {
     char *path = raw_path(folder, kind);
     List notes = {0};
     Text content = {0};
     RawFile raw;
-    const bool ok = raw_open(&raw, folder, kind, &notes, err) &&
+    const bool ok = raw_open(&raw, folder, kind, version, &notes, err) &&
                     file_read(path, INT64_MAX, &content, err) &&
-                    check_layout(path, text_string(&content), kind, err) &&
+                    check_layout(path, text_string(&content), kind, version, err) &&
                     open_at_end(file, path, text_string(&content), raw.torn_line, err);
     file->rows = ok && raw.count > 0 ? raw.rows[raw.count - 1].number : 0;
     raw_close(&raw);

@@ -15,7 +15,8 @@ typedef struct {
 } Appender;
 
 /* The file must exist, in our own layout. A torn last line is cut off, and a whole one is ended. */
-MUST_CHECK bool appender_open(Appender *file, const char *folder, RawKind kind, Error *err);
+MUST_CHECK bool appender_open(Appender *file, const char *folder, RawKind kind, int32_t version,
+                              Error *err);
 void appender_close(Appender *file);
 /* Ends the row whose fields were added to `pending`. */
 void appender_end_row(Appender *file);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/digest.h"
 #include "base/mem.h"
+#include "base/number.h"
 #include "base/privacy.h"
 #include "store/numeral.h"
 
@@ -62,41 +62,12 @@ static char *read_field(Row row, const char *name, FactStyle style, Error *err)
     return as_typed ? str_copy(text) : spelled(number);
 }
 
-static Fact *find(const Fact *wanted, uint64_t digest, const Facts *facts, const Index *seen)
+bool fact_row_read(Row row, FactStyle style, Facts *facts, Error *err)
 {
-    size_t probes = 0;
-    size_t position = 0;
-    while (index_next(seen, digest, &probes, &position)) {
-        Fact *fact = position < facts->count ? &facts->items[position] : NULL;
-        if (fact != NULL && str_equal(fact->kind, wanted->kind) &&
-            str_equal(fact->item, wanted->item) && str_equal(fact->name, wanted->name))
-            return fact;
-    }
-    return NULL;
-}
-
-bool fact_row_read(Row row, FactStyle style, Facts *facts, Index *seen, size_t owner, Error *err)
-{
-    Fact read = {.kind = str_copy(row_text(row, "kind"))};
-    read.item = read_field(row, "item", FACT_EXACT, err);
-    read.name = read.item != NULL ? read_field(row, "name", FACT_EXACT, err) : NULL;
-    read.value = read.name != NULL ? read_field(row, "value", style, err) : NULL;
-    const bool ok = read.value != NULL;
-    if (ok) {
-        uint64_t digest = digest_string(digest_int(DIGEST_START, (int64_t)owner), read.kind);
-        digest = digest_string(digest_string(digest, read.item), read.name);
-        Fact *fact = find(&read, digest, facts, seen);
-        if (fact == NULL) {
-            index_add(seen, digest, facts->count);
-            fact = MEM_PUSH(facts->items, facts->count);
-        }
-        const Fact replaced = *fact;
-        *fact = read;
-        read = replaced;
-    }
-    free(read.kind);
-    free(read.item);
-    free(read.name);
-    free(read.value);
-    return ok;
+    Fact *fact = MEM_PUSH(facts->items, facts->count);
+    fact->kind = str_copy(row_text(row, "kind"));
+    fact->item = read_field(row, "item", FACT_EXACT, err);
+    fact->name = fact->item != NULL ? read_field(row, "name", FACT_EXACT, err) : NULL;
+    fact->value = fact->name != NULL ? read_field(row, "value", style, err) : NULL;
+    return fact->value != NULL;
 }

@@ -2,7 +2,6 @@
 #ifndef PARTBENCH_STORE_FACT_ROW_H
 #define PARTBENCH_STORE_FACT_ROW_H
 
-#include "store/index.h"
 #include "store/raw.h"
 #include "store/sample.h"
 
@@ -13,11 +12,7 @@
 typedef enum { FACT_EXACT, FACT_MEASURED } FactStyle;
 
 void fact_row_add(CsvWriter *csv, const Fact *fact, FactStyle style);
-/*
- * Like facts_set(), but in constant time through `seen`, which must know all that `facts` holds.
- * Many Facts can share one index, if each has its own number as `owner`.
- */
-MUST_CHECK bool fact_row_read(Row row, FactStyle style, Facts *facts, Index *seen, size_t owner,
-                              Error *err);
+/* Appends the fact, even if it is there already. facts_remove_repeats() sees to that. */
+MUST_CHECK bool fact_row_read(Row row, FactStyle style, Facts *facts, Error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -19,10 +20,22 @@
 
 struct Journal {
     int lock; /* on the folder itself, so that it needs no file and ends with the process */
+    int32_t version;
     Appender samples;
     Appender outcomes;
     Appender evidence;
 };
+
+static bool is_being_written(const char *folder)
+{
+    char *manifest = raw_path(folder, RAW_MANIFEST);
+    const int fd = file_exists(manifest) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    const bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    free(manifest);
+    return locked;
+}
 
 static bool check_empty(const char *folder, Error *err)
 {
@@ -30,6 +43,9 @@ static bool check_empty(const char *folder, Error *err)
     bool ok = file_list(folder, &names, err);
     if (!ok)
         err->kind = ERROR_INPUT;
+    else if (is_being_written(folder))
+        ok =
+            FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "another partbench is writing to \"%s\"", folder);
     else if (list_has(&names, "manifest.csv"))
         ok = FAIL_HINT(err, ERROR_INPUT, OUT_HINT " To go on with that run, use --resume.",
                        "\"%s\" holds an earlier run", folder);
@@ -77,14 +93,15 @@ static Journal *lock_folder(const char *folder, Error *err)
     }
     Journal *journal = mem_alloc(1, sizeof *journal);
     journal->lock = lock;
+    journal->version = STORE_FORMAT_VERSION;
     return journal;
 }
 
 static bool open_files(Journal *journal, const char *folder, Error *err)
 {
-    return appender_open(&journal->samples, folder, RAW_SAMPLES, err) &&
-           appender_open(&journal->outcomes, folder, RAW_OUTCOMES, err) &&
-           appender_open(&journal->evidence, folder, RAW_EVIDENCE, err);
+    return appender_open(&journal->samples, folder, RAW_SAMPLES, journal->version, err) &&
+           appender_open(&journal->outcomes, folder, RAW_OUTCOMES, journal->version, err) &&
+           appender_open(&journal->evidence, folder, RAW_EVIDENCE, journal->version, err);
 }
 
 static void add_manifest(CsvWriter *csv, const Facts *manifest)
@@ -158,8 +175,8 @@ void journal_discard_unopened(const char *folder)
     journal_close(journal);
 }
 
-Journal *journal_create(const char *folder, const Facts *manifest, const Cell *cells,
-                        const int32_t *shards, size_t cell_count, Error *err)
+Journal *journal_create(const char *folder, const Facts *manifest, const PlannedCell *cells,
+                        size_t cell_count, Error *err)
 {
     if (!journal_check_new(folder, err) || !file_make_folders(folder, err))
         return NULL;
@@ -168,11 +185,13 @@ Journal *journal_create(const char *folder, const Facts *manifest, const Cell *c
         return NULL;
     CsvWriter files[RAW_KINDS] = {0};
     for (RawKind kind = RAW_MANIFEST; kind < RAW_KINDS; kind++)
-        raw_add_header(&files[kind], kind);
+        raw_add_header(&files[kind], kind, journal->version);
     add_manifest(&files[RAW_MANIFEST], manifest);
     for (size_t i = 0; i < cell_count; i++) {
-        csv_add_cell(&files[RAW_CELLS], &cells[i], true);
-        csv_add_int(&files[RAW_CELLS], shards[i]);
+        csv_add_cell(&files[RAW_CELLS], cells[i].cell, true);
+        csv_add_int(&files[RAW_CELLS], cells[i].shard);
+        csv_add_int(&files[RAW_CELLS], cells[i].comparison);
+        csv_add_verbatim(&files[RAW_CELLS], cells[i].measured_under);
         raw_end_row(&files[RAW_CELLS], (int64_t)i + 1);
     }
     /* Another run may have come and gone between the first check and the lock. */
@@ -191,6 +210,8 @@ Journal *journal_reopen(const char *folder, Error *err)
     Journal *journal = lock_folder(folder, err);
     /* Nothing is cut from a run that is damaged or has a newer format. */
     Record *record = journal != NULL ? record_read(folder, err) : NULL;
+    if (record != NULL)
+        journal->version = record->version;
     const bool ok = record != NULL && open_files(journal, folder, err);
     record_free(record);
     if (ok)
@@ -217,8 +238,7 @@ static CsvWriter *start_row(Appender *file, const Cell *cell, const char *build)
     return &file->pending;
 }
 
-bool journal_add_round(Journal *journal, const Cell *cell, const RoundEntry *entries, size_t count,
-                       Error *err)
+bool journal_add_round(Journal *journal, const RoundEntry *entries, size_t count, Error *err)
 {
     /* One such row would make the whole run unreadable. */
     for (size_t i = 0; i < count; i++) {
@@ -227,8 +247,8 @@ bool journal_add_round(Journal *journal, const Cell *cell, const RoundEntry *ent
                         entries[i].sample->round, entries[i].build);
     }
     for (size_t i = 0; i < count; i++) {
-        sample_row_add(start_row(&journal->samples, cell, entries[i].build), entries[i].sample,
-                       entries[i].latencies);
+        sample_row_add(start_row(&journal->samples, entries[i].cell, entries[i].build),
+                       entries[i].sample, entries[i].latencies, journal->version);
         appender_end_row(&journal->samples);
     }
     return appender_flush(&journal->samples, err);
@@ -273,4 +293,22 @@ bool journal_add_outcome(Journal *journal, const Cell *cell, const char *build, 
     add_scrubbed(csv, log);
     appender_end_row(&journal->outcomes);
     return appender_flush(&journal->outcomes, err);
+}
+
+bool journal_discard_round(Journal *journal, const Cell *cell, const char *build, int32_t round,
+                           const char *reason, Error *err)
+{
+    Facts facts = {0};
+    facts_set(&facts, "discarded", number_int(round).text, "reason", reason);
+    const bool ok = journal_add_evidence(journal, cell, build, &facts, err);
+    facts_free(&facts);
+    return ok;
+}
+
+bool journal_check_present(const Journal *journal, Error *err)
+{
+    struct stat status;
+    return (fstat(journal->samples.fd, &status) == 0 && status.st_nlink > 0) ||
+           FAIL_HINT(err, ERROR_SYSTEM, "What was measured is lost with it. Start a new run.",
+                     "\"%s\" was removed during the run", journal->samples.path);
 }

@@ -15,30 +15,43 @@ typedef struct Journal Journal;
 MUST_CHECK bool journal_check_new(const char *folder, Error *err);
 /* Removes what a kill in journal_create() left: raw files with no manifest and no measurement. */
 void journal_discard_unopened(const char *folder);
-/* Adds format_version to the manifest. shards[i] is the shard of cells[i]. */
-MUST_CHECK Journal *journal_create(const char *folder, const Facts *manifest, const Cell *cells,
-                                   const int32_t *shards, size_t cell_count, Error *err);
+typedef struct {
+    const Cell *cell;
+    int32_t shard;              /* from 1 */
+    int32_t comparison;         /* from 1 */
+    const char *measured_under; /* the scheme whose plain table stands for this one, or NULL */
+} PlannedCell;
+
+/* Adds format_version to the manifest. */
+MUST_CHECK Journal *journal_create(const char *folder, const Facts *manifest,
+                                   const PlannedCell *cells, size_t cell_count, Error *err);
 /* Opens a run to go on with it, and cuts off any torn last line. */
 MUST_CHECK Journal *journal_reopen(const char *folder, Error *err);
 void journal_close(Journal *journal);
 
 typedef struct {
+    const Cell *cell;
     const char *build;
     const Sample *sample;
     const Latencies *latencies;
 } RoundEntry;
 
-MUST_CHECK bool journal_add_round(Journal *journal, const Cell *cell, const RoundEntry *entries,
-                                  size_t count, Error *err);
+MUST_CHECK bool journal_add_round(Journal *journal, const RoundEntry *entries, size_t count,
+                                  Error *err);
 /* When a fact is written twice, the later one holds. */
 MUST_CHECK bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,
                                      const Facts *evidence, Error *err);
 /* For the whole run. The cell and the build only say where the run was. */
 MUST_CHECK bool journal_add_warning(Journal *journal, const Cell *cell, const char *build,
                                     const char *warning, Error *err);
-/* Ends one build's part in a cell. */
+/* Ends one arm. */
 MUST_CHECK bool journal_add_outcome(Journal *journal, const Cell *cell, const char *build,
                                     Status status, const char *message, const char *log,
                                     Error *err);
+/* Takes back a saved round of one arm, so that readers leave it out. */
+MUST_CHECK bool journal_discard_round(Journal *journal, const Cell *cell, const char *build,
+                                      int32_t round, const char *reason, Error *err);
+/* Fails once the folder's files are no longer the ones that we write to. */
+MUST_CHECK bool journal_check_present(const Journal *journal, Error *err);
 
 #endif

@@ -7,12 +7,12 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "base/privacy.h"
 #include "plan/placement.h"
-#include "server/settings.h"
+#include "server/uri.h"
 
 static uint64_t digest_pairs(uint64_t digest, const Pairs *pairs)
 {
@@ -21,25 +21,35 @@ static uint64_t digest_pairs(uint64_t digest, const Pairs *pairs)
     return digest;
 }
 
-/* The options that decide what is measured. Limits and the look of the report may change. */
-static uint64_t digest_options(const Inputs *inputs)
+static uint64_t digest_axes(uint64_t digest, const Plan *plan)
 {
-    const Config *config = inputs->config;
+    digest = digest_int(digest_int(digest, (int64_t)plan->axes.all), (int64_t)plan->axes.main);
+    return digest_int(digest, config_shares_tables(plan->config));
+}
+
+/*
+ * The options that decide what is measured. Limits and the look of the report may change. What
+ * format version 1 had goes in as it did then, so that such a run can be resumed.
+ */
+static uint64_t digest_options(const Plan *plan)
+{
+    const Config *config = plan->config;
     char *method = str_format("%g %g %g %d %s", config->time, config->precision, config->slice_ms,
                               config_uses_pgbench(config), number_int(config->rounds).text);
     uint64_t digest = digest_int(digest_string(DIGEST_START, method), config->seed);
     free(method);
-    digest = digest_pairs(digest, &config->defines);
-    for (size_t i = 0; i < inputs->builds.count; i++)
-        digest = digest_pairs(digest_string(digest, inputs->builds.items[i].name),
-                              &inputs->builds.items[i].settings);
-    for (size_t i = 0; i < inputs->matrix.count; i++) {
-        Cell cell = inputs->matrix.cells[i].cell;
-        cell.parts = config->parts.count == 0 && config->setup != NULL ? 0 : cell.parts;
+    for (size_t i = 0; i < (config->format_1 ? 1 : plan->builds.count); i++)
+        digest = digest_pairs(digest, &plan->builds.items[i].variables);
+    for (size_t i = 0; i < plan->builds.count; i++)
+        digest = digest_pairs(digest_string(digest, plan->builds.items[i].name),
+                              &plan->builds.items[i].settings);
+    for (size_t i = 0; i < plan->matrix.count; i++) {
+        Cell cell = plan->matrix.cells[i];
+        cell.parts = plan_finds_parts(plan) ? 0 : cell.parts;
         digest = digest_int(digest_int(digest, (int64_t)cell_digest(&cell)),
-                            inputs->matrix.cells[i].shard);
+                            plan_shard_of(plan, plan->comparisons.of_cell[i]));
     }
-    return digest;
+    return config->format_1 ? digest : digest_axes(digest, plan);
 }
 
 /* With a letter first, so that no spreadsheet takes one for a number. */
@@ -50,18 +60,28 @@ static void add_digest(Pairs *digests, const char *name, uint64_t digest)
     free(text);
 }
 
-static Pairs input_digests(const Inputs *inputs)
+/* The caller's string: "insert", or "patched:insert" for one build's own scripts. */
+static char *workload_label(const Workload *workload)
 {
+    return workload->build != NULL ? str_format("%s:%s", workload->build, workload->name)
+                                   : str_copy(workload->name);
+}
+
+Pairs manifest_input_digests(const Plan *plan)
+{
+    const Arms *arms = &plan->arms;
     Pairs digests = {0};
-    for (size_t i = 0; i < inputs->workload_count; i++) {
-        char *name = str_format("script \"%s\"", inputs->workloads[i].name);
-        add_digest(&digests, name, inputs->workloads[i].digest);
+    for (size_t i = 0; i < arms->workload_count; i++) {
+        char *label = workload_label(arms->workloads[i]);
+        char *name = str_format("script \"%s\"", label);
+        add_digest(&digests, name, arms->workloads[i]->digest);
         free(name);
+        free(label);
     }
-    add_digest(&digests, "matrix or method", digest_options(inputs));
+    add_digest(&digests, "matrix or method", digest_options(plan));
     uint64_t tables = DIGEST_START;
-    for (size_t i = 0; i < inputs->dataset_spec_count; i++)
-        tables = digest_int(tables, (int64_t)inputs->specs[i]->digest);
+    for (size_t i = 0; i < arms->spec_count; i++)
+        tables = digest_int(tables, (int64_t)arms->specs[i]->digest);
     add_digest(&digests, "setup or schema", tables);
     return digests;
 }
@@ -79,12 +99,6 @@ static void set_owned(Facts *facts, const char *kind, const char *name, char *va
     free(value);
 }
 
-static void set_real(Facts *facts, const char *name, double value)
-{
-    if (!isnan(value))
-        facts_set(facts, "run", "", name, number_real(value).text);
-}
-
 static void add_command(Facts *facts, const Config *config)
 {
     List command = {0};
@@ -98,17 +112,18 @@ static void add_command(Facts *facts, const Config *config)
     list_free(&command);
 }
 
-static void add_placement(Facts *facts, const Inputs *inputs)
+void manifest_add_cpus(Facts *facts, const Plan *plan)
 {
-    const Cpus cpus = cpus_available();
+    const Cpus cpus = placement_cpus(plan->config);
     List places = {0};
     List seen = {0};
     int32_t most_threads = 0;
-    for (size_t i = 0; i < inputs->matrix.count; i++) {
-        const int32_t clients = inputs->matrix.cells[i].cell.clients;
+    /* Clients change fastest, so the first cells have every count. */
+    for (int32_t clients = 0, i = 0; clients < plan->matrix.most_clients; i++) {
+        clients = plan->matrix.cells[i].clients;
         Error ignored;
         Placement placement;
-        if (!placement_choose(inputs->config, clients, &cpus, &placement, &ignored))
+        if (!placement_choose(plan->config, clients, &cpus, &placement, &ignored))
             continue;
         most_threads = placement.threads > most_threads ? placement.threads : most_threads;
         char *place = placement_describe(&placement);
@@ -122,13 +137,15 @@ static void add_placement(Facts *facts, const Inputs *inputs)
     }
     facts_set(facts, "run", "", "threads", number_int(most_threads).text);
     set_owned(facts, "run", "placement", list_join(&places, "; "));
+    set_owned(facts, "host", "cpu", host_cpu_model());
+    facts_set(facts, "host", "", "cores", number_int(cpus_usable()).text);
     list_free(&seen);
     list_free(&places);
 }
 
-static void add_run(Facts *facts, const RunState *fleet)
+static void add_run(Facts *facts, const ManifestSource *source)
 {
-    const Config *config = fleet->inputs->config;
+    const Config *config = source->plan->config;
     const time_t now = time(NULL);
     struct tm utc;
     char started[32];
@@ -139,13 +156,13 @@ static void add_run(Facts *facts, const RunState *fleet)
     add_command(facts, config);
     const Label seed = number_int(config->seed);
     const Label rounds = number_int(config->rounds);
-    const Label memory = number_int(fleet->memory_limit);
+    const Label memory = number_int(source->memory_limit);
     const char *const texts[][2] = {
         {"partbench_version", PARTBENCH_VERSION},
         {"started", started},
         {"seed", seed.text},
         {"driver", config_uses_pgbench(config) ? "pgbench" : "libpq"},
-        {"pgbench_version", fleet->pgbench_version},
+        {"pgbench_version", source->pgbench_version},
         {"rounds", config->rounds > 0 ? rounds.text : NULL},
         {"memory_limit", memory.text},
         {"shard", config->shard},
@@ -157,164 +174,110 @@ static void add_run(Facts *facts, const RunState *fleet)
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         set_text(facts, "run", "", texts[i][0], texts[i][1]);
-    set_real(facts, "time", config->time);
-    set_real(facts, "precision", config->precision);
-    set_real(facts, "slice_ms", config->slice_ms);
-    set_real(facts, "margin", config->margin);
-    set_real(facts, "fail_if_slower", config->fail_if_slower);
-    set_real(facts, "timeout", config->timeout);
-    add_placement(facts, fleet->inputs);
+    facts_set_real(facts, "run", "", "time", config->time);
+    facts_set_real(facts, "run", "", "precision", config->precision);
+    facts_set_real(facts, "run", "", "slice_ms", config->slice_ms);
+    facts_set_real(facts, "run", "", "margin", config->margin);
+    facts_set_real(facts, "run", "", "fail_if_slower", config->fail_if_slower);
+    facts_set_real(facts, "run", "", "timeout", config->timeout);
 }
 
-static void add_inputs(Facts *facts, const Inputs *inputs)
+static void add_statements(Facts *facts, const Plan *plan, const Workload *workload)
 {
-    Pairs digests = input_digests(inputs);
-    for (size_t i = 0; i < digests.count; i++)
-        facts_set(facts, "input", "", digests.items[i].name, digests.items[i].value);
+    const Arm *arm = plan->arms.items;
+    while (arm->workload != workload)
+        arm++;
+    Error ignored; /* the plan has made this program once already */
+    Program *program = arm_program(arm, 0, config_uses_pgbench(plan->config), &ignored);
+    char *label = workload_label(workload);
+    for (size_t i = 0; program != NULL && i < program_statement_count(program); i++)
+        facts_set(facts, "statement", label, number_int((int64_t)i + 1).text,
+                  program_statement(program, i)->source);
+    free(label);
+    if (program != NULL)
+        program_free(program);
+}
+
+static void add_inputs(Facts *facts, const Plan *plan)
+{
+    Pairs digests = manifest_input_digests(plan);
+    facts_set_pairs(facts, "input", "", &digests);
     set_owned(facts, "run", "inputs",
               str_format("d%s", digest_label(digest_pairs(DIGEST_START, &digests)).text));
     pairs_free(&digests);
-
-    for (size_t i = 0; i < inputs->matrix.count; i++) {
-        const Job *job = &inputs->jobs[i];
-        Error ignored;
-        Program *program = i == 0 || job->workload != job[-1].workload
-                               ? inputs_program(inputs, job, &ignored)
-                               : NULL;
-        for (size_t s = 0; program != NULL && s < program_statement_count(program); s++)
-            facts_set(facts, "statement", job->workload->name, number_int((int64_t)s + 1).text,
-                      program_statement(program, s)->source);
-        if (program != NULL)
-            program_free(program);
-    }
+    for (size_t i = 0; i < plan->arms.workload_count; i++)
+        add_statements(facts, plan, plan->arms.workloads[i]);
 }
 
-/* The last -O flag is the one that holds. NULL when the flags are not known. */
-static const char *is_optimised(const char *cflags)
+/* Each under the name that --compare was given for it, if any. */
+static void add_axes(Facts *facts, const Plan *plan)
 {
-    List flags = {0};
-    list_add_split(&flags, cflags, " ");
-    const char *answer = flags.count > 0 ? "no" : NULL;
-    for (size_t i = 0; i < flags.count; i++) {
-        if (str_starts_with(flags.items[i], "-O"))
-            answer =
-                str_equal(flags.items[i], "-O0") || str_equal(flags.items[i], "-Og") ? "no" : "yes";
+    const Cell *cell = plan->matrix.cells;
+    const List *typed = &plan->config->compares;
+    for (Axis axis = 0; axis < axis_count(cell); axis++) {
+        char *name = axis_option_name(cell, axis);
+        for (size_t i = 0; i < typed->count; i++) {
+            if (axis_find(cell, typed->items[i]) == axis)
+                str_assign(&name, typed->items[i]);
+        }
+        if (plan->axes.all & AXES_OF(axis))
+            facts_set(facts, "axis", name, "role",
+                      plan->axes.main & AXES_OF(axis) ? "main" : "other");
+        if (axis == plan->axes.of_tables)
+            facts_set(facts, "run", "", "tables_along", name);
+        free(name);
     }
-    list_free(&flags);
-    return answer;
+    if (plan_finds_parts(plan))
+        facts_set(facts, "run", "", "parts", "found");
 }
 
-static void add_build(Facts *facts, const RunState *fleet, const BuildState *member)
+static void add_build(Facts *facts, const BuildChoice *choice, const BuildFacts *found)
 {
-    const Build *build = server_build(member->server);
-    const char *name = member->choice->name;
-    const char *optimised = is_optimised(build->cflags);
-    char *spec = uri_without_password(member->choice->spec ? member->choice->spec : "");
+    const Build *build = found->build;
+    char *spec = uri_without_password(choice->spec != NULL ? choice->spec : "");
     const char *const texts[][2] = {
         {"version", build->version},
         {"spec", spec},
-        {"server", server_remote(member->server) != NULL ? "running" : "own"},
+        {"server", found->running ? "running" : "own"},
         {"fingerprint", build->fingerprint},
         {"source", build->source},
         {"configure", build->configure},
         {"cc", build->cc},
         {"cflags", build->cflags},
-        {"assertions", member->found.assertions ? "on" : "off"},
-        {"optimised", optimised},
+        {"assertions", found->assertions ? "on" : "off"},
+        {"optimised", build->optimised},
+        {"tables_from", found->tables_from},
+        {"rows", found->rows_copied ? "copied" : NULL},
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        set_text(facts, "build", name, texts[i][0], texts[i][1]);
+        set_text(facts, "build", choice->name, texts[i][0], texts[i][1]);
     free(spec);
-    Pairs settings = settings_to_record(fleet, member);
-    for (size_t i = 0; i < settings.count; i++)
-        facts_set(facts, "setting", name, settings.items[i].name, settings.items[i].value);
-    pairs_free(&settings);
+    facts_set_pairs(facts, "setting", choice->name, &found->settings);
+    facts_set_pairs(facts, "default", choice->name, found->overridden);
+    for (size_t i = 0; i < choice->variables.count; i++) {
+        char *value = dataset_public_value(&choice->variables.items[i]);
+        facts_set(facts, "variable", choice->name, choice->variables.items[i].name, value);
+        free(value);
+    }
+    for (size_t i = 0; i < choice->setups.count; i++)
+        facts_set(facts, "setup", choice->name, number_int((int64_t)i + 1).text,
+                  path_name(choice->setups.items[i]));
 }
 
-static void add_cpus(Facts *facts)
+Facts manifest_make(const ManifestSource *source)
 {
-    const Cpus cpus = cpus_available();
-    set_owned(facts, "host", "cpu", host_cpu_model());
-    facts_set(facts, "host", "", "cores", number_int(cpus_count(&cpus)).text);
-}
-
-Facts manifest_make(const RunState *fleet)
-{
-    const Inputs *inputs = fleet->inputs;
+    const Plan *plan = source->plan;
     Facts facts = {0};
-    add_run(&facts, fleet);
-    add_cpus(&facts);
+    add_run(&facts, source);
+    add_axes(&facts, plan);
+    manifest_add_cpus(&facts, plan);
     facts_set(&facts, "host", "", "memory", number_int(host_memory()).text);
     set_owned(&facts, "host", "kernel", host_kernel());
-    for (size_t i = 0; i < fleet->count; i++)
-        add_build(&facts, fleet, &fleet->members[i]);
-    add_inputs(&facts, inputs);
-    for (size_t i = 0; i < inputs->warnings.count; i++)
+    for (size_t i = 0; i < plan->builds.count; i++)
+        add_build(&facts, &plan->builds.items[i], &source->builds[i]);
+    add_inputs(&facts, plan);
+    for (size_t i = 0; i < source->warnings->count; i++)
         facts_set(&facts, "warning", "", number_int((int64_t)i + 1).text,
-                  inputs->warnings.items[i]);
+                  source->warnings->items[i]);
     return facts;
-}
-
-static bool refuse(const char *what, const char *name, Error *err)
-{
-    return FAIL_HINT(err, ERROR_INPUT,
-                     "New samples could not stand beside the old. Put it back, or start a new run.",
-                     "the %s%s%s%s has changed since the run began", what, name[0] ? " \"" : "",
-                     name, name[0] ? "\"" : "");
-}
-
-static bool is_saved_as(const Record *saved, const char *kind, const char *item, const char *name,
-                        const char *value)
-{
-    const char *before = facts_get(&saved->manifest, kind, item, name);
-    return str_equal(before != NULL ? before : "", value != NULL ? value : "");
-}
-
-bool manifest_check_inputs(const Inputs *inputs, const Record *saved, Error *err)
-{
-    Pairs digests = input_digests(inputs);
-    bool ok =
-        is_saved_as(saved, "run", "", "shard", inputs->config->shard) || refuse("shard", "", err);
-    for (size_t i = 0; ok && i < digests.count; i++)
-        ok = is_saved_as(saved, "input", "", digests.items[i].name, digests.items[i].value) ||
-             refuse(digests.items[i].name, "", err);
-    pairs_free(&digests);
-    return ok;
-}
-
-/* These stay out of the digests, which shards on unlike hosts must share. */
-bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err)
-{
-    static const char *const kept[][3] = {
-        {"host", "cpu", "CPU model"},
-        {"host", "cores", "number of available CPUs"},
-        {"run", "threads", "number of driver threads (--threads, --pin)"},
-        {"run", "placement", "placement on CPUs (--pin, --threads)"},
-    };
-    Facts facts = {0};
-    add_cpus(&facts);
-    add_placement(&facts, inputs);
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
-        const char *before = facts_get(&saved->manifest, kept[i][0], "", kept[i][1]);
-        const char *found = facts_get(&facts, kept[i][0], "", kept[i][1]);
-        char *now = privacy_scrub(found != NULL ? found : "");
-        ok = before == NULL || str_equal(before, now) || refuse(kept[i][2], "", err);
-        if (!ok)
-            error_detail(err, "It was \"%s\", and is \"%s\".", before, now);
-        free(now);
-    }
-    facts_free(&facts);
-    return ok;
-}
-
-bool manifest_check_builds(const RunState *fleet, const Record *saved, Error *err)
-{
-    for (size_t i = 0; i < fleet->count; i++) {
-        const char *name = fleet->members[i].choice->name;
-        if (!is_saved_as(saved, "build", name, "fingerprint",
-                         server_build(fleet->members[i].server)->fingerprint))
-            return refuse("build", name, err);
-    }
-    return true;
 }

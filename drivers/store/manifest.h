@@ -1,16 +1,35 @@
-/* What a run says about itself, and whether a saved run is the one that is being asked for. */
+/* What a run says about itself in manifest.csv. */
 #ifndef PARTBENCH_STORE_MANIFEST_H
 #define PARTBENCH_STORE_MANIFEST_H
 
-#include "measure/run_state.h"
-#include "store/record.h"
+#include "plan/plan.h"
+#include "store/facts.h"
+
+/* What was learnt of one build before measuring. */
+typedef struct {
+    const Build *build;
+    bool running;
+    bool assertions;
+    Pairs settings;          /* that a reader should see; none gives away a path */
+    const Pairs *overridden; /* defaults of its own that differ from another's, and do not hold */
+    const char *tables_from; /* the build whose tables it runs on, or NULL for its own */
+    bool rows_copied;
+} BuildFacts;
+
+typedef struct {
+    const Plan *plan;
+    const BuildFacts *builds;
+    int64_t memory_limit;
+    const char *pgbench_version; /* NULL without --driver pgbench */
+    const List *warnings;
+} ManifestSource;
 
 /* The caller's facts. */
-Facts manifest_make(const RunState *fleet);
-/* Refuses a script, table or option that differs from the saved run's. It needs no server. */
-MUST_CHECK bool manifest_check_inputs(const Inputs *inputs, const Record *saved, Error *err);
-/* Refuses other CPUs, or another use of them. It needs no server. */
-MUST_CHECK bool manifest_check_cpus(const Inputs *inputs, const Record *saved, Error *err);
-MUST_CHECK bool manifest_check_builds(const RunState *fleet, const Record *saved, Error *err);
+Facts manifest_make(const ManifestSource *source);
+/* The caller's digests of the scripts, the tables and the method, by their names in the manifest.
+ */
+Pairs manifest_input_digests(const Plan *plan);
+/* Adds the host's CPUs, and how the run is placed on them. */
+void manifest_add_cpus(Facts *facts, const Plan *plan);
 
 #endif

@@ -14,12 +14,14 @@ static const struct {
     const char *name;
     const char *columns;
     const char *landmark;
+    const char *columns_from_2; /* that format version 2 added */
 } layouts[RAW_KINDS] = {
-    [RAW_MANIFEST] = {"manifest.csv", "kind,item,name,value", "kind"},
-    [RAW_CELLS] = {"cells.csv", CSV_CELL_COLUMNS ",shard", "workload"},
-    [RAW_SAMPLES] = {"samples.csv", CSV_KEY_COLUMNS "," SAMPLE_COLUMNS, "workload"},
-    [RAW_OUTCOMES] = {"outcomes.csv", CSV_KEY_COLUMNS ",status,message,log", "workload"},
-    [RAW_EVIDENCE] = {"evidence.csv", CSV_KEY_COLUMNS ",kind,item,name,value", "workload"},
+    [RAW_MANIFEST] = {"manifest.csv", "kind,item,name,value", "kind", NULL},
+    [RAW_CELLS] = {"cells.csv", CSV_CELL_COLUMNS ",shard", "workload", "comparison,measured_under"},
+    [RAW_SAMPLES] = {"samples.csv", CSV_KEY_COLUMNS "," SAMPLE_COLUMNS, "workload",
+                     SAMPLE_COLUMNS_FROM_2},
+    [RAW_OUTCOMES] = {"outcomes.csv", CSV_KEY_COLUMNS ",status,message,log", "workload", NULL},
+    [RAW_EVIDENCE] = {"evidence.csv", CSV_KEY_COLUMNS ",kind,item,name,value", "workload", NULL},
 };
 
 char *raw_path(const char *folder, RawKind kind)
@@ -27,9 +29,19 @@ char *raw_path(const char *folder, RawKind kind)
     return path_join(folder, layouts[kind].name);
 }
 
-void raw_add_header(CsvWriter *csv, RawKind kind)
+/* The caller's names, with commas between them. */
+static char *columns_of(RawKind kind, int32_t version)
 {
-    csv_add_names(csv, layouts[kind].columns);
+    const char *later = version >= 2 ? layouts[kind].columns_from_2 : NULL;
+    return later != NULL ? str_format("%s,%s", layouts[kind].columns, later)
+                         : str_copy(layouts[kind].columns);
+}
+
+void raw_add_header(CsvWriter *csv, RawKind kind, int32_t version)
+{
+    char *columns = columns_of(kind, version);
+    csv_add_names(csv, columns);
+    free(columns);
     csv_add_names(csv, "row,end");
     csv_end_row(csv);
 }
@@ -41,10 +53,13 @@ void raw_end_row(CsvWriter *csv, int64_t number)
     csv_end_row(csv);
 }
 
-static bool check_columns(const CsvTable *table, const char *path, RawKind kind, Error *err)
+static bool check_columns(const CsvTable *table, const char *path, RawKind kind, int32_t version,
+                          Error *err)
 {
     List names = {0};
-    list_add_split(&names, layouts[kind].columns, ",");
+    char *columns = columns_of(kind, version);
+    list_add_split(&names, columns, ",");
+    free(columns);
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++)
         ok = csv_column(table, names.items[i]) != CSV_NO_COLUMN ||
@@ -119,11 +134,12 @@ static void add_notes(const RawFile *file, const char *name, List *notes)
             notes, str_format("%s lacks %" PRId64 " of the rows that were written", name, missing));
 }
 
-bool raw_open(RawFile *file, const char *folder, RawKind kind, List *notes, Error *err)
+bool raw_open(RawFile *file, const char *folder, RawKind kind, int32_t version, List *notes,
+              Error *err)
 {
     char *path = raw_path(folder, kind);
     *file = (RawFile){.table = csv_read(path, layouts[kind].landmark, err)};
-    bool ok = file->table != NULL && check_columns(file->table, path, kind, err) &&
+    bool ok = file->table != NULL && check_columns(file->table, path, kind, version, err) &&
               collect_rows(file, err);
     /* These two are written in one step, so no kill can have torn them. */
     if (ok && file->torn_line != 0 && (kind == RAW_MANIFEST || kind == RAW_CELLS))

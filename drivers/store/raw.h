@@ -8,6 +8,8 @@
 #include "base/list.h"
 #include "store/csv.h"
 
+#define STORE_FORMAT_VERSION 2
+
 typedef enum {
     RAW_MANIFEST,
     RAW_CELLS,
@@ -19,7 +21,7 @@ typedef enum {
 
 /* The caller's path of that file in a run's folder. */
 char *raw_path(const char *folder, RawKind kind);
-void raw_add_header(CsvWriter *csv, RawKind kind);
+void raw_add_header(CsvWriter *csv, RawKind kind, int32_t version);
 void raw_end_row(CsvWriter *csv, int64_t number);
 
 typedef struct {
@@ -35,7 +37,8 @@ typedef struct {
 } RawFile;
 
 /* Adds what it passed over to `notes`. Call raw_close() after a failure too. */
-MUST_CHECK bool raw_open(RawFile *file, const char *folder, RawKind kind, List *notes, Error *err);
+MUST_CHECK bool raw_open(RawFile *file, const char *folder, RawKind kind, int32_t version,
+                         List *notes, Error *err);
 void raw_close(RawFile *file);
 
 /* One row of a table, with its fields by name. */

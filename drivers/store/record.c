@@ -2,15 +2,18 @@
 
 #include "base/mem.h"
 
-static void free_result(Result *result)
+static void free_results(Result *results, size_t count)
 {
-    free(result->message);
-    free(result->log);
-    free(result->samples);
-    if (result->latencies != NULL)
-        free(result->latencies->statements);
-    free(result->latencies);
-    facts_free(&result->evidence);
+    for (Result *result = results; result < results + count; result++) {
+        free(result->message);
+        free(result->log);
+        free(result->samples);
+        if (result->latencies != NULL)
+            free(result->latencies->statements);
+        free(result->latencies);
+        facts_free(&result->evidence);
+    }
+    free(results);
 }
 
 void record_free(Record *record)
@@ -18,9 +21,8 @@ void record_free(Record *record)
     if (record == NULL)
         return;
     for (size_t i = 0; i < record->cell_count; i++) {
-        for (size_t build = 0; build < record->builds.count; build++)
-            free_result(&record->cells[i].results[build]);
-        free(record->cells[i].results);
+        if (!record->cells[i].borrowed)
+            free_results(record->cells[i].results, record->builds.count);
         cell_free(&record->cells[i].cell);
     }
     free(record->cells);
@@ -29,27 +31,30 @@ void record_free(Record *record)
     list_free(&record->builds);
     list_free(&record->warnings);
     list_free(&record->notes);
-    index_free(&record->index);
+    free(record->sorted);
     free(record);
+}
+
+static int compare_to_cell(const void *cell, const void *entry)
+{
+    return cell_compare(cell, &(*(CellRecord *const *)entry)->cell);
 }
 
 const CellRecord *record_find(const Record *record, const Cell *cell)
 {
-    const uint64_t digest = cell_digest(cell);
-    size_t probes = 0;
-    size_t position = 0;
-    while (index_next(&record->index, digest, &probes, &position)) {
-        if (cell_equal(&record->cells[position].cell, cell))
-            return &record->cells[position];
-    }
-    return NULL;
+    CellRecord *const *found =
+        bsearch(cell, record->sorted, record->cell_count, sizeof(CellRecord *), compare_to_cell);
+    return found != NULL ? *found : NULL;
 }
 
-bool record_cell_is_finished(const Record *record, const CellRecord *cell)
+static int compare_to_round(const void *round, const void *sample)
 {
-    for (size_t build = 0; build < record->builds.count; build++) {
-        if (cell->results[build].status == STATUS_UNFINISHED)
-            return false;
-    }
-    return true;
+    return *(const int32_t *)round - ((const Sample *)sample)->round;
+}
+
+const Sample *result_round(const Result *result, int32_t round)
+{
+    return result->sample_count == 0 ? NULL
+                                     : bsearch(&round, result->samples, result->sample_count,
+                                               sizeof(Sample), compare_to_round);
 }

@@ -1,40 +1,19 @@
-/*
- * A saved run, read back whole from its raw files.
- *
- * The manifest's facts (any but format_version may be absent):
- *
- *   kind       item      name
- *   run        ""        format_version, partbench_version, id, started (UTC, ISO 8601),
- *                        command, seed, driver (libpq or pgbench), pgbench_version, time,
- *                        precision (percent; present only under --precision), slice_ms (absent
- *                        when sized from the warm-up), rounds, margin (percent), fail_if_slower
- *                        (percent), threads, placement, memory_limit (bytes), timeout, shard
- *                        ("I/N"), inputs (a digest of the scripts and tables), experiment, title,
- *                        thread, note, shape
- *   host       ""        cpu, cores, memory (bytes), kernel
- *   build      NAME      spec, version, fingerprint, configure, cflags, cc, assertions (on or
- *                        off), optimised (yes or no), source, server (own or running). In order;
- *                        the first is the baseline
- *   setting    NAME      each setting that is not the build's default or that differs among builds
- *   statement  WORKLOAD  1, 2...: the text of each SQL command
- *   warning    ""        1, 2...: what the reader of the results should know
- */
+/* A saved run, read back whole from its raw files. docs/formats.md describes them. */
 #ifndef PARTBENCH_STORE_RECORD_H
 #define PARTBENCH_STORE_RECORD_H
 
 #include "plan/cell.h"
-#include "store/index.h"
 #include "store/sample.h"
 
-#define STORE_FORMAT_VERSION 1
-
-/* One build in one cell. */
+/* What one arm gave. */
 typedef struct {
     Status status;
-    char *message;   /* why it is not ok, or "" */
-    char *log;       /* the end of the server's log, or "" */
-    Sample *samples; /* by rising round */
+    int32_t comparison; /* from 1. Only arms of one comparison share rounds */
+    char *message;      /* why it is not ok, or "" */
+    char *log;          /* the end of the server's log, or "" */
+    Sample *samples;    /* by rising round, without those that were discarded */
     size_t sample_count;
+    int32_t last_round;   /* the highest number that was written */
     Latencies *latencies; /* of all rounds together; NULL without samples */
     Facts evidence;
 } Result;
@@ -43,25 +22,29 @@ typedef struct {
     Cell cell;
     int32_t shard;   /* which shard measures it, from 1 */
     Result *results; /* one for each build */
+    bool borrowed;   /* they are another scheme's, which has the same plain table */
+    bool finished;   /* every arm of its comparison has an outcome */
 } CellRecord;
 
 typedef struct {
     char *folder;
+    int32_t version; /* of the format */
     Facts manifest;
     List builds;       /* their names; the first is the baseline */
     CellRecord *cells; /* the whole matrix, in its order, other shards' cells included */
     size_t cell_count;
-    List warnings; /* raised after the manifest was written; they may repeat */
-    List notes;    /* what was passed over in reading, such as a torn last line */
-    Index index;   /* of `cells`, for record_find() */
+    List warnings;       /* raised after the manifest was written; they may repeat */
+    List notes;          /* what was passed over in reading, such as a torn last line */
+    CellRecord **sorted; /* for record_find() */
 } Record;
 
 /* A folder that is no run, a newer format or a damaged file is an ERROR_INPUT that says where. */
 MUST_CHECK Record *record_read(const char *folder, Error *err);
 void record_free(Record *record);
-/* In constant time. NULL when the matrix has no such cell. */
+/* NULL when the matrix has no such cell. */
 const CellRecord *record_find(const Record *record, const Cell *cell);
-/* Whether every build has an outcome. */
-bool record_cell_is_finished(const Record *record, const CellRecord *cell);
+
+/* NULL when the arm has no sample from that round. */
+const Sample *result_round(const Result *result, int32_t round);
 
 #endif

@@ -3,36 +3,43 @@
 
 #include <strings.h>
 
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "base/number.h"
 #include "store/fact_row.h"
 #include "store/sample_row.h"
 
 /* Every cell has room for every build, so a damaged manifest must not name thousands. */
 #define MOST_BUILDS 256
 
-typedef struct {
-    Record *record;
-    Index seen; /* the facts or the rounds of the file in hand */
-} RecordReader;
+typedef bool RowReader(Record *record, Row row, Error *err);
+/* Called once every row of a file has been read, and can still be blamed. */
+typedef bool FileChecker(Record *record, const RawFile *file, Error *err);
 
-typedef bool (*RowReader)(RecordReader *reader, Row row, Error *err);
-
-static bool read_manifest_row(RecordReader *reader, Row row, Error *err)
+static Row row_at(const RawFile *file, size_t index)
 {
-    Record *record = reader->record;
-    const size_t before = record->manifest.count;
-    if (!fact_row_read(row, FACT_EXACT, &record->manifest, &reader->seen, 0, err))
+    return (Row){file->table, file->rows[index].row};
+}
+
+static bool read_manifest_row(Record *record, Row row, Error *err)
+{
+    if (!fact_row_read(row, FACT_EXACT, &record->manifest, err))
         return false;
-    if (record->manifest.count == before)
-        return ROW_FAIL(row, err, "Remove one of the two rows.", "%s %s is given twice",
-                        row_text(row, "kind"), row_text(row, "name"));
-    const Fact *fact = &record->manifest.items[before];
-    if (str_equal(fact->kind, "build") && !list_has(&record->builds, fact->item))
-        list_add(&record->builds, fact->item);
+    const Fact *fact = &record->manifest.items[record->manifest.count - 1];
+    if (str_equal(fact->kind, "build"))
+        list_add_once(&record->builds, fact->item);
     return record->builds.count <= MOST_BUILDS ||
            ROW_FAIL(row, err, RESTORE_HINT, "there are more than %d builds", MOST_BUILDS);
+}
+
+static bool check_manifest(Record *record, const RawFile *file, Error *err)
+{
+    const size_t repeat = facts_remove_repeats(&record->manifest);
+    if (repeat == SIZE_MAX)
+        return true;
+    const Row row = row_at(file, repeat);
+    return ROW_FAIL(row, err, "Remove one of the two rows.", "%s %s is given twice",
+                    row_text(row, "kind"), row_text(row, "name"));
 }
 
 /* The cell borrows the table's strings. */
@@ -57,25 +64,57 @@ static bool refuse_cell(Row row, const Cell *cell, const char *cause, Error *err
     return false;
 }
 
-static bool read_cell_row(RecordReader *reader, Row row, Error *err)
+/* In format version 1 only a cell's builds took turns, so each cell is a comparison. */
+static bool read_cell_row(Record *record, Row row, Error *err)
 {
-    Record *record = reader->record;
     Cell cell;
     int32_t shard = 0;
-    if (!read_key(row, &cell, err) || !row_int32(row, "shard", 1, &shard, err))
+    int32_t comparison = (int32_t)record->cell_count + 1;
+    if (!read_key(row, &cell, err) || !row_int32(row, "shard", 1, &shard, err) ||
+        (record->version >= 2 && !row_int32(row, "comparison", 1, &comparison, err)))
         return false;
-    if (record_find(record, &cell) != NULL)
-        return refuse_cell(row, &cell, "is listed twice", err);
-    Result *results = mem_alloc(record->builds.count, sizeof *results);
-    for (size_t i = 0; i < record->builds.count; i++)
-        results[i] = (Result){.message = str_copy(""), .log = str_copy("")};
-    index_add(&record->index, cell_digest(&cell), record->cell_count);
-    *MEM_PUSH(record->cells, record->cell_count) = (CellRecord){cell_copy(&cell), shard, results};
+    const bool borrowed = row_text(row, "measured_under")[0] != '\0';
+    Result *results = borrowed ? NULL : mem_alloc(record->builds.count, sizeof *results);
+    for (size_t i = 0; !borrowed && i < record->builds.count; i++)
+        results[i] =
+            (Result){.comparison = comparison, .message = str_copy(""), .log = str_copy("")};
+    *MEM_PUSH(record->cells, record->cell_count) =
+        (CellRecord){cell_copy(&cell), shard, results, borrowed, false};
     return true;
 }
 
-/* The result that a row belongs to, with a number that no other result has. */
-static Result *find_result(const Record *record, Row row, size_t *number, Error *err)
+static int compare_cells(const void *a, const void *b)
+{
+    const CellRecord *left = *(CellRecord *const *)a;
+    const CellRecord *right = *(CellRecord *const *)b;
+    const int order = cell_compare(&left->cell, &right->cell);
+    return order != 0 ? order : (left > right) - (left < right);
+}
+
+static bool link_cells(Record *record, const RawFile *file, Error *err)
+{
+    record->sorted = mem_alloc(record->cell_count, sizeof(CellRecord *));
+    for (size_t i = 0; i < record->cell_count; i++)
+        record->sorted[i] = &record->cells[i];
+    qsort(record->sorted, record->cell_count, sizeof(CellRecord *), compare_cells);
+    for (size_t i = 0; i < record->cell_count; i++) {
+        CellRecord *cell = record->sorted[i];
+        const Row row = row_at(file, (size_t)(cell - record->cells));
+        if (i > 0 && cell_equal(&cell->cell, &record->sorted[i - 1]->cell))
+            return refuse_cell(row, &cell->cell, "is listed twice", err);
+        if (!cell->borrowed)
+            continue;
+        Cell measured = cell->cell;
+        measured.scheme = (char *)row_text(row, "measured_under");
+        const CellRecord *lender = record_find(record, &measured);
+        if (lender == NULL || lender->borrowed)
+            return refuse_cell(row, &measured, "is not measured in this run", err);
+        cell->results = lender->results;
+    }
+    return true;
+}
+
+static Result *find_result(const Record *record, Row row, Error *err)
 {
     Cell cell;
     if (!read_key(row, &cell, err))
@@ -88,7 +127,6 @@ static Result *find_result(const Record *record, Row row, size_t *number, Error 
     const char *build = row_text(row, "build");
     for (size_t i = 0; i < record->builds.count; i++) {
         if (str_equal(record->builds.items[i], build)) {
-            *number = (size_t)(found - record->cells) * record->builds.count + i;
             return &found->results[i];
         }
     }
@@ -96,36 +134,35 @@ static Result *find_result(const Record *record, Row row, size_t *number, Error 
     return NULL;
 }
 
-static bool read_sample_row(RecordReader *reader, Row row, Error *err)
+static bool read_sample_row(Record *record, Row row, Error *err)
 {
-    size_t number = 0;
-    Result *result = find_result(reader->record, row, &number, err);
-    if (result == NULL)
+    Result *result = find_result(record, row, err);
+    int32_t round = 0;
+    if (result == NULL || !row_int32(row, "round", 1, &round, err))
         return false;
+    result->last_round = round > result->last_round ? round : result->last_round;
+    if (facts_get(&result->evidence, "discarded", number_int(round).text, "reason") != NULL)
+        return true;
+    if (result_round(result, round) != NULL)
+        return ROW_FAIL(row, err, "Remove one of the two rows.",
+                        "round %d of the build \"%s\" in this cell is given twice", round,
+                        row_text(row, "build"));
     if (result->latencies == NULL)
         result->latencies = mem_alloc(1, sizeof *result->latencies);
     Sample sample;
     if (!sample_row_read(row, &sample, result->latencies, err))
         return false;
-    const uint64_t digest = digest_int(digest_int(DIGEST_START, (int64_t)number), sample.round);
-    size_t probes = 0;
-    size_t position = 0;
-    while (index_next(&reader->seen, digest, &probes, &position)) {
-        if (position < result->sample_count && result->samples[position].round == sample.round)
-            return ROW_FAIL(row, err, "Remove one of the two rows.",
-                            "round %d of the build \"%s\" in this cell is given twice",
-                            sample.round, row_text(row, "build"));
-    }
-    index_add(&reader->seen, digest, result->sample_count);
-    *MEM_PUSH(result->samples, result->sample_count) = sample;
+    Sample *place = MEM_PUSH(result->samples, result->sample_count);
+    for (; place > result->samples && place[-1].round > round; place--)
+        *place = place[-1];
+    *place = sample;
     return true;
 }
 
 /* A resumed cell can end a second time, and then the later outcome holds. */
-static bool read_outcome_row(RecordReader *reader, Row row, Error *err)
+static bool read_outcome_row(Record *record, Row row, Error *err)
 {
-    size_t number = 0;
-    Result *result = find_result(reader->record, row, &number, err);
+    Result *result = find_result(record, row, err);
     if (result == NULL)
         return false;
     for (Status status = STATUS_OK; status <= STATUS_FAILED; status++) {
@@ -140,33 +177,41 @@ static bool read_outcome_row(RecordReader *reader, Row row, Error *err)
                     "the status \"%.60s\" is unknown", row_text(row, "status"));
 }
 
-static bool read_evidence_row(RecordReader *reader, Row row, Error *err)
+static bool read_evidence_row(Record *record, Row row, Error *err)
 {
-    size_t number = 0;
-    Result *result = find_result(reader->record, row, &number, err);
+    Result *result = find_result(record, row, err);
     /* Kept apart, or --resume would take a warning for a sign that the evidence was gathered. */
     if (result != NULL && str_equal(row_text(row, "kind"), "warning")) {
-        list_add(&reader->record->warnings, row_text(row, "value"));
+        list_add(&record->warnings, row_text(row, "value"));
         return true;
     }
-    return result != NULL &&
-           fact_row_read(row, FACT_MEASURED, &result->evidence, &reader->seen, number, err);
+    return result != NULL && fact_row_read(row, FACT_MEASURED, &result->evidence, err);
 }
 
-static bool read_file(Record *record, RawKind kind, RowReader read_row, Error *err)
+static bool settle_evidence(Record *record, const RawFile *file, Error *err)
 {
-    RecordReader reader = {.record = record};
+    (void)file;
+    (void)err;
+    for (size_t i = 0; i < record->cell_count * record->builds.count; i++)
+        facts_remove_repeats(
+            &record->cells[i / record->builds.count].results[i % record->builds.count].evidence);
+    return true;
+}
+
+static bool read_file(Record *record, RawKind kind, RowReader *read_row, FileChecker *check,
+                      Error *err)
+{
     RawFile file;
-    bool ok = raw_open(&file, record->folder, kind, &record->notes, err);
+    bool ok = raw_open(&file, record->folder, kind, record->version, &record->notes, err);
     for (size_t i = 0; ok && i < file.count; i++)
-        ok = read_row(&reader, (Row){file.table, file.rows[i].row}, err);
+        ok = read_row(record, row_at(&file, i), err);
+    ok = ok && (check == NULL || check(record, &file, err));
     raw_close(&file);
-    index_free(&reader.seen);
     return ok;
 }
 
 /* Asked before anything else, since a newer format may break every other rule. */
-static bool check_version(const char *path, Error *err)
+static bool read_version(const char *path, int32_t *version, Error *err)
 {
     CsvTable *table = csv_read(path, "kind", err);
     if (table == NULL)
@@ -175,15 +220,14 @@ static bool check_version(const char *path, Error *err)
     while (row.row < csv_row_count(table) && !(str_equal(row_text(row, "kind"), "run") &&
                                                str_equal(row_text(row, "name"), "format_version")))
         row.row++;
-    int32_t version = 0;
     const bool ok =
         (row.row < csv_row_count(table) ||
          FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" has no format_version row", path)) &&
-        row_int32(row, "value", 1, &version, err) &&
-        (version <= STORE_FORMAT_VERSION ||
+        row_int32(row, "value", 1, version, err) &&
+        (*version <= STORE_FORMAT_VERSION ||
          ROW_FAIL(row, err, "Read it with a newer partbench.",
                   "the run has format version %d, but this partbench reads up to version %d",
-                  version, STORE_FORMAT_VERSION));
+                  *version, STORE_FORMAT_VERSION));
     csv_free(table);
     return ok;
 }
@@ -199,27 +243,29 @@ static bool read_manifest(Record *record, Error *err)
     const bool ok =
         (file_exists(path) || FAIL_HINT(err, ERROR_INPUT, hint,
                                         "\"%s\" is not a run: it has no manifest.csv", folder)) &&
-        check_version(path, err) && read_file(record, RAW_MANIFEST, read_manifest_row, err) &&
+        read_version(path, &record->version, err) &&
+        read_file(record, RAW_MANIFEST, read_manifest_row, check_manifest, err) &&
         (record->builds.count > 0 ||
          FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" names no build", path));
     free(path);
     return ok;
 }
 
-static int compare_rounds(const void *a, const void *b)
-{
-    return ((const Sample *)a)->round - ((const Sample *)b)->round;
-}
-
-static void finish_results(Record *record)
+/* Rows cut off the end of samples.csv leave no gap in its numbers, so each arm says what it had. */
+static void check_round_counts(Record *record)
 {
     size_t emptied = 0;
-    for (size_t i = 0; i < record->cell_count; i++) {
-        for (size_t build = 0; build < record->builds.count; build++) {
-            Result *result = &record->cells[i].results[build];
-            if (result->sample_count > 1)
-                qsort(result->samples, result->sample_count, sizeof(Sample), compare_rounds);
-            emptied += result->status == STATUS_OK && result->sample_count == 0 ? 1 : 0;
+    size_t shortened = 0;
+    for (const CellRecord *cell = record->cells; cell < record->cells + record->cell_count;
+         cell++) {
+        for (size_t build = 0; !cell->borrowed && build < record->builds.count; build++) {
+            Result *result = &cell->results[build];
+            const double written = facts_number(&result->evidence, "rounds", "", "count");
+            if (result->status == STATUS_OK && result->sample_count == 0) {
+                result->status = STATUS_UNFINISHED;
+                emptied++;
+            }
+            shortened += result->status == STATUS_OK && (double)result->sample_count < written;
         }
     }
     if (emptied > 0)
@@ -227,6 +273,34 @@ static void finish_results(Record *record)
             &record->notes,
             str_format("samples.csv has no rows for %zu of the results that are marked ok",
                        emptied));
+    if (shortened > 0)
+        list_add_owned(&record->notes, str_format("samples.csv lacks some of the rounds of %zu of "
+                                                  "the results, whose figures are from the rest",
+                                                  shortened));
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+static void mark_finished_cells(Record *record)
+{
+    int32_t *unfinished = mem_alloc(record->cell_count, sizeof *unfinished);
+    size_t count = 0;
+    for (const CellRecord *cell = record->cells; cell < record->cells + record->cell_count;
+         cell++) {
+        size_t build = 0;
+        while (build < record->builds.count && cell->results[build].status != STATUS_UNFINISHED)
+            build++;
+        if (build < record->builds.count)
+            unfinished[count++] = cell->results[0].comparison;
+    }
+    qsort(unfinished, count, sizeof *unfinished, compare_numbers);
+    for (CellRecord *cell = record->cells; cell < record->cells + record->cell_count; cell++)
+        cell->finished = bsearch(&cell->results[0].comparison, unfinished, count,
+                                 sizeof *unfinished, compare_numbers) == NULL;
+    free(unfinished);
 }
 
 Record *record_read(const char *folder, Error *err)
@@ -234,11 +308,13 @@ Record *record_read(const char *folder, Error *err)
     Record *record = mem_alloc(1, sizeof *record);
     record->folder = str_copy(folder);
     /* Outcomes come first, so that a run in progress never shows an outcome without its samples. */
-    if (read_manifest(record, err) && read_file(record, RAW_CELLS, read_cell_row, err) &&
-        read_file(record, RAW_OUTCOMES, read_outcome_row, err) &&
-        read_file(record, RAW_SAMPLES, read_sample_row, err) &&
-        read_file(record, RAW_EVIDENCE, read_evidence_row, err)) {
-        finish_results(record);
+    if (read_manifest(record, err) &&
+        read_file(record, RAW_CELLS, read_cell_row, link_cells, err) &&
+        read_file(record, RAW_OUTCOMES, read_outcome_row, NULL, err) &&
+        read_file(record, RAW_EVIDENCE, read_evidence_row, settle_evidence, err) &&
+        read_file(record, RAW_SAMPLES, read_sample_row, NULL, err)) {
+        check_round_counts(record);
+        mark_finished_cells(record);
         return record;
     }
     record_free(record);

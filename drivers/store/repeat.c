@@ -9,7 +9,6 @@
 #include "base/number.h"
 #include "base/privacy.h"
 #include "plan/placement.h"
-#include "server/settings.h"
 
 static const char script_head[] =
     "#!/bin/sh\n"
@@ -48,35 +47,39 @@ static char *file_name(const char *kind, size_t number, const char *name, const 
     return file;
 }
 
-static char *script_name(const Inputs *inputs, const Workload *workload, size_t script)
+static char *script_name(const Plan *plan, const Workload *workload, size_t script)
 {
     size_t number = script + 1;
-    for (const Workload *earlier = inputs->workloads; earlier < workload; earlier++)
-        number += earlier->script_count;
+    for (Workload *const *earlier = plan->arms.workloads; *earlier != workload; earlier++)
+        number += (*earlier)->script_count;
     return file_name("script", number, workload->name, "sql");
 }
 
-static char *setup_name(const Inputs *inputs, size_t spec)
+static char *setup_name(const Plan *plan, const DatasetSpec *spec)
 {
-    const DatasetSpec *made = inputs->specs[spec];
-    return file_name("setup", spec + 1, made->setup_path ? "custom" : made->description, "sql");
+    size_t index = 0;
+    while (plan->arms.specs[index] != spec)
+        index++;
+    return file_name("setup", index + 1, spec->setups.count > 0 ? "custom" : spec->description,
+                     "sql");
 }
 
-void repeat_add_pgbench_options(const Inputs *inputs, const Job *job, int32_t threads, List *argv)
+void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, int32_t parts, int32_t threads,
+                                List *argv)
 {
-    const Cell *cell = &job->planned->cell;
+    const Cell *cell = arm->cell;
     list_add_each(argv, "-n", "-r", "-M", cell->protocol, "-c", number_int(cell->clients).text,
                   "-j", number_int(threads).text, NULL);
-    Pairs variables = inputs_variables(inputs, job);
+    Pairs variables = arm_variables(arm, parts);
     for (size_t i = 0; i < variables.count; i++) {
         list_add(argv, "-D");
         list_add_owned(argv,
                        str_format("%s=%s", variables.items[i].name, variables.items[i].value));
     }
     pairs_free(&variables);
-    for (size_t i = 0; i < job->workload->script_count; i++) {
-        char *name = script_name(inputs, job->workload, i);
-        const int64_t weight = job->workload->scripts[i].weight;
+    for (size_t i = 0; i < arm->workload->script_count; i++) {
+        char *name = script_name(plan, arm->workload, i);
+        const int64_t weight = arm->workload->scripts[i].weight;
         list_add(argv, "-f");
         list_add_owned(argv, weight == 1 ? str_copy(name)
                                          : str_format("%s@%s", name, number_int(weight).text));
@@ -105,73 +108,96 @@ static char *scrubbed(Text *text)
     return clean;
 }
 
-static void add_cell_command(const Inputs *inputs, const Job *job, Text *script)
+/* `build` is NULL when the command serves every build. */
+static void add_command(const Plan *plan, const Arm *arm, const Cell *cell, const char *build,
+                        Text *script)
 {
-    const Cpus cpus = cpus_available();
-    const Cell *cell = &job->planned->cell;
+    const Cpus cpus = placement_cpus(plan->config);
     Error ignored;
     Placement placement;
-    if (!placement_choose(inputs->config, cell->clients, &cpus, &placement, &ignored))
+    if (!placement_choose(plan->config, cell->clients, &cpus, &placement, &ignored))
         placement.threads = 1;
     List argv = {0};
-    list_add(&argv, "echo");
-    list_add_owned(&argv, cell_describe(cell));
-    char *title = list_shell_command(&argv);
-    list_free(&argv);
-
     list_add(&argv, "cell");
-    list_add_owned(&argv, setup_name(inputs, job->spec));
-    list_add_each(&argv, "pgbench", "-T", number_int((int64_t)ceil(inputs->config->time)).text,
-                  NULL);
-    repeat_add_pgbench_options(inputs, job, placement.threads, &argv);
+    list_add_owned(&argv, setup_name(plan, arm->spec));
+    list_add_each(&argv, "pgbench", "-T", number_int((int64_t)ceil(plan->config->time)).text, NULL);
+    repeat_add_pgbench_options(plan, arm, cell->parts, placement.threads, &argv);
     char *command = list_shell_command(&argv);
-    text_addf(script, "\n%s\n", title);
-    if (cell->settings[0] != '\0')
-        text_add(script,
-                 "printf 'Give the server the settings above, then press Enter. '\nread -r _\n");
+    if (build != NULL) {
+        text_add(script, "[ \"$build\" != ");
+        text_add_shell_word(script, build);
+        text_add(script, " ] || ");
+    }
     text_addf(script, "%s\n", command);
     free(command);
-    free(title);
     list_free(&argv);
 }
 
-static char *commands_for(const Inputs *inputs)
+static bool builds_run_the_same(const Plan *plan, const Arm *arms)
+{
+    bool same = true;
+    for (size_t i = 1; same && i < plan->builds.count; i++)
+        same = arms_run_the_same(&arms[0], &arms[i]);
+    return same;
+}
+
+static char *commands_for(const Plan *plan, const Cell *cells)
 {
     Text script = {0};
     text_add(&script, script_head);
-    for (size_t i = 0; i < inputs->matrix.count; i++)
-        add_cell_command(inputs, &inputs->jobs[i], &script);
+    bool asked = false;
+    for (size_t i = 0; i < plan->matrix.count; i++) {
+        const Arm *arms = &plan->arms.items[i * plan->builds.count];
+        const bool same = builds_run_the_same(plan, arms);
+        if (!same && !asked)
+            text_add(&script,
+                     "\nbuild=${1:?the builds run different SQL, so give the name of one}\n");
+        asked = asked || !same;
+        char *title = cell_describe(&cells[i]);
+        text_add(&script, "\nprintf '%s\\n' ");
+        text_add_shell_word(&script, title);
+        text_add_char(&script, '\n');
+        free(title);
+        if (arms->varied->settings.count > 0)
+            text_add(
+                &script,
+                "printf 'Give the server the settings above, then press Enter. '\nread -r _\n");
+        for (size_t b = 0; b < (same ? 1 : plan->builds.count); b++)
+            add_command(plan, &arms[b], &cells[i], same ? NULL : arms[b].build->name, &script);
+    }
     return scrubbed(&script);
 }
 
-static char *settings_of(const BuildState *member)
+static char *settings_of(const Pairs *settings)
 {
     Text conf = {0};
-    for (size_t i = 0; i < member->settings.count; i++) {
-        char *value = str_replaced(member->settings.items[i].value, "'", "''");
-        text_addf(&conf, "%s = '%s'\n", member->settings.items[i].name, value);
+    for (size_t i = 0; i < settings->count; i++) {
+        char *value = str_replaced(settings->items[i].value, "'", "''");
+        text_addf(&conf, "%s = '%s'\n", settings->items[i].name, value);
         free(value);
     }
     return scrubbed(&conf);
 }
 
-bool repeat_save(const RunState *fleet, const char *run_folder, Error *err)
+bool repeat_save(const Plan *plan, const Cell *cells, const Pairs *settings, const char *run_folder,
+                 Error *err)
 {
-    const Inputs *inputs = fleet->inputs;
+    const Arms *arms = &plan->arms;
     char *folder = path_join(run_folder, "repeat");
     bool ok = file_make_folders(folder, err) &&
-              save(folder, str_copy("run.sh"), commands_for(inputs), S_IXUSR, err);
-    for (size_t i = 0; ok && i < inputs->dataset_spec_count; i++)
-        ok = save(folder, setup_name(inputs, i), dataset_spec_as_psql(inputs->specs[i]), 0, err);
-    for (size_t i = 0; ok && i < inputs->workload_count; i++) {
-        const Workload *workload = &inputs->workloads[i];
+              save(folder, str_copy("run.sh"), commands_for(plan, cells), S_IXUSR, err);
+    for (size_t i = 0; ok && i < arms->spec_count; i++)
+        ok = save(folder, setup_name(plan, arms->specs[i]), dataset_spec_as_psql(arms->specs[i]), 0,
+                  err);
+    for (size_t i = 0; ok && i < arms->workload_count; i++) {
+        const Workload *workload = arms->workloads[i];
         for (size_t s = 0; ok && s < workload->script_count; s++)
-            ok = save(folder, script_name(inputs, workload, s), str_copy(workload->scripts[s].text),
+            ok = save(folder, script_name(plan, workload, s), str_copy(workload->scripts[s].text),
                       0, err);
     }
-    for (size_t i = 0; ok && i < fleet->count; i++)
-        ok = save(folder, file_name("build", i + 1, fleet->members[i].choice->name, "conf"),
-                  settings_of(&fleet->members[i]), 0, err);
+    for (size_t i = 0; ok && i < plan->builds.count; i++)
+        ok = save(folder, file_name("build", i + 1, plan->builds.items[i].name, "conf"),
+                  settings_of(&settings[i]), 0, err);
     free(folder);
     return ok;
 }

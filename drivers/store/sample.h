@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "base/list.h"
 #include "stats/histogram.h"
+#include "store/facts.h"
 
 #define SAMPLE_TRACE_POINTS 16
 
@@ -15,9 +15,9 @@ typedef struct {
     int64_t microseconds;
 } TracePoint;
 
-/* One build in one round. Each round has a new server, new backends and the same starting data. */
+/* One arm in one round. Each round has a new server, new backends and the same starting data. */
 typedef struct {
-    int32_t round;        /* from 1; builds with the same number were interleaved */
+    int32_t round;        /* from 1; arms of a comparison with one number took turns */
     int64_t transactions; /* timed and successful */
     double seconds;       /* timed; tps is transactions / seconds */
     int64_t deadlocks;
@@ -28,7 +28,7 @@ typedef struct {
     /* The slices whole, with their untimed starts and ends. The costs below cover the same span. */
     int64_t loaded_transactions;
     double loaded_seconds;
-    double server_cpu_seconds; /* all backends */
+    double server_cpu_seconds; /* all of its processes */
     double driver_cpu_seconds; /* all threads */
     double driver_busiest;     /* the busiest thread's share of one CPU, 0..1 */
     double wal_bytes;
@@ -36,6 +36,11 @@ typedef struct {
     double autovacuums;
     TracePoint trace[SAMPLE_TRACE_POINTS];
     int32_t trace_count;
+    /* Where these three were not measured, they are not above 0. */
+    int32_t layout;     /* of the server's code, from 1 */
+    double max_ms;      /* of a timed transaction */
+    double planning_ms; /* of one transaction, after the slices */
+    double p99_ms;      /* not written, but read from the round's histogram */
 } Sample;
 
 /* Of whole transactions, and of each SQL command in the order of the manifest's statements. */
@@ -56,44 +61,5 @@ typedef enum {
 
 /* "ok", "timeout", "out-of-memory", "crashed", "failed", "unfinished". */
 const char *status_name(Status status);
-
-/*
- * One piece of evidence about a build in a cell, gathered outside the timed slices.
- *
- *   kind     item               name                 value
- *   locks    ""                 relation, fast_path  held by one warm transaction
- *   memory   ""                 backend_bytes        private memory, mean of the backends
- *   wait     ""                 samples              backends seen, over all looks
- *   wait     "LWLock:Lock..."   share                of those samples, 0..1. The item is
- *                                                    "TYPE:EVENT", or "CPU" for no wait;
- *                                                    "Client:ClientRead" waits for the driver
- *   plan     statement, from 1  kind                 generic, custom or unprepared
- *   plan     statement          partitions           scanned after pruning
- *   plan     statement          planning_ms, execution_ms, text
- *   profile  function           share                of perf's samples, self time, 0..1
- *   profile  ""                 stacks               the folded stacks' file, within the run
- *   rows     ""                 counted, held        our count, and the server's
- *   warmup   ""                 covered              share of the partition sweep done, 0..1
- */
-typedef struct {
-    char *kind;
-    char *item;
-    char *name;
-    char *value;
-} Fact;
-
-/* Starts as {0}. Serves for the manifest too. */
-typedef struct {
-    Fact *items;
-    size_t count;
-} Facts;
-
-/* Copies its arguments, and replaces the value of a fact that is already there. */
-void facts_set(Facts *facts, const char *kind, const char *item, const char *name,
-               const char *value);
-/* NULL or NAN when the fact is not there. */
-const char *facts_get(const Facts *facts, const char *kind, const char *item, const char *name);
-double facts_number(const Facts *facts, const char *kind, const char *item, const char *name);
-void facts_free(Facts *facts);
 
 #endif

@@ -31,7 +31,8 @@ static void add_and_clear(CsvWriter *csv, Text *field)
     text_clear(field);
 }
 
-void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *latencies)
+void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *latencies,
+                    int32_t version)
 {
     csv_add_int(csv, sample->round);
     csv_add_int(csv, sample->transactions);
@@ -65,6 +66,9 @@ void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *laten
     }
     add_and_clear(csv, &field);
     text_free(&field);
+    const double later[] = {sample->layout, sample->max_ms, sample->planning_ms};
+    for (size_t i = 0; version >= 2 && i < COUNT_OF(later); i++)
+        csv_add_real(csv, later[i] > 0 ? later[i] : NAN);
 }
 
 static bool read_count(Row row, const char *name, int64_t *value, Error *err)
@@ -89,7 +93,11 @@ static bool read_numbers(Row row, Sample *sample, Error *err)
            row_real(row, "driver_busiest", &sample->driver_busiest, err) &&
            row_real(row, "wal_bytes", &sample->wal_bytes, err) &&
            row_real(row, "checkpoints", &sample->checkpoints, err) &&
-           row_real(row, "autovacuums", &sample->autovacuums, err);
+           row_real(row, "autovacuums", &sample->autovacuums, err) &&
+           (row_text(row, "layout")[0] == '\0' ||
+            row_int32(row, "layout", 1, &sample->layout, err)) &&
+           row_real(row, "max_ms", &sample->max_ms, err) &&
+           row_real(row, "planning_ms", &sample->planning_ms, err);
 }
 
 /* The tps column says the same thing twice, so it shows digits that were lost or misread. */
@@ -148,6 +156,15 @@ static bool read_statements(const char *text, Latencies *latencies)
     return ok;
 }
 
+static bool read_latency(const char *text, Sample *sample, Latencies *latencies)
+{
+    Histogram own = {0};
+    if (text[0] != '\0' && !histogram_decode(&own, text))
+        return false;
+    sample->p99_ms = histogram_percentile_ms(&own, 0.99);
+    return text[0] == '\0' || histogram_decode(&latencies->transaction, text);
+}
+
 static bool damaged(Row row, const char *name, Error *err)
 {
     return ROW_FAIL(row, err, RESTORE_HINT, "%s is damaged or cut short: \"%.60s\"", name,
@@ -157,10 +174,9 @@ static bool damaged(Row row, const char *name, Error *err)
 bool sample_row_read(Row row, Sample *sample, Latencies *latencies, Error *err)
 {
     *sample = (Sample){0};
-    const char *latency = row_text(row, "latency");
     return read_numbers(row, sample, err) && check_rate(row, sample, err) &&
            (read_trace(row_text(row, "trace"), sample) || damaged(row, "trace", err)) &&
-           (latency[0] == '\0' || histogram_decode(&latencies->transaction, latency) ||
+           (read_latency(row_text(row, "latency"), sample, latencies) ||
             damaged(row, "latency", err)) &&
            (read_statements(row_text(row, "statement_latency"), latencies) ||
             damaged(row, "statement_latency", err));

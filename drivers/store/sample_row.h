@@ -11,10 +11,13 @@
     "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
     "statement_latency"
 
+#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms"
+
 /* Whether the reader would take its round, transactions and seconds. */
 bool sample_row_is_possible(const Sample *sample);
 /* `latencies` may be NULL. */
-void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *latencies);
+void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *latencies,
+                    int32_t version);
 /* Fills in `sample`, and adds to `latencies`. */
 MUST_CHECK bool sample_row_read(Row row, Sample *sample, Latencies *latencies, Error *err);
 

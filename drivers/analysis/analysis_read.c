@@ -1,0 +1,91 @@
+#include "analysis/analysis_read.h"
+
+#include <math.h>
+
+#include "analysis/merge.h"
+#include "analysis/ratios.h"
+#include "base/mem.h"
+
+static void add_arms(const Analysis *analysis, CellAnalysis *point)
+{
+    const Facts *manifest = &point->record->manifest;
+    const Result *results = record_find(point->record, point->cell)->results;
+    point->arms = mem_alloc(analysis->builds->count, sizeof *point->arms);
+    for (size_t build = 0; build < analysis->builds->count; build++) {
+        ArmAnalysis *arm = &point->arms[build];
+        arm->figures = figures_of(&results[build], manifest, analysis->sampling);
+        arm->warnings =
+            warnings_of(&arm->figures, point->cell, manifest, analysis->builds->items[build]);
+    }
+}
+
+static ComparedAxes recorded_axes(const Analysis *analysis)
+{
+    const Facts *manifest = analysis->manifest;
+    ComparedAxes axes = {.of_tables =
+                             axis_find(analysis->cells, analysis_fact(analysis, "tables_along"))};
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        const Axis axis =
+            str_equal(fact->kind, "axis") ? axis_find(analysis->cells, fact->item) : AXIS_NONE;
+        axes.all |= axis != AXIS_NONE ? AXES_OF(axis) : 0;
+        axes.main |= axis != AXIS_NONE && str_equal(fact->value, "main") ? AXES_OF(axis) : 0;
+    }
+    return axes;
+}
+
+/* Format version 1 does not say what is compared, so that follows from the matrix and the shape. */
+static bool find_axes(Analysis *analysis, const char *shape, Error *err)
+{
+    const char *own_shape = facts_get(analysis->manifest, "run", "", "shape");
+    if (str_equal(analysis_fact(analysis, "parts"), "found"))
+        analysis->dependent = AXES_OF(AXIS_PARTS);
+    const AxisRequest request = {.cells = analysis->cells,
+                                 .cell_count = analysis->point_count,
+                                 .build_count = analysis->builds->count,
+                                 .dependent = analysis->dependent,
+                                 .shape = shape != NULL ? shape : own_shape,
+                                 .names = &(List){0}};
+    analysis->varying = axes_varying(&request);
+    ComparedAxes usual;
+    if (!axes_choose(&request, &usual, err))
+        return false;
+    const ComparedAxes recorded = analysis->point_count > 0
+                                      ? recorded_axes(analysis)
+                                      : (ComparedAxes){.of_tables = AXIS_NONE};
+    if (recorded.of_tables <= AXIS_BUILD) {
+        analysis->axes = usual;
+        analysis->axes.main &= AXES_OF(AXIS_BUILD);
+        return true;
+    }
+    analysis->axes = recorded;
+    if (shape != NULL && !str_equal(shape, own_shape != NULL ? own_shape : "") &&
+        (analysis_varies(analysis, usual.of_tables) || recorded.of_tables <= AXIS_CLIENTS))
+        analysis->axes.of_tables = usual.of_tables;
+    return true;
+}
+
+Analysis *analysis_read(const List *folders, double gate, const char *shape, Error *err)
+{
+    Analysis *analysis = mem_alloc(1, sizeof *analysis);
+    bool ok = merge_folders(analysis, folders, err);
+    if (ok) {
+        const double margin = facts_number(analysis->manifest, "run", "", "margin");
+        analysis->margin = isnan(margin) ? VERDICT_DEFAULT_MARGIN : margin / 100;
+        analysis->sampling =
+            *analysis_fact(analysis, "precision") != '\0' ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED;
+        analysis->gate =
+            isnan(gate) ? facts_number(analysis->manifest, "run", "", "fail_if_slower") : gate;
+        analysis->cells = mem_alloc(analysis->point_count, sizeof *analysis->cells);
+        for (size_t i = 0; i < analysis->point_count; i++) {
+            analysis->cells[i] = *analysis->points[i].cell;
+            add_arms(analysis, &analysis->points[i]);
+        }
+        ok = find_axes(analysis, shape, err);
+    }
+    if (!ok) {
+        analysis_free(analysis);
+        return NULL;
+    }
+    ratios_find(analysis);
+    return analysis;
+}

@@ -1,0 +1,220 @@
+#include "dataset/dataset.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/mem.h"
+#include "dataset/rows.h"
+#include "server/conn.h"
+
+#define KIND "tables"
+#define START_PATIENCE (60 * NS_PER_S)
+
+/* These size the server, or steer how it plans and commits, and so leave the same tables. */
+static bool is_harmless(const char *name)
+{
+    static const char harmless[] =
+        "plan_cache_mode max_locks_per_transaction max_connections max_files_per_process "
+        "shared_buffers huge_pages fsync synchronous_commit full_page_writes wal_buffers "
+        "max_wal_size min_wal_size checkpoint_timeout deadlock_timeout jit autovacuum "
+        "constraint_exclusion max_parallel_workers_per_gather work_mem effective_cache_size "
+        "autovacuum_naptime";
+    return str_has_word(harmless, name) || str_starts_with(name, "enable_") ||
+           str_ends_with(name, "_cost");
+}
+
+Pairs dataset_shaping_settings(const DatasetSpec *spec, const Pairs *settings)
+{
+    Pairs shaping = {0};
+    for (const Pair *one = settings->items; one < settings->items + settings->count; one++) {
+        if (!is_harmless(one->name) || dataset_spec_mentions(spec, one->name))
+            pairs_set(&shaping, one->name, one->value);
+    }
+    return shaping;
+}
+
+uint64_t dataset_settings_digest(const Pairs *settings)
+{
+    uint64_t sum = 0; /* so that their order does not count */
+    for (const Pair *one = settings->items; one < settings->items + settings->count; one++)
+        sum += digest_string(digest_string(DIGEST_START, one->name), one->value);
+    return sum;
+}
+
+static uint64_t key_of(const Build *build, const DatasetSpec *spec, const Pairs *settings)
+{
+    uint64_t key = digest_string(DIGEST_START, INSTALLATION_CACHE_VERSION);
+    key = digest_int(digest_string(key, build->fingerprint), (int64_t)spec->digest);
+    return digest_int(key, (int64_t)dataset_settings_digest(settings));
+}
+
+bool dataset_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings)
+{
+    return dataset_spec_is_repeatable(spec) &&
+           cache_seems_ready(KIND, digest_label(key_of(build, spec, settings)).text);
+}
+
+typedef enum { WORK_BUILD, WORK_RELOAD, WORK_DUMP } WorkKind;
+
+/* What is done on a server that has `start` as its data. */
+typedef struct {
+    WorkKind kind;
+    const DatasetMaker *maker;
+    ServerData start;
+    const char *rows; /* the file that is loaded or written */
+    Pairs *facts;
+} Work;
+
+static bool work_at(const Work *work, const Pairs *endpoint, Error *err)
+{
+    const TablesJob *job = &work->maker->job;
+    if (work->kind == WORK_BUILD)
+        return tables_build(job, endpoint, work->facts, err);
+    if (work->kind == WORK_RELOAD)
+        return tables_reload(job, endpoint, work->rows, work->facts, err);
+    PGconn *conn = conn_open(endpoint, START_PATIENCE, err);
+    const bool ok = conn != NULL && rows_dump(conn, work->rows, job->patience, err);
+    PQfinish(conn);
+    return ok;
+}
+
+/* What changes a database is done on a new one, so that a failure leaves the old as it was. */
+static bool work_on_running_server(const Work *work, Error *err)
+{
+    Remote *remote = work->maker->installation->remote;
+    const bool writes = work->kind != WORK_DUMP;
+    char *name = writes ? remote_name_database(remote) : str_copy(work->start.database);
+    Pairs endpoint = remote_endpoint(remote, name, work->maker->settings);
+    const bool ok = (!writes || remote_create_database(remote, name, work->start.database, err)) &&
+                    work_at(work, &endpoint, err);
+    if (writes)
+        pairs_set(work->facts, "database", name);
+    pairs_free(&endpoint);
+    free(name);
+    return ok;
+}
+
+/* Leaves the stopped cluster in `target`, unless that is NULL. */
+static bool work_on_cluster(const Work *work, const char *target, Error *err)
+{
+    Pairs settings = {0};
+    pairs_set(&settings, "fsync", "off");
+    pairs_set(&settings, "full_page_writes", "off");
+    pairs_set(&settings, "autovacuum", "off");
+    pairs_set(&settings, "jit", "off");
+    /* A posted setup may create every partition in one transaction. */
+    pairs_set(&settings, "max_locks_per_transaction", "2048");
+    pairs_set_all(&settings, work->maker->settings);
+
+    Server *server = server_new(work->maker->installation, err);
+    const bool ok = server != NULL && server_restore(server, &work->start, err) &&
+                    server_launch(server, &(ClusterLaunch){.settings = &settings}, err) &&
+                    server_await(server, START_PATIENCE, err) &&
+                    work_at(work, server_endpoint(server), err) &&
+                    (target == NULL || cluster_save(server_cluster(server), target, err));
+    if (!ok && server != NULL && (err->kind == ERROR_CRASH || err->kind == ERROR_TIMEOUT)) {
+        cluster_has_ended(server_cluster(server), err->kind == ERROR_CRASH ? NS_PER_S : 0);
+        char *tail = file_tail(cluster_log(server_cluster(server)), 12);
+        error_detail(err, "%s", tail);
+        free(tail);
+    }
+    server_free(server);
+    pairs_free(&settings);
+    return ok;
+}
+
+/* `variant` tells a reloaded dataset from the one that its spec builds. */
+static bool make(Dataset *dataset, const Work *work, const char *variant, Error *err)
+{
+    const DatasetMaker *maker = work->maker;
+    const DatasetSpec *spec = maker->job.spec;
+    const Build *build = maker->installation->build;
+    if (maker->installation->remote != NULL)
+        return work_on_running_server(work, err);
+    if (dataset_spec_is_repeatable(spec)) {
+        const uint64_t key = key_of(build, spec, maker->settings);
+        dataset->entry = cache_acquire(
+            KIND, digest_label(variant != NULL ? digest_string(key, variant) : key).text, err);
+        if (dataset->entry == NULL)
+            return false;
+    }
+    CacheEntry *entry = dataset->entry;
+    char *data = entry != NULL ? path_join(cache_folder(entry), "data")
+                               : scratch_new_path(maker->job.scratch, KIND);
+    char *description = str_format("%s on PostgreSQL %s", spec->description, build->version);
+    const bool ok = (entry != NULL && cache_is_ready(entry)) ||
+                    (work_on_cluster(work, data, err) &&
+                     (entry == NULL || cache_publish(entry, description, &dataset->facts, err)));
+    if (ok && entry != NULL)
+        pairs_set_all(&dataset->facts, cache_facts(entry));
+    dataset->image = ok ? tree_image_new(data, err) : NULL;
+    free(description);
+    free(data);
+    return dataset->image != NULL;
+}
+
+bool dataset_build(Dataset *dataset, const DatasetMaker *maker, Error *err)
+{
+    const Work work = {
+        WORK_BUILD, maker, {maker->installation->empty, NULL}, NULL, &dataset->facts};
+    return make(dataset, &work, NULL, err);
+}
+
+bool dataset_reload(Dataset *dataset, const Dataset *built, const DatasetMaker *maker,
+                    const char *rows, const char *digest, Error *err)
+{
+    pairs_set_all(&dataset->facts, &built->facts);
+    const Work work = {WORK_RELOAD, maker, dataset_data(built), rows, &dataset->facts};
+    return make(dataset, &work, digest, err);
+}
+
+bool dataset_dump_rows(const Dataset *dataset, const DatasetMaker *maker, const char *rows,
+                       Error *err)
+{
+    const Work work = {WORK_DUMP, maker, dataset_data(dataset), rows, NULL};
+    return maker->installation->remote != NULL ? work_on_running_server(&work, err)
+                                               : work_on_cluster(&work, NULL, err);
+}
+
+void dataset_release(Dataset *dataset)
+{
+    tree_image_free(dataset->image);
+    cache_release(dataset->entry);
+    pairs_free(&dataset->facts);
+    *dataset = (Dataset){0};
+}
+
+ServerData dataset_data(const Dataset *dataset)
+{
+    return (ServerData){dataset->image, pairs_get(&dataset->facts, "database")};
+}
+
+int64_t dataset_count(const Dataset *dataset, const char *name)
+{
+    return number_int_or(pairs_get(&dataset->facts, name), 0);
+}
+
+Pairs dataset_stored_settings(const Dataset *dataset, const char *prefix)
+{
+    Pairs settings = {0};
+    for (size_t i = 0; i < dataset->facts.count; i++) {
+        const Pair *fact = &dataset->facts.items[i];
+        const char *name = str_starts_with(fact->name, prefix) ? fact->name + strlen(prefix) : NULL;
+        if (name != NULL && !cluster_owns_setting(name))
+            pairs_set(&settings, name, fact->value);
+    }
+    return settings;
+}
+
+double dataset_expected_seconds(int32_t parts)
+{
+    const double count = fmax(parts, 0);
+    return 0.5 + 1.2e-3 * count + 5e-7 * count * count;
+}
+
+int64_t dataset_expected_bytes(int32_t parts)
+{
+    return 48 * MEGABYTE + number_max(parts, 0) * (INT64_C(56) << 10);
+}

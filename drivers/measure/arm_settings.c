@@ -1,0 +1,118 @@
+#include "measure/arm_settings.h"
+
+#include "base/mem.h"
+#include "base/number.h"
+
+#define LOCKS "max_locks_per_transaction"
+
+static const Dataset *dataset_of(const RunState *run, const Arm *arm)
+{
+    return dataset_in_use(run->tables[run_state_index(run, arm)]);
+}
+
+/* What the setup stored, with the user's choices over it. */
+static Pairs asked_for(const RunState *run, const Arm *arm)
+{
+    Pairs settings = dataset_stored_settings(dataset_of(run, arm), TABLES_SYSTEM_SETTING);
+    Pairs chosen = arm_settings(arm);
+    pairs_set_all(&settings, &chosen);
+    pairs_free(&chosen);
+    return settings;
+}
+
+/* Over all of the cell's builds, so that they get the same sizes. */
+CellNeeds arm_needs(const RunState *run, const Arm *arm)
+{
+    const Cell *cell = &run->cells[arm->cell_index];
+    CellNeeds needs = {.clients = cell->clients,
+                       .parts = cell->parts,
+                       .builds = (int64_t)run->plan->builds.count,
+                       .locks_each = INT32_MAX};
+    for (size_t build = 0; build < run->plan->builds.count; build++) {
+        const Arm *other = arm - arm->build_index + build;
+        const BuildSettings *own = &run->settings[build];
+        needs.relations =
+            number_max(needs.relations, dataset_count(dataset_of(run, other), "relations"));
+        needs.bytes = number_max(needs.bytes, dataset_count(dataset_of(run, other), "bytes"));
+        Pairs asked = asked_for(run, other);
+        const char *locks = pairs_get(&asked, LOCKS);
+        needs.locks_chosen = needs.locks_chosen || locks != NULL || pairs_get(&own->kept, LOCKS);
+        needs.prepared_chosen =
+            needs.prepared_chosen || pairs_get(&asked, "max_prepared_transactions");
+        locks = locks != NULL ? locks : pairs_get(&own->base, LOCKS);
+        locks = locks != NULL ? locks : pairs_get(&own->defaults.values, LOCKS);
+        needs.locks_each = number_min(needs.locks_each, number_int_or(locks, INT32_MAX));
+        pairs_free(&asked);
+    }
+    return needs;
+}
+
+/* A resumed run keeps the sizes in its manifest, since this host may suggest others by now. */
+static Pairs sizes_of(const RunState *run, const Arm *arm)
+{
+    static const char *const names[] = {"max_connections", "max_prepared_transactions", LOCKS,
+                                        "max_files_per_process", "shared_buffers"};
+    if (run->installations[arm->build_index]->remote != NULL)
+        return (Pairs){0};
+    const CellNeeds needs = arm_needs(run, arm);
+    Pairs sizes = sizes_for_cell(&needs);
+    for (size_t i = 0; run->saved != NULL && i < COUNT_OF(names); i++) {
+        const char *kept = facts_get(&run->saved->manifest, "setting", arm->build->name, names[i]);
+        if (kept != NULL && (run->saved->version == 1 || pairs_get(&sizes, names[i]) != NULL))
+            pairs_set(&sizes, names[i], kept);
+    }
+    return sizes;
+}
+
+Pairs arm_server_settings(const RunState *run, const Arm *arm)
+{
+    const BuildSettings *own = &run->settings[arm->build_index];
+    Pairs sizes = sizes_of(run, arm);
+    Pairs asked = asked_for(run, arm);
+    Pairs settings = {0};
+    pairs_set_all(&settings, &own->base);
+    for (size_t i = 0; i < sizes.count; i++) {
+        if (pairs_get(&own->kept, sizes.items[i].name) == NULL)
+            pairs_set(&settings, sizes.items[i].name, sizes.items[i].value);
+    }
+    pairs_set_all(&settings, &asked);
+    pairs_free(&asked);
+    pairs_free(&sizes);
+    return settings;
+}
+
+Pairs arm_cell_settings(const RunState *run, const Arm *arm)
+{
+    const Pairs *base = &run->settings[arm->build_index].base;
+    Pairs all = arm_server_settings(run, arm);
+    Pairs chosen = arm_settings(arm);
+    Pairs stored = dataset_stored_settings(dataset_of(run, arm), TABLES_DATABASE_SETTING);
+    Pairs own = {0};
+    for (const Pair *one = all.items; one < all.items + all.count; one++) {
+        const char *usual = pairs_get(base, one->name);
+        if (pairs_get(&chosen, one->name) == NULL &&
+            (usual == NULL || !str_equal(usual, one->value)))
+            pairs_set(&own, one->name, one->value);
+    }
+    pairs_set_all(&own, &stored);
+    pairs_free(&stored);
+    pairs_free(&chosen);
+    pairs_free(&all);
+    return own;
+}
+
+bool arm_check_stored_settings(const RunState *run, const Arm *arm, Error *err)
+{
+    Pairs stored = dataset_stored_settings(dataset_of(run, arm), TABLES_DATABASE_SETTING);
+    Pairs chosen = arm_settings(arm);
+    bool ok = true;
+    for (size_t i = 0; ok && i < stored.count; i++)
+        ok = pairs_get(&chosen, stored.items[i].name) == NULL ||
+             FAIL_HINT(
+                 err, ERROR_INPUT, "The server would take the setup's value. Keep one of the two.",
+                 "%s stores \"%s\" for its database or role, and --set or --vary gives it too",
+                 arm->spec->description, stored.items[i].name);
+    pairs_free(&chosen);
+    pairs_free(&stored);
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* One arm while its comparison is measured: what its rounds start from, and what they have given.
+ */
+#ifndef PARTBENCH_MEASURE_ARM_STATE_H
+#define PARTBENCH_MEASURE_ARM_STATE_H
+
+#include "measure/run_state.h"
+
+#define SHORTEST_START_PATIENCE (30 * NS_PER_S)
+
+typedef struct {
+    const Arm *arm;
+    const Cell *cell; /* with its partition count known */
+    const Installation *installation;
+    const Dataset *dataset;
+    Pairs settings;
+    Program *program;
+    Status *status; /* the run's; STATUS_UNFINISHED while all is well */
+    Result result;  /* only its samples and its last round */
+    bool has_evidence;
+    Server *server; /* while its block is measured */
+} ArmState;
+
+/* Takes up what a saved run has of it. Close it after a failure too. */
+MUST_CHECK bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err);
+void arm_state_close(ArmState *state);
+bool arm_state_is_running(const ArmState *state);
+
+/* Gives each arm that is still running a server of its own. */
+MUST_CHECK bool arm_states_assign_servers(RunState *run, ArmState *const *states, size_t count,
+                                          Error *err);
+
+/* For work outside the rounds: starts its server on fresh data. `wrapper` may be NULL. */
+MUST_CHECK bool arm_state_start_server(const ArmState *state, const RunState *run,
+                                       const List *wrapper, Error *err);
+/* Ends that work. With a `failure`, the arm fails, unless that is one that stops the whole run. */
+MUST_CHECK bool arm_state_halt_server(ArmState *state, const RunState *run, const Error *failure,
+                                      Error *err);
+
+MUST_CHECK bool arm_state_save_evidence(const ArmState *state, const RunState *run,
+                                        const Facts *evidence, Error *err);
+/* Saves and shows that it failed. `log` is the end of its server's, or "". */
+MUST_CHECK bool arm_state_fail(ArmState *state, const RunState *run, Status status,
+                               const Error *failure, const char *log, Error *err);
+/* The status that stands for a failure which is not a lost connection's. */
+Status status_of_failure(const Error *failure);
+/* The same for any failure. Its server must not have been halted yet. */
+Status arm_state_status_after(const ArmState *state, const Error *failure);
+
+#endif

@@ -1,0 +1,151 @@
+#include "measure/run_files.h"
+
+#include "base/mem.h"
+#include "measure/arm_settings.h"
+#include "store/manifest.h"
+#include "store/repeat.h"
+
+/* One build's settings over all of its cells. */
+typedef struct {
+    Pairs common;  /* those that are the same in each. evidence.csv has the rest */
+    Pairs largest; /* those of the cell that needs most room, which serve any */
+    Pairs stored;  /* by its setups, for a database or a role, in each */
+    ShownSettings shown;
+} OverallSettings;
+
+/* Takes over `more`. */
+static void keep_common(Pairs *common, Pairs *more, bool first)
+{
+    Pairs kept = {0};
+    for (const Pair *one = more->items; one < more->items + more->count; one++) {
+        const char *before = pairs_get(common, one->name);
+        if (first || (before != NULL && str_equal(before, one->value)))
+            pairs_set(&kept, one->name, one->value);
+    }
+    pairs_free(more);
+    pairs_free(common);
+    *common = kept;
+}
+
+static void survey_build(const RunState *run, size_t build, OverallSettings *overall,
+                         BuildFacts *facts)
+{
+    const Plan *plan = run->plan;
+    int64_t most = -1;
+    for (size_t i = build; i < plan->arms.count; i += plan->builds.count) {
+        const Arm *arm = &plan->arms.items[i];
+        const DatasetUse *tables = run->tables[i];
+        if (tables == NULL)
+            continue;
+        if (tables->maker != tables)
+            facts->tables_from = tables->maker->build;
+        facts->rows_copied = facts->rows_copied || tables->maker->rows_copied;
+        const CellNeeds needs = arm_needs(run, arm);
+        Pairs all = arm_server_settings(run, arm);
+        Pairs unvaried = {0};
+        for (size_t s = 0; s < all.count; s++) {
+            if (pairs_get(&arm->varied->settings, all.items[s].name) == NULL)
+                pairs_set(&unvaried, all.items[s].name, all.items[s].value);
+        }
+        pairs_free(&all);
+        const bool first = most < 0;
+        if (sizes_expected_memory(&needs) > most) {
+            most = sizes_expected_memory(&needs);
+            pairs_free(&overall->largest);
+            pairs_set_all(&overall->largest, &unvaried);
+        }
+        keep_common(&overall->common, &unvaried, first);
+        Pairs stored = dataset_stored_settings(dataset_in_use(tables), TABLES_DATABASE_SETTING);
+        keep_common(&overall->stored, &stored, first);
+    }
+    /* A shard may have no cell at all. */
+    pairs_set_all(&overall->common, &plan->builds.items[build].settings);
+}
+
+/* Those that are not the build's default, that differ among builds, or that the user chose. */
+static Pairs settings_to_record(const RunState *run, const OverallSettings *overall, size_t build)
+{
+    const BuildChoices *builds = &run->plan->builds;
+    const Pairs *shown = &overall[build].shown.values;
+    Pairs recorded = {0};
+    /* First as typed, for those of extensions, which the server may not list. */
+    for (size_t i = 0; i < overall[build].common.count; i++) {
+        const Pair *given = &overall[build].common.items[i];
+        if (pairs_get(shown, given->name) == NULL)
+            pairs_set(&recorded, given->name, given->value);
+    }
+    for (const Pair *own = shown->items; own < shown->items + shown->count; own++) {
+        bool notable = false;
+        bool chosen = false;
+        for (size_t other = 0; other < builds->count; other++) {
+            const char *theirs = pairs_get(&overall[other].shown.values, own->name);
+            chosen = chosen || pairs_get(&builds->items[other].settings, own->name) != NULL;
+            notable = notable || list_has(&overall[other].shown.modified, own->name) ||
+                      (theirs != NULL && !str_equal(theirs, own->value));
+        }
+        const bool by_cell = pairs_get(&run->plan->matrix.varied[0].settings, own->name) != NULL ||
+                             (pairs_get(&overall[build].largest, own->name) != NULL &&
+                              pairs_get(&overall[build].common, own->name) == NULL);
+        if (chosen || (notable && !by_cell && !setting_is_local_detail(own->name, own->value)))
+            pairs_set(&recorded, own->name, own->value);
+    }
+    pairs_set_all(&recorded, &overall[build].stored);
+    return recorded;
+}
+
+static bool create_journal(RunState *run, const OverallSettings *overall, BuildFacts *facts,
+                           Error *err)
+{
+    const Plan *plan = run->plan;
+    for (size_t i = 0; i < plan->builds.count; i++) {
+        facts[i].build = run->installations[i]->build;
+        facts[i].running = run->installations[i]->remote != NULL;
+        facts[i].assertions = overall[i].shown.assertions;
+        facts[i].settings = settings_to_record(run, overall, i);
+        facts[i].overridden = &run->settings[i].overridden;
+    }
+    PlannedCell *cells = mem_alloc(plan->matrix.count, sizeof *cells);
+    for (size_t i = 0; i < plan->matrix.count; i++) {
+        const size_t comparison = plan->comparisons.of_cell[i];
+        const size_t measured = plan->comparisons.measured_as[i];
+        cells[i] =
+            (PlannedCell){&run->cells[i], plan_shard_of(plan, comparison), (int32_t)comparison + 1,
+                          measured != i ? run->cells[measured].scheme : NULL};
+    }
+    Facts manifest = manifest_make(
+        &(ManifestSource){plan, facts, run->memory_limit, run->pgbench_version, &run->warnings});
+    run->journal = journal_create(run->folder, &manifest, cells, plan->matrix.count, err);
+    run->warnings_saved = run->warnings.count;
+    facts_free(&manifest);
+    free(cells);
+    return run->journal != NULL;
+}
+
+bool run_files_write(RunState *run, Error *err)
+{
+    const size_t builds = run->plan->builds.count;
+    OverallSettings *overall = mem_alloc(builds, sizeof *overall);
+    BuildFacts *facts = mem_alloc(builds, sizeof *facts);
+    Pairs *largest = mem_alloc(builds, sizeof *largest);
+    bool ok = true;
+    for (size_t i = 0; ok && i < builds; i++) {
+        survey_build(run, i, &overall[i], &facts[i]);
+        largest[i] = overall[i].largest;
+        ok = settings_try(run->settings[i].server, &overall[i].common, &overall[i].shown, err);
+        if (!ok && err->kind == ERROR_INPUT)
+            error_context(err, "build \"%s\"", run->plan->builds.items[i].name);
+    }
+    ok = ok && (run->saved != NULL || create_journal(run, overall, facts, err)) &&
+         repeat_save(run->plan, run->cells, largest, run->folder, err);
+    for (size_t i = 0; i < builds; i++) {
+        pairs_free(&overall[i].common);
+        pairs_free(&overall[i].largest);
+        pairs_free(&overall[i].stored);
+        shown_settings_free(&overall[i].shown);
+        pairs_free(&facts[i].settings);
+    }
+    free(largest);
+    free(facts);
+    free(overall);
+    return ok;
+}

@@ -1,0 +1,285 @@
+#include "plan/arm.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define FEWEST_ROWS 100000
+#define ROWS_FOR_A_PARTITION 10
+/* A list names every key, and building takes time in proportion to keys times partitions. */
+#define FEWEST_LISTED_ROWS 2000
+/* For a setup file that uses :parts when --parts is not given. */
+#define ASSUMED_PARTS 100
+
+Pairs arm_settings(const Arm *arm)
+{
+    Pairs settings = {0};
+    pairs_set_all(&settings, &arm->build->settings);
+    pairs_set_all(&settings, &arm->varied->settings);
+    return settings;
+}
+
+static Pairs variables_with(const Arm *arm, const Pairs *varied, int32_t found_parts)
+{
+    Pairs variables = {0};
+    if (arm->rows > 0)
+        pairs_set(&variables, "rows", number_int(arm->rows).text);
+    pairs_set_all(&variables, &arm->build->variables);
+    pairs_set_all(&variables, varied);
+    if (arm->parts != CELL_PARTS_UNKNOWN)
+        pairs_set(&variables, "parts", number_int(arm->parts).text);
+    else if (found_parts != CELL_PARTS_UNKNOWN && pairs_get(&variables, "parts") == NULL)
+        pairs_set(&variables, "parts", number_int(found_parts).text);
+    return variables;
+}
+
+Pairs arm_variables(const Arm *arm, int32_t found_parts)
+{
+    return variables_with(arm, &arm->varied->variables, found_parts);
+}
+
+Program *arm_program(const Arm *arm, int32_t found_parts, bool for_pgbench, Error *err)
+{
+    Pairs variables = arm_variables(arm, found_parts);
+    ProgramOptions options = {.defines = &variables, .for_pgbench = for_pgbench};
+    const bool known = protocol_parse(arm->cell->protocol, &options.protocol) ||
+                       FAIL(err, ERROR_INPUT, "there is no protocol \"%s\"", arm->cell->protocol);
+    Program *program =
+        known ? program_new(arm->workload->scripts, arm->workload->script_count, &options, err)
+              : NULL;
+    pairs_free(&variables);
+    return program;
+}
+
+bool arms_run_the_same(const Arm *a, const Arm *b)
+{
+    Pairs ours = arm_variables(a, CELL_PARTS_UNKNOWN);
+    Pairs theirs = arm_variables(b, CELL_PARTS_UNKNOWN);
+    const bool same = a->spec == b->spec && a->workload->digest == b->workload->digest &&
+                      pairs_equal(&ours, &theirs);
+    pairs_free(&theirs);
+    pairs_free(&ours);
+    return same;
+}
+
+/* What arms are made from. */
+typedef struct {
+    Arms *arms;
+    const Matrix *matrix;
+    const BuildChoices *builds;
+    const Workload **workloads; /* for each of the matrix's, one for each build */
+    bool for_pgbench;
+    List *warnings;
+} ArmSource;
+
+static bool load_workloads(const ArmSource *source, Error *err)
+{
+    Arms *arms = source->arms;
+    const BuildChoices *builds = source->builds;
+    for (size_t i = 0; i < source->matrix->workloads.count * builds->count; i++) {
+        const Pair *choice = &source->matrix->workloads.items[i / builds->count];
+        const size_t build = i % builds->count;
+        const List *scripts = &builds->items[build].scripts;
+        const bool named = choice->value[0] != '\0';
+        if (build > 0 && (named || lists_equal(scripts, &builds->items[0].scripts))) {
+            source->workloads[i] = source->workloads[i - build];
+            continue;
+        }
+        Workload *workload = mem_alloc(1, sizeof *workload);
+        arms->workloads = mem_grow(arms->workloads, arms->workload_count, sizeof(Workload *));
+        source->workloads[i] = arms->workloads[arms->workload_count++] = workload;
+        if (!(named ? workload_load(workload, choice->name, choice->value, err)
+                    : workload_load_scripts(workload, choice->name, scripts, err)))
+            return false;
+        workload->build = build > 0 ? builds->items[build].name : NULL;
+    }
+    return true;
+}
+
+static DatasetSpec *spec_from_scheme(const ArmSource *source, const Arm *arm, Error *err)
+{
+    const Cell *cell = arm->cell;
+    const bool unlogged = str_equal(cell->storage, "unlogged");
+    const char *table = workload_table(arm->workload);
+    char *path =
+        workload_schema_path(arm->workload, pairs_get(&source->matrix->schemes, cell->scheme), err);
+    if (path == NULL)
+        return NULL;
+    Pairs variables = arm_variables(arm, CELL_PARTS_UNKNOWN);
+    pairs_set(&variables, "partitioned", cell->parts > 0 ? "true" : "false");
+    pairs_set(&variables, "unlogged", unlogged ? "UNLOGGED" : "");
+    char *description = str_format("%s%s%s-%d%s", table ? table : "", table ? "-" : "",
+                                   cell->parts > 0 ? cell->scheme : "plain", cell->parts,
+                                   unlogged ? "-unlogged" : "");
+    DatasetSpec *spec = dataset_spec_from_schema(path, description, cell->parts, &variables, err);
+    free(description);
+    pairs_free(&variables);
+    free(path);
+    return spec;
+}
+
+/* Settles what :parts is for a setup, which may or may not use it. */
+static bool settle_parts(const ArmSource *source, Arm *arm, const DatasetSpec *text, Error *err)
+{
+    const bool used =
+        dataset_spec_mentions(text, ":parts") || dataset_spec_mentions(text, ":'parts'");
+    if (arm->parts != CELL_PARTS_UNKNOWN) {
+        return used || source->matrix->cells[0].parts == source->matrix->most_parts ||
+               !dataset_spec_is_repeatable(text) ||
+               FAIL_HINT(err, ERROR_INPUT, "Write :parts where it has the partition count.",
+                         "--parts has several counts, but \"%s\" never uses :parts",
+                         text->setups.items[0].name);
+    }
+    if (used && pairs_get(&arm->build->variables, "parts") == NULL &&
+        !dataset_spec_mentions(text, "\\set parts")) {
+        arm->parts = ASSUMED_PARTS;
+        char *warning = str_format("the setup uses :parts and --parts is not given, so it is %d",
+                                   ASSUMED_PARTS);
+        list_add_once(source->warnings, warning);
+        free(warning);
+    }
+    return true;
+}
+
+/* A variable that differs between arms and that the setup never reads must not part their tables.
+ */
+static bool is_only_for_scripts(const ArmSource *source, const Arm *arm, const DatasetSpec *text,
+                                const Pair *variable)
+{
+    bool differs = pairs_get(&arm->varied->variables, variable->name) != NULL;
+    const bool defined = pairs_get(&arm->build->variables, variable->name) != NULL;
+    for (size_t i = 0; defined && i < source->builds->count; i++) {
+        const char *theirs = pairs_get(&source->builds->items[i].variables, variable->name);
+        differs = differs || theirs == NULL || !str_equal(theirs, variable->value);
+    }
+    return differs && !dataset_spec_may_use(text, variable->name);
+}
+
+static DatasetSpec *spec_from_setups(const ArmSource *source, Arm *arm, Error *err)
+{
+    DatasetSpec *text = dataset_spec_from_setups(&arm->build->setups, 0, &(Pairs){0}, err);
+    DatasetSpec *spec = NULL;
+    if (text != NULL && settle_parts(source, arm, text, err)) {
+        Pairs all = arm_variables(arm, CELL_PARTS_UNKNOWN);
+        Pairs variables = {0};
+        for (size_t i = 0; i < all.count; i++) {
+            if (!is_only_for_scripts(source, arm, text, &all.items[i]))
+                pairs_set(&variables, all.items[i].name, all.items[i].value);
+        }
+        spec = dataset_spec_from_setups(&arm->build->setups, arm->parts, &variables, err);
+        pairs_free(&variables);
+        pairs_free(&all);
+    }
+    dataset_spec_free(text);
+    return spec;
+}
+
+static bool find_spec(const ArmSource *source, Arm *arm, Error *err)
+{
+    Arms *arms = source->arms;
+    DatasetSpec *spec = arm->build->setups.count > 0 ? spec_from_setups(source, arm, err)
+                                                     : spec_from_scheme(source, arm, err);
+    if (spec == NULL)
+        return false;
+    for (size_t i = 0; i < arms->spec_count; i++) {
+        if (arms->specs[i]->digest == spec->digest) {
+            dataset_spec_free(spec);
+            arm->spec = arms->specs[i];
+            return true;
+        }
+    }
+    arms->specs = mem_grow(arms->specs, arms->spec_count, sizeof(DatasetSpec *));
+    arm->spec = arms->specs[arms->spec_count++] = spec;
+    return true;
+}
+
+static bool check_program(const ArmSource *source, const Arm *arm, Error *err)
+{
+    /* A script may use :parts though the setup does not. It then gets the count that is found. */
+    Program *program = arm_program(arm, 0, source->for_pgbench, err);
+    if (program == NULL)
+        return false;
+    const List *warnings = program_warnings(program);
+    for (size_t i = 0; i < warnings->count; i++)
+        list_add_once(source->warnings, warnings->items[i]);
+    const char *file = arm->workload->scripts[0].name;
+    const char *key = workload_key_variable(arm->workload);
+    const bool ok =
+        (program_statement_count(program) > 0 ||
+         FAIL_HINT(err, ERROR_INPUT, "A benchmark needs a statement to send.",
+                   "%s: the script has no SQL", file)) &&
+        (key == NULL || program_assigned_variable(program, key) >= 0 ||
+         FAIL(err, ERROR_INPUT, "%s: no \\set assigns the key variable \"%s\"", file, key));
+    program_free(program);
+    return ok;
+}
+
+/* The same for every partition count of a run, so that only the partitioning differs. */
+static int64_t rows_for(const Matrix *matrix, const Cell *cell)
+{
+    return str_equal(cell->scheme, "list")
+               ? number_max(FEWEST_LISTED_ROWS, matrix->most_parts)
+               : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * (int64_t)matrix->most_parts);
+}
+
+static bool make_arm(const ArmSource *source, size_t index, Error *err)
+{
+    const Matrix *matrix = source->matrix;
+    const size_t builds = source->builds->count;
+    const size_t cell = index / builds;
+    size_t workload = 0;
+    while (!str_equal(matrix->workloads.items[workload].name, matrix->cells[cell].workload))
+        workload++;
+    Arm *arm = &source->arms->items[index];
+    *arm = (Arm){.cell = &matrix->cells[cell],
+                 .varied = &matrix->varied[cell],
+                 .build = &source->builds->items[index % builds],
+                 .cell_index = cell,
+                 .build_index = index % builds,
+                 .workload = source->workloads[workload * builds + index % builds],
+                 .parts = matrix->cells[cell].parts};
+    arm->rows = arm->build->setups.count == 0 ? rows_for(matrix, arm->cell) : 0;
+
+    /* Cells that differ only in clients are neighbours, and most builds are given the same. */
+    const Arm *baseline = arm - arm->build_index;
+    const Arm *like = cell > 0 && arm->cell->clients > arm->cell[-1].clients ? arm - builds
+                      : arm != baseline && build_choices_run_the_same(arm->build, baseline->build)
+                          ? baseline
+                          : NULL;
+    if (like == NULL)
+        return find_spec(source, arm, err) && check_program(source, arm, err);
+    arm->spec = like->spec;
+    arm->parts = like->parts;
+    return true;
+}
+
+bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds, bool for_pgbench,
+               List *warnings, Error *err)
+{
+    *arms = (Arms){.count = matrix->count * builds->count};
+    arms->items = mem_alloc(arms->count, sizeof *arms->items);
+    const Workload **workloads =
+        mem_alloc(matrix->workloads.count * builds->count, sizeof(const Workload *));
+    const ArmSource source = {arms, matrix, builds, workloads, for_pgbench, warnings};
+    bool ok = load_workloads(&source, err);
+    for (size_t i = 0; ok && i < arms->count; i++)
+        ok = make_arm(&source, i, err);
+    free(workloads);
+    return ok;
+}
+
+void arms_free(Arms *arms)
+{
+    for (size_t i = 0; i < arms->workload_count; i++) {
+        workload_free(arms->workloads[i]);
+        free(arms->workloads[i]);
+    }
+    for (size_t i = 0; i < arms->spec_count; i++)
+        dataset_spec_free(arms->specs[i]);
+    free(arms->workloads);
+    free(arms->specs);
+    free(arms->items);
+    *arms = (Arms){0};
+}

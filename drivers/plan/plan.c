@@ -1,0 +1,166 @@
+#include "plan/plan.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "plan/placement.h"
+#include "server/cluster.h"
+#include "server/uri.h"
+
+#define USUAL_SETUP_SECONDS 7200
+#define MOST_SETUP_SECONDS 1000000
+
+int32_t plan_shard_of(const Plan *plan, size_t comparison)
+{
+    return (int32_t)(comparison % (size_t)plan->shard_count) + 1;
+}
+
+bool plan_finds_parts(const Plan *plan)
+{
+    return plan->matrix.most_parts == CELL_PARTS_UNKNOWN;
+}
+
+SourceOptions plan_source_options(const Plan *plan)
+{
+    return (SourceOptions){.configure = plan->config->configure, .cflags = plan->config->cflags};
+}
+
+static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err)
+{
+    const Varied *varied = &plan->matrix.varied[0];
+    const Pairs *const both[] = {&build->settings, &varied->settings};
+    for (size_t list = 0; list < COUNT_OF(both); list++) {
+        for (size_t i = 0; i < both[list]->count; i++) {
+            const char *name = both[list]->items[i].name;
+            if (cluster_owns_setting(name))
+                return FAIL_HINT(err, ERROR_INPUT, "Leave it out.",
+                                 "partbench must choose the setting \"%s\" itself", name);
+            if (list == 0 && pairs_get(&varied->settings, name) != NULL)
+                return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
+                                 "both --set and --vary give \"%s\"", name);
+        }
+    }
+    for (size_t i = 0; i < varied->variables.count; i++) {
+        const char *name = varied->variables.items[i].name;
+        if (pairs_get(&build->variables, name) != NULL)
+            return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
+                             "both --define and --vary give \":%s\"", name);
+    }
+    return true;
+}
+
+static bool check_running_server(const Plan *plan, const BuildChoice *build, Error *err)
+{
+    bool ok = uri_check(build->spec, err);
+    const DatasetSpec *checked = NULL;
+    for (const Arm *arm = plan->arms.items; ok && arm < plan->arms.items + plan->arms.count;
+         arm++) {
+        if (arm->build != build || arm->spec == checked)
+            continue;
+        checked = arm->spec;
+        const char *effect = dataset_spec_outside_effect(checked);
+        ok = effect == NULL ||
+             FAIL_HINT(err, ERROR_INPUT,
+                       "On a running server partbench stays inside its own database. Take that "
+                       "out, or give the build as a path.",
+                       "%s uses %s", checked->description, effect);
+    }
+    return ok;
+}
+
+static bool check_build(const Plan *plan, const BuildChoice *build, Error *err)
+{
+    const bool ok = build->spec != NULL && uri_names_server(build->spec)
+                        ? check_running_server(plan, build, err)
+                        : build_check_spec(build->spec, err);
+    if (!ok && build->spec != NULL)
+        error_context(err, "build \"%s\"", build->name);
+    return ok && check_choices(plan, build, err);
+}
+
+static bool read_setup_patience(Plan *plan, Error *err)
+{
+    const char *chosen = getenv("PARTBENCH_SETUP_TIMEOUT");
+    double seconds = USUAL_SETUP_SECONDS;
+    if (chosen != NULL && chosen[0] != '\0' &&
+        !(number_parse_real(chosen, &seconds) && seconds >= 1 && seconds <= MOST_SETUP_SECONDS)) {
+        error_set(err, ERROR_INPUT, "PARTBENCH_SETUP_TIMEOUT cannot be \"%.100s\"", chosen);
+        error_hint(err, "Give a number of seconds from 1 to %d.", MOST_SETUP_SECONDS);
+        return false;
+    }
+    plan->setup_patience = clock_from_seconds(seconds);
+    return true;
+}
+
+static bool read_shard(Plan *plan, Error *err)
+{
+    const char *choice = plan->config->shard != NULL ? plan->config->shard : "1/1";
+    List numbers = {0};
+    list_add_split(&numbers, choice, "/");
+    const int64_t shard = numbers.count == 2 ? number_int_or(numbers.items[0], 0) : 0;
+    const int64_t count = numbers.count == 2 ? number_int_or(numbers.items[1], 0) : 0;
+    list_free(&numbers);
+    plan->shard = (int32_t)shard;
+    plan->shard_count = (int32_t)count;
+    return (shard >= 1 && shard <= count && count <= CONFIG_MAX_CELLS) ||
+           FAIL_HINT(err, ERROR_INPUT, "Write I/N, with I from 1 to N, such as 1/4.",
+                     "--shard cannot take \"%s\"", choice);
+}
+
+static bool make_comparisons(Plan *plan, Error *err)
+{
+    const Config *config = plan->config;
+    const AxisRequest request = {.cells = plan->matrix.cells,
+                                 .cell_count = plan->matrix.count,
+                                 .build_count = plan->builds.count,
+                                 .shape = config->shape,
+                                 .names = &config->compares};
+    if (!axes_choose(&request, &plan->axes, err))
+        return false;
+    if (config->format_1)
+        plan->axes.main = plan->axes.all &= AXES_OF(AXIS_BUILD);
+    plan->comparisons =
+        comparisons_make(&plan->matrix, &plan->arms, plan->axes.all, !config->format_1);
+    return true;
+}
+
+static bool check_gate(const Plan *plan, Error *err)
+{
+    if (plan->axes.main == 0)
+        return FAIL_HINT(err, ERROR_INPUT,
+                         "Give two builds, or name an axis with --compare. The first is the "
+                         "baseline.",
+                         "--fail-if-slower has nothing to compare");
+    return plan->config->rounds != 1 ||
+           FAIL_HINT(err, ERROR_INPUT, "Give more rounds, or leave out --rounds.",
+                     "--fail-if-slower needs an interval, and --rounds 1 gives none");
+}
+
+bool plan_make(Plan *plan, const Config *config, Error *err)
+{
+    *plan = (Plan){.config = config};
+    const Cpus cpus = placement_cpus(config);
+    Placement placement;
+    int64_t cache_cap = 0;
+    bool ok = cache_size_cap(&cache_cap, err) && read_setup_patience(plan, err) &&
+              read_shard(plan, err) && build_choices_make(&plan->builds, config, err) &&
+              matrix_make(&plan->matrix, config, &plan->builds, err) &&
+              placement_choose(config, 1, &cpus, &placement, err) &&
+              arms_make(&plan->arms, &plan->matrix, &plan->builds, config_uses_pgbench(config),
+                        &plan->warnings, err);
+    for (size_t i = 0; ok && i < plan->builds.count; i++)
+        ok = check_build(plan, &plan->builds.items[i], err);
+    return ok && make_comparisons(plan, err) &&
+           (isnan(config->fail_if_slower) || check_gate(plan, err));
+}
+
+void plan_free(Plan *plan)
+{
+    comparisons_free(&plan->comparisons);
+    arms_free(&plan->arms);
+    matrix_free(&plan->matrix);
+    build_choices_free(&plan->builds);
+    list_free(&plan->warnings);
+}

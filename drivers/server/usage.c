@@ -1,0 +1,97 @@
+#include "server/usage.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/host.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "server/conn.h"
+
+static double occurrences(const char *text, const char *phrase)
+{
+    double count = 0;
+    for (const char *at = strstr(text, phrase); at != NULL; at = strstr(at + 1, phrase))
+        count++;
+    return count;
+}
+
+/* Our own log tells at once what the statistics views tell half a second late. */
+static void read_log(const Cluster *cluster, ServerUsage *usage)
+{
+    Error ignored;
+    Text log = {0};
+    if (file_read(cluster_log(cluster), 16 * MEGABYTE, &log, &ignored)) {
+        usage->checkpoints = occurrences(text_string(&log), "checkpoint starting:");
+        usage->autovacuums = occurrences(text_string(&log), "LOG:  automatic ");
+    }
+    text_free(&log);
+}
+
+static bool read_views(PGconn *conn, int64_t patience, ServerUsage *usage, Error *err)
+{
+    return conn_number(conn,
+                       PQserverVersion(conn) >= 170000
+                           ? "SELECT num_timed + num_requested FROM pg_stat_checkpointer"
+                           : "SELECT checkpoints_timed + checkpoints_req FROM pg_stat_bgwriter",
+                       patience, &usage->checkpoints, err) &&
+           conn_number(conn,
+                       "SELECT coalesce(sum(pg_stat_get_autovacuum_count(oid) + "
+                       "pg_stat_get_autoanalyze_count(oid)), 0) FROM pg_class WHERE relkind = 'r'",
+                       patience, &usage->autovacuums, err);
+}
+
+/* `observer` is the backend that answers our own questions, whose work is nobody's cost. */
+static void read_cpu(pid_t postmaster, pid_t observer, const pid_t *backends, size_t backend_count,
+                     ServerUsage *usage)
+{
+    const int64_t ended = host_ended_children_cpu(postmaster);
+    if (ended < 0)
+        return;
+    size_t count = 0;
+    HostChild *children = host_children(postmaster, 0, &count);
+    int64_t clients = 0;
+    int64_t others = number_max(host_process_cpu(postmaster), 0);
+    for (const HostChild *child = children; child < children + count; child++) {
+        size_t place = 0;
+        while (place < backend_count && backends[place] != child->pid)
+            place++;
+        if (child->pid != observer)
+            *(place < backend_count ? &clients : &others) +=
+                number_max(host_process_cpu(child->pid), 0);
+    }
+    free(children);
+    usage->client_cpu = clock_seconds(clients);
+    usage->other_cpu = clock_seconds(others);
+    usage->ended_cpu = clock_seconds(ended);
+}
+
+bool server_wal_position(PGconn *conn, int64_t patience, double *bytes, Error *err)
+{
+    return conn_number(conn, "SELECT pg_current_wal_insert_lsn() - '0/0'", patience, bytes, err);
+}
+
+bool server_usage(const Server *server, PGconn *conn, int64_t patience, const pid_t *backends,
+                  size_t backend_count, ServerUsage *usage, Error *err)
+{
+    const Cluster *cluster = server_cluster(server);
+    *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN};
+    if (cluster != NULL) {
+        read_cpu(cluster_pid(cluster), PQbackendPID(conn), backends, backend_count, usage);
+        read_log(cluster, usage);
+    }
+    return server_wal_position(conn, patience, &usage->wal_bytes, err) &&
+           (cluster != NULL || read_views(conn, patience, usage, err));
+}
+
+ServerUsage server_usage_between(const ServerUsage *before, const ServerUsage *after)
+{
+    return (ServerUsage){.checkpoints = after->checkpoints - before->checkpoints,
+                         .autovacuums = after->autovacuums - before->autovacuums,
+                         .wal_bytes = after->wal_bytes - before->wal_bytes,
+                         .client_cpu = after->client_cpu - before->client_cpu,
+                         .other_cpu = after->other_cpu - before->other_cpu,
+                         .ended_cpu = after->ended_cpu - before->ended_cpu};
+}
