@@ -235,3 +235,10 @@ char *path_find_program(const char *name)
     list_free(&folders);
     return found;
 }
+
+char *path_stem(const char *path)
+{
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return str_copy_bytes(name, dot != NULL && dot > name ? (size_t)(dot - name) : strlen(name));
+}

@@ -36,6 +36,8 @@ char *path_join(const char *folder, const char *name);
 char *path_folder(const char *path);
 /* Points into `path`. */
 const char *path_name(const char *path);
+/* The caller's copy of that, without its ending. */
+char *path_stem(const char *path);
 /* Expands a leading "~/" and makes the path absolute. It need not exist. */
 char *path_absolute(const char *path);
 /* Searches PATH. NULL when the program is not there. */

@@ -8,6 +8,9 @@
 #include "cli/commands.h"
 #include "cli/preset.h"
 #include "server/uri.h"
+#include "cli/pgbench_flags.h"
+
+#define STEADY_SECONDS 600
 
 static bool is_named(const Option *option, const char *names)
 {
@@ -37,7 +40,9 @@ static bool overrides(const Choice *upper, const Choice *lower)
     if (above == below)
         return true;
     return (is_named(above, "unlogged storage") && is_named(below, "unlogged storage")) ||
-           (is_named(above, "setup") && is_named(below, "scheme storage unlogged"));
+           (is_named(above, "setup") && is_named(below, "scheme storage unlogged")) ||
+           (is_named(above, "vary") && is_named(below, "scale") &&
+            str_starts_with(upper->value, ":scale="));
 }
 
 /* Puts `upper` after what it leaves of `lower`. */
@@ -104,8 +109,10 @@ static Choices with_absolute_paths(const Choices *choices)
             add_names_and_files(&result, choice);
             continue;
         }
-        const bool is_file = is_named(option, "setup script") && choice->value[0] != '\0';
-        const bool is_path = is_named(option, "experiment pgbench") && has_path;
+        const bool is_file =
+            is_named(option, "setup script during config") && choice->value[0] != '\0';
+        const bool is_path =
+            (is_named(option, "experiment pgbench") && has_path) || is_named(option, "alongside");
         char *value = is_file                     ? absolute_file(choice->value)
                       : is_path                   ? path_absolute(choice->value)
                       : is_named(option, "build") ? absolute_build(choice->value)
@@ -133,8 +140,16 @@ static bool apply_over_preset(const Choices *chosen, Config *config, Error *err)
     const char *experiment = choices_value(chosen, "experiment");
     Choices preset = {0};
     bool ok = experiment == NULL || preset_read(experiment, &preset, err);
-    Choices all = overlay(&preset, chosen);
+    Choices translated = pgbench_flags_translated(&preset);
+    Choices all = overlay(&translated, chosen);
     ok = ok && option_apply(&all, config, err);
+    for (size_t i = 0; i + chosen->count < all.count; i++) {
+        if (is_named(all.items[i].option, "set"))
+            list_add(&config->preset_sets, all.items[i].value);
+    }
+    if (config->steady && choices_value(&all, "time") == NULL)
+        config->time = STEADY_SECONDS;
+    choices_free(&translated);
     if (ok && experiment != NULL && preset_is_path(experiment))
         str_assign(&config->experiment, path_name(experiment));
     choices_free(&all);
@@ -166,12 +181,16 @@ bool configure_run(const Choices *typed, const List *saved, Config *config, Erro
     *config = config_defaults();
     Choices earlier = {0};
     bool ok = option_parse(&run_options, saved, &earlier, err);
-    Choices merged = overlay(&earlier, typed);
+    Choices translated = pgbench_flags_translated(typed);
+    Choices defaults = pgbench_flags_defaults(typed, &translated);
+    Choices merged = overlay(saved->count == 0 ? &defaults : &earlier, &translated);
     Choices chosen = with_absolute_paths(&merged);
     note_arguments(&chosen, &config->arguments);
     ok = ok && apply_over_preset(&chosen, config, err) && check_combination(typed, config, err);
     choices_free(&chosen);
     choices_free(&merged);
+    choices_free(&defaults);
+    choices_free(&translated);
     choices_free(&earlier);
     return ok;
 }

@@ -120,6 +120,7 @@ static bool take(const OptionTable *table, char **words, int code, Choices *choi
     const Option *option = find_typed(table, words[0], refused ? optopt : code, err);
     if (option == NULL)
         return false;
+    choices->has_letters = choices->has_letters || words[0][1] != '-';
     if (option->kind == OPTION_FLAG) {
         choices_add(choices, option, "");
         return !refused || FAIL(err, ERROR_INPUT, "--%s takes no value", option->name);

@@ -29,6 +29,8 @@ typedef struct {
     char letter;
     size_t field;        /* its offset */
     const char *choices; /* between spaces */
+    /* It has no field, and stands for "NAME" with its own value, for "NAME VALUE", or for "". */
+    const char *alias;
     double least;
     double most;
 } Option;
@@ -50,6 +52,7 @@ typedef struct {
     Choice *items;
     size_t count;
     List operands;
+    bool has_letters; /* some option was given by its letter */
     bool wants_help;
     bool wants_version;
 } Choices;

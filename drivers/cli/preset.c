@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "cli/commands.h"
 #include "plan/config.h"
+#include "cli/pgbench_flags.h"
 
 #define ENDING ".conf"
 
@@ -41,7 +42,7 @@ static char *find_shipped(const char *name, Error *err)
 
 static bool is_relative_path(const Option *option, const char *value)
 {
-    const bool always = str_equal(option->name, "setup") || str_equal(option->name, "script");
+    const bool always = str_has_word("setup script file during alongside config", option->name);
     const bool may = str_equal(option->name, "workload") || str_equal(option->name, "scheme");
     return value[0] != '/' && value[0] != '~' && (always || (may && str_ends_with(value, ".sql")));
 }
@@ -83,8 +84,10 @@ static bool add_choice(const ConfEntry *entry, void *context, Error *err)
     free(folder);
     /* Tried now, so that a bad value is blamed on its line. */
     Config trial = config_defaults();
-    const bool ok = option_apply(
-        &(Choices){.items = &choices->items[choices->count - 1], .count = 1}, &trial, err);
+    Choices one = pgbench_flags_translated(
+        &(Choices){.items = &choices->items[choices->count - 1], .count = 1});
+    const bool ok = option_apply(&one, &trial, err);
+    choices_free(&one);
     config_free(&trial);
     return ok;
 }

@@ -19,7 +19,7 @@ bool evidence_check_count(const Target *target, int64_t committed, Error *err)
     const char *query = workload_count_query(target->arm->workload);
     if (query == NULL || target->arm->spec->setups.count > 0)
         return true;
-    Pairs variables = arm_variables(target->arm, CELL_PARTS_UNKNOWN);
+    Pairs variables = arm_variables(target->arm, NO_FOUND_SIZES);
     char *sql = schema_substitute(query, &variables);
     double held = 0;
     const bool read =

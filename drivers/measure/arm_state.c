@@ -22,8 +22,8 @@ bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
         state->result.last_round = saved->last_round;
         state->has_evidence = saved->sample_count > 0 && saved->evidence.count > 0;
     }
-    state->program =
-        arm_program(arm, state->cell->parts, config_uses_pgbench(run->plan->config), err);
+    state->found = run_state_found_sizes(run, arm);
+    state->program = arm_program(arm, state->found, config_uses_pgbench(run->plan->config), err);
     return state->program != NULL;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const Installation *installation;
     const Dataset *dataset;
     Pairs settings;
+    FoundSizes found;
     Program *program;
     Status *status; /* the run's; STATUS_UNFINISHED while all is well */
     Result result;  /* only its samples and its last round */

@@ -48,8 +48,8 @@ static List arguments_for(const ArmRound *arm, int64_t seconds, const char *work
     list_add_owned(&argv, str_format("--random-seed=%u", (uint32_t)arm->setup.seed));
     if (strtol(run->pgbench_version, NULL, 10) >= 15)
         list_add(&argv, "--failures-detailed");
-    repeat_add_pgbench_options(run->plan, arm->target.arm, arm->state->cell->parts,
-                               arm->sample.threads, &argv);
+    repeat_add_pgbench_options(run->plan, arm->target.arm, arm->state->found, arm->sample.threads,
+                               &argv);
     list_add_owned(&argv, conn_string_for_child(server_endpoint(arm->target.server), env));
     return argv;
 }

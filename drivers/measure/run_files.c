@@ -121,6 +121,17 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
     return run->journal != NULL;
 }
 
+static bool save_repeat(const RunState *run, const Pairs *settings, Error *err)
+{
+    const Arms *arms = &run->plan->arms;
+    FoundSizes *found = mem_alloc(arms->count, sizeof *found);
+    for (size_t i = 0; i < arms->count; i++)
+        found[i] = run_state_found_sizes(run, &arms->items[i]);
+    const bool ok = repeat_save(run->plan, found, settings, run->folder, err);
+    free(found);
+    return ok;
+}
+
 bool run_files_write(RunState *run, Error *err)
 {
     const size_t builds = run->plan->builds.count;
@@ -136,7 +147,7 @@ bool run_files_write(RunState *run, Error *err)
             error_context(err, "build \"%s\"", run->plan->builds.items[i].name);
     }
     ok = ok && (run->saved != NULL || create_journal(run, overall, facts, err)) &&
-         repeat_save(run->plan, run->cells, largest, run->folder, err);
+         save_repeat(run, largest, err);
     for (size_t i = 0; i < builds; i++) {
         pairs_free(&overall[i].common);
         pairs_free(&overall[i].largest);

@@ -206,3 +206,10 @@ bool run_state_save_warnings(RunState *run, const Arm *arm, Error *err)
     }
     return true;
 }
+
+FoundSizes run_state_found_sizes(const RunState *run, const Arm *arm)
+{
+    const DatasetUse *tables = run->tables[run_state_index(run, arm)];
+    return (FoundSizes){run->cells[arm->cell_index].parts,
+                        tables != NULL ? dataset_count(dataset_in_use(tables), "scale") : 0};
+}

@@ -21,28 +21,29 @@ Pairs arm_settings(const Arm *arm)
     return settings;
 }
 
-static Pairs variables_with(const Arm *arm, const Pairs *varied, int32_t found_parts)
+Pairs arm_variables(const Arm *arm, FoundSizes found)
 {
     Pairs variables = {0};
-    if (arm->rows > 0)
+    const char *table = workload_table(arm->workload);
+    if (found.scale > 0 ||
+        (arm->rows > 0 && table != NULL && str_equal(table, WORKLOAD_PGBENCH_TABLE)))
+        pairs_set(&variables, "scale", number_int(number_max(found.scale, 1)).text);
+    else if (arm->rows > 0)
         pairs_set(&variables, "rows", number_int(arm->rows).text);
     pairs_set_all(&variables, &arm->build->variables);
-    pairs_set_all(&variables, varied);
+    pairs_set_all(&variables, &arm->varied->variables);
+    if (arm->action != NULL)
+        pairs_set(&variables, ACTION_VARIABLE, arm->action->name);
     if (arm->parts != CELL_PARTS_UNKNOWN)
         pairs_set(&variables, "parts", number_int(arm->parts).text);
-    else if (found_parts != CELL_PARTS_UNKNOWN && pairs_get(&variables, "parts") == NULL)
-        pairs_set(&variables, "parts", number_int(found_parts).text);
+    else if (found.parts != CELL_PARTS_UNKNOWN && pairs_get(&variables, "parts") == NULL)
+        pairs_set(&variables, "parts", number_int(found.parts).text);
     return variables;
 }
 
-Pairs arm_variables(const Arm *arm, int32_t found_parts)
+Program *arm_program(const Arm *arm, FoundSizes found, bool for_pgbench, Error *err)
 {
-    return variables_with(arm, &arm->varied->variables, found_parts);
-}
-
-Program *arm_program(const Arm *arm, int32_t found_parts, bool for_pgbench, Error *err)
-{
-    Pairs variables = arm_variables(arm, found_parts);
+    Pairs variables = arm_variables(arm, found);
     ProgramOptions options = {.defines = &variables, .for_pgbench = for_pgbench};
     const bool known = protocol_parse(arm->cell->protocol, &options.protocol) ||
                        FAIL(err, ERROR_INPUT, "there is no protocol \"%s\"", arm->cell->protocol);
@@ -55,8 +56,8 @@ Program *arm_program(const Arm *arm, int32_t found_parts, bool for_pgbench, Erro
 
 bool arms_run_the_same(const Arm *a, const Arm *b)
 {
-    Pairs ours = arm_variables(a, CELL_PARTS_UNKNOWN);
-    Pairs theirs = arm_variables(b, CELL_PARTS_UNKNOWN);
+    Pairs ours = arm_variables(a, NO_FOUND_SIZES);
+    Pairs theirs = arm_variables(b, NO_FOUND_SIZES);
     const bool same = a->spec == b->spec && a->workload->digest == b->workload->digest &&
                       pairs_equal(&ours, &theirs);
     pairs_free(&theirs);
@@ -70,7 +71,7 @@ typedef struct {
     const Matrix *matrix;
     const BuildChoices *builds;
     const Workload **workloads; /* for each of the matrix's, one for each build */
-    bool for_pgbench;
+    const Config *config;
     List *warnings;
 } ArmSource;
 
@@ -93,6 +94,9 @@ static bool load_workloads(const ArmSource *source, Error *err)
         if (!(named ? workload_load(workload, choice->name, choice->value, err)
                     : workload_load_scripts(workload, choice->name, scripts, err)))
             return false;
+        if (source->config->scales.count > 0 && workload_table(workload) == NULL &&
+            !workload->shipped)
+            pairs_set(&workload->directives, "table", WORKLOAD_PGBENCH_TABLE);
         workload->build = build > 0 ? builds->items[build].name : NULL;
     }
     return true;
@@ -107,7 +111,7 @@ static DatasetSpec *spec_from_scheme(const ArmSource *source, const Arm *arm, Er
         workload_schema_path(arm->workload, pairs_get(&source->matrix->schemes, cell->scheme), err);
     if (path == NULL)
         return NULL;
-    Pairs variables = arm_variables(arm, CELL_PARTS_UNKNOWN);
+    Pairs variables = arm_variables(arm, NO_FOUND_SIZES);
     pairs_set(&variables, "partitioned", cell->parts > 0 ? "true" : "false");
     pairs_set(&variables, "unlogged", unlogged ? "UNLOGGED" : "");
     char *description = str_format("%s%s%s-%d%s", table ? table : "", table ? "-" : "",
@@ -148,7 +152,8 @@ static bool settle_parts(const ArmSource *source, Arm *arm, const DatasetSpec *t
 static bool is_only_for_scripts(const ArmSource *source, const Arm *arm, const DatasetSpec *text,
                                 const Pair *variable)
 {
-    bool differs = pairs_get(&arm->varied->variables, variable->name) != NULL;
+    bool differs = pairs_get(&arm->varied->variables, variable->name) != NULL ||
+                   (arm->action != NULL && str_equal(variable->name, ACTION_VARIABLE));
     const bool defined = pairs_get(&arm->build->variables, variable->name) != NULL;
     for (size_t i = 0; defined && i < source->builds->count; i++) {
         const char *theirs = pairs_get(&source->builds->items[i].variables, variable->name);
@@ -162,7 +167,7 @@ static DatasetSpec *spec_from_setups(const ArmSource *source, Arm *arm, Error *e
     DatasetSpec *text = dataset_spec_from_setups(&arm->build->setups, 0, &(Pairs){0}, err);
     DatasetSpec *spec = NULL;
     if (text != NULL && settle_parts(source, arm, text, err)) {
-        Pairs all = arm_variables(arm, CELL_PARTS_UNKNOWN);
+        Pairs all = arm_variables(arm, NO_FOUND_SIZES);
         Pairs variables = {0};
         for (size_t i = 0; i < all.count; i++) {
             if (!is_only_for_scripts(source, arm, text, &all.items[i]))
@@ -198,7 +203,7 @@ static bool find_spec(const ArmSource *source, Arm *arm, Error *err)
 static bool check_program(const ArmSource *source, const Arm *arm, Error *err)
 {
     /* A script may use :parts though the setup does not. It then gets the count that is found. */
-    Program *program = arm_program(arm, 0, source->for_pgbench, err);
+    Program *program = arm_program(arm, (FoundSizes){0}, config_uses_pgbench(source->config), err);
     if (program == NULL)
         return false;
     const List *warnings = program_warnings(program);
@@ -224,6 +229,27 @@ static int64_t rows_for(const Matrix *matrix, const Cell *cell)
                : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * (int64_t)matrix->most_parts);
 }
 
+static bool find_action(Arms *arms, Arm *arm, Error *err)
+{
+    const List *paths = &arm->build->actions;
+    const char *wanted =
+        paths->count > 1 ? pairs_get(&arm->varied->variables, ACTION_VARIABLE) : NULL;
+    for (size_t i = 0; arm->action == NULL && i < paths->count; i++) {
+        size_t at = 0;
+        while (at < arms->action_count && !str_equal(arms->actions[at]->path, paths->items[i]))
+            at++;
+        if (at == arms->action_count) {
+            arms->actions = mem_grow(arms->actions, at, sizeof(Action *));
+            arms->actions[arms->action_count++] = mem_alloc(1, sizeof(Action));
+            if (!action_load(arms->actions[at], paths->items[i], err))
+                return false;
+        }
+        if (wanted == NULL || str_equal(wanted, arms->actions[at]->name))
+            arm->action = arms->actions[at];
+    }
+    return true;
+}
+
 static bool make_arm(const ArmSource *source, size_t index, Error *err)
 {
     const Matrix *matrix = source->matrix;
@@ -241,6 +267,8 @@ static bool make_arm(const ArmSource *source, size_t index, Error *err)
                  .workload = source->workloads[workload * builds + index % builds],
                  .parts = matrix->cells[cell].parts};
     arm->rows = arm->build->setups.count == 0 ? rows_for(matrix, arm->cell) : 0;
+    if (!find_action(source->arms, arm, err))
+        return false;
 
     /* Cells that differ only in clients are neighbours, and most builds are given the same. */
     const Arm *baseline = arm - arm->build_index;
@@ -255,15 +283,16 @@ static bool make_arm(const ArmSource *source, size_t index, Error *err)
     return true;
 }
 
-bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds, bool for_pgbench,
+bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds, const Config *config,
                List *warnings, Error *err)
 {
     *arms = (Arms){.count = matrix->count * builds->count};
     arms->items = mem_alloc(arms->count, sizeof *arms->items);
     const Workload **workloads =
         mem_alloc(matrix->workloads.count * builds->count, sizeof(const Workload *));
-    const ArmSource source = {arms, matrix, builds, workloads, for_pgbench, warnings};
-    bool ok = load_workloads(&source, err);
+    const ArmSource source = {arms, matrix, builds, workloads, config, warnings};
+    bool ok = load_workloads(&source, err) &&
+              (config->alongside == NULL || action_load(&arms->alongside, config->alongside, err));
     for (size_t i = 0; ok && i < arms->count; i++)
         ok = make_arm(&source, i, err);
     free(workloads);
@@ -278,6 +307,12 @@ void arms_free(Arms *arms)
     }
     for (size_t i = 0; i < arms->spec_count; i++)
         dataset_spec_free(arms->specs[i]);
+    for (size_t i = 0; i < arms->action_count; i++) {
+        action_free(arms->actions[i]);
+        free(arms->actions[i]);
+    }
+    action_free(&arms->alongside);
+    free(arms->actions);
     free(arms->workloads);
     free(arms->specs);
     free(arms->items);

@@ -5,6 +5,7 @@
 #include "dataset/spec.h"
 #include "plan/matrix.h"
 #include "plan/workload.h"
+#include "plan/action.h"
 
 typedef struct {
     const Cell *cell;
@@ -14,6 +15,7 @@ typedef struct {
     size_t build_index;
     const Workload *workload;
     const DatasetSpec *spec;
+    const Action *action; /* or NULL */
     int32_t parts; /* the value of :parts, or CELL_PARTS_UNKNOWN for the count that is found */
     int64_t rows;  /* the value of :rows, or 0 for none */
 } Arm;
@@ -26,18 +28,29 @@ typedef struct {
     size_t workload_count;
     DatasetSpec **specs; /* no two alike */
     size_t spec_count;
+    Action **actions;
+    size_t action_count;
+    Action alongside; /* its path is NULL without --alongside */
 } Arms;
 
 /* Reads and checks every script and schema. Free the arms after a failure too. */
 MUST_CHECK bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds,
-                          bool for_pgbench, List *warnings, Error *err);
+                          const Config *config, List *warnings, Error *err);
 void arms_free(Arms *arms);
 
 /* The caller's settings from --set and --vary. */
 Pairs arm_settings(const Arm *arm);
-/* The caller's variables for its scripts. `found_parts` is what its tables turned out to have. */
-Pairs arm_variables(const Arm *arm, int32_t found_parts);
-MUST_CHECK Program *arm_program(const Arm *arm, int32_t found_parts, bool for_pgbench, Error *err);
+
+/* What an arm's tables turned out to have, for the variables that the user did not give. */
+typedef struct {
+    int32_t parts; /* or CELL_PARTS_UNKNOWN */
+    int64_t scale; /* the rows of pgbench_branches, or 0 */
+} FoundSizes;
+#define NO_FOUND_SIZES ((FoundSizes){CELL_PARTS_UNKNOWN, 0})
+
+/* The caller's variables for its scripts. */
+Pairs arm_variables(const Arm *arm, FoundSizes found);
+MUST_CHECK Program *arm_program(const Arm *arm, FoundSizes found, bool for_pgbench, Error *err);
 /* Whether two arms run the same scripts, with the same variables, on tables from the same spec. */
 bool arms_run_the_same(const Arm *a, const Arm *b);
 

@@ -5,6 +5,8 @@
 
 #include "base/mem.h"
 #include "base/text.h"
+#include "base/assets.h"
+#include "plan/config_file.h"
 
 #define MAX_NAME_BYTES 64
 
@@ -102,9 +104,17 @@ static char *setting_value(const char *text)
     return value;
 }
 
-typedef enum { GIVEN_SETTING, GIVEN_VARIABLE, GIVEN_SETUP, GIVEN_SCRIPT } GivenKind;
+typedef enum {
+    GIVEN_SETTING,
+    GIVEN_VARIABLE,
+    GIVEN_SETUP,
+    GIVEN_SCRIPT,
+    GIVEN_ACTION,
+    GIVEN_CONFIG
+} GivenKind;
 
-static const char *const option_names[] = {"--set", "--define", "--setup", "--script"};
+static const char *const option_names[] = {"--set",    "--define", "--setup",
+                                           "--script", "--during", "--config"};
 
 static bool add_pair(BuildChoice *build, GivenKind kind, const char *text, Error *err)
 {
@@ -150,9 +160,10 @@ static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind 
             list_add(&common, given->items[i]);
     }
     if (kind >= GIVEN_SETUP) {
-        list_add_all(kind == GIVEN_SETUP ? &build->setups : &build->scripts,
-                     own.count > 0 ? &own : &common);
-        ok = ok && (given->count == 0 || own.count + common.count > 0 ||
+        List *const files[] = {&build->setups, &build->scripts, &build->actions,
+                               &build->config_files};
+        list_add_all(files[kind - GIVEN_SETUP], own.count > 0 ? &own : &common);
+        ok = ok && (given->count == 0 || kind >= GIVEN_ACTION || own.count + common.count > 0 ||
                     FAIL_HINT(err, ERROR_INPUT, "Give it one too, or give one without BUILD:.",
                               "the build \"%s\" has no %s, and another has", build->name,
                               option_names[kind]));
@@ -166,6 +177,66 @@ static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind 
     return ok;
 }
 
+/* As in pgbench, the start of a name will do if only one has it. */
+static bool add_builtin(BuildChoice *build, const char *choice, Error *err)
+{
+    static const char *const names[] = {"tpcb-like", "simple-update", "select-only"};
+    const size_t length = strcspn(choice, "@");
+    const char *found = NULL;
+    size_t matches = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strncmp(names[i], choice, length) == 0 && matches++ == 0)
+            found = names[i];
+    }
+    if (matches != 1)
+        return FAIL_HINT(err, ERROR_INPUT, "Choose from tpcb-like, simple-update and select-only.",
+                         "--builtin cannot take \"%.100s\"", choice);
+    char *folder = assets_path("scripts/workloads");
+    list_add_owned(&build->scripts, str_format("%s/%s.sql%s", folder, found, choice + length));
+    free(folder);
+    return true;
+}
+
+/* --set goes over the files. Only what was typed with it is insisted on. */
+static bool add_settings(const BuildChoices *builds, BuildChoice *build, const Config *config,
+                         Error *err)
+{
+    List typed = {0};
+    for (size_t i = 0; i < config->sets.count; i++) {
+        if (!list_has(&config->preset_sets, config->sets.items[i]))
+            list_add(&typed, config->sets.items[i]);
+    }
+    bool ok = add_given(builds, build, GIVEN_SETTING, &typed, err) &&
+              add_given(builds, build, GIVEN_CONFIG, &config->config_files, err);
+    Pairs insisted = build->settings;
+    build->settings = (Pairs){0};
+    for (size_t i = 0; ok && i < build->config_files.count; i++)
+        ok =
+            config_file_read(build->config_files.items[i], &build->settings, &build->left_out, err);
+    ok = ok && add_given(builds, build, GIVEN_SETTING, &config->sets, err);
+    for (size_t i = 0; i < build->settings.count; i++) {
+        if (pairs_get(&insisted, build->settings.items[i].name) == NULL)
+            list_add(&build->optional, build->settings.items[i].name);
+    }
+    pairs_free(&insisted);
+    list_free(&typed);
+    return ok;
+}
+
+static bool fill_build(const BuildChoices *builds, BuildChoice *build, const Config *config,
+                       Error *err)
+{
+    if (config->scales.count == 1)
+        pairs_set(&build->variables, "scale", config->scales.items[0]);
+    bool ok = add_settings(builds, build, config, err) &&
+              add_given(builds, build, GIVEN_VARIABLE, &config->defines, err) &&
+              add_given(builds, build, GIVEN_SETUP, &config->setups, err) &&
+              add_given(builds, build, GIVEN_ACTION, &config->actions, err);
+    for (size_t i = 0; ok && i < config->builtins.count; i++)
+        ok = add_builtin(build, config->builtins.items[i], err);
+    return ok && add_given(builds, build, GIVEN_SCRIPT, &config->scripts, err);
+}
+
 bool build_choices_make(BuildChoices *builds, const Config *config, Error *err)
 {
     *builds = (BuildChoices){0};
@@ -177,12 +248,8 @@ bool build_choices_make(BuildChoices *builds, const Config *config, Error *err)
         ok = add_build(builds, config->builds.items[i], err);
     if (builds->count == 0)
         MEM_PUSH(builds->items, builds->count)->name = str_copy("postgres");
-    const List *const given[] = {&config->sets, &config->defines, &config->setups,
-                                 &config->scripts};
-    for (size_t i = 0; i < builds->count; i++) {
-        for (GivenKind kind = GIVEN_SETTING; ok && kind <= GIVEN_SCRIPT; kind++)
-            ok = add_given(builds, &builds->items[i], kind, given[kind], err);
-    }
+    for (size_t i = 0; ok && i < builds->count; i++)
+        ok = fill_build(builds, &builds->items[i], config, err);
     return ok;
 }
 
@@ -195,6 +262,10 @@ void build_choices_free(BuildChoices *builds)
         pairs_free(&builds->items[i].variables);
         list_free(&builds->items[i].setups);
         list_free(&builds->items[i].scripts);
+        list_free(&builds->items[i].actions);
+        list_free(&builds->items[i].config_files);
+        list_free(&builds->items[i].optional);
+        list_free(&builds->items[i].left_out);
     }
     free(builds->items);
     *builds = (BuildChoices){0};
@@ -203,5 +274,5 @@ void build_choices_free(BuildChoices *builds)
 bool build_choices_run_the_same(const BuildChoice *a, const BuildChoice *b)
 {
     return pairs_equal(&a->variables, &b->variables) && lists_equal(&a->setups, &b->setups) &&
-           lists_equal(&a->scripts, &b->scripts);
+           lists_equal(&a->scripts, &b->scripts) && lists_equal(&a->actions, &b->actions);
 }

@@ -8,10 +8,14 @@
 typedef struct {
     char *name;
     char *spec;      /* NULL for the machine's PostgreSQL */
-    Pairs settings;  /* from --set, with names in lower case */
+    Pairs settings;  /* from --config and --set, with names in lower case */
+    List optional;   /* those of them that a running server may keep its own value of */
+    List left_out;   /* those in --config that a private server cannot use */
     Pairs variables; /* from --define */
     List setups;
-    List scripts; /* FILE[@WEIGHT] */
+    List scripts; /* FILE[@WEIGHT], pgbench's own among them */
+    List actions;
+    List config_files;
 } BuildChoice;
 
 typedef struct {

@@ -6,11 +6,16 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/text.h"
 
 Config config_defaults(void)
 {
     return (Config){.time = 4,
                     .precision = NAN,
+                    .rate = NAN,
+                    .latency_limit = NAN,
+                    .every = NAN,
+                    .max_tries = 1,
                     .slice_ms = NAN,
                     .timeout = 60,
                     .memory_limit = -1,
@@ -21,15 +26,17 @@ Config config_defaults(void)
 
 void config_free(Config *config)
 {
-    List *const lists[] = {&config->builds,    &config->sets,      &config->varies,
-                           &config->workloads, &config->schemes,   &config->parts,
-                           &config->clients,   &config->protocols, &config->storages,
-                           &config->scripts,   &config->arguments, &config->setups,
-                           &config->defines,   &config->compares};
-    char *const strings[] = {config->experiment, config->title,  config->thread,    config->note,
-                             config->tables,     config->driver, config->pgbench,   config->pin,
-                             config->shard,      config->cflags, config->configure, config->out,
-                             config->resume,     config->format, config->shape};
+    List *const lists[] = {
+        &config->builds,       &config->sets,     &config->varies,     &config->workloads,
+        &config->schemes,      &config->parts,    &config->clients,    &config->protocols,
+        &config->storages,     &config->scripts,  &config->arguments,  &config->setups,
+        &config->defines,      &config->compares, &config->builtins,   &config->scales,
+        &config->config_files, &config->actions,  &config->preset_sets};
+    char *const strings[] = {
+        config->experiment,   config->title,   config->thread,   config->note,   config->tables,
+        config->driver,       config->pgbench, config->pin,      config->shard,  config->cflags,
+        config->configure,    config->out,     config->resume,   config->format, config->shape,
+        config->partition_by, config->metric,  config->alongside};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_free(lists[i]);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
@@ -46,13 +53,57 @@ bool config_shares_tables(const Config *config)
     return config->tables == NULL || str_equal(config->tables, "shared");
 }
 
-bool config_split_script(const char *choice, char **path, int64_t *weight, Error *err)
+static bool has_rate(const char *choice)
 {
     const char *at = strrchr(choice, '@');
-    const bool weighted = at != NULL && strchr(at, '/') == NULL && !file_exists(choice);
-    *weight = weighted ? number_int_or(at + 1, -1) : 1;
-    *path = str_copy_bytes(choice, weighted ? (size_t)(at - choice) : strlen(choice));
-    return (*weight >= 0 && *weight <= INT32_MAX) ||
+    return at != NULL && str_ends_with(at, "/s") && strchr(at, '/')[2] == '\0' &&
+           !file_exists(choice);
+}
+
+bool config_has_rate(const Config *config)
+{
+    bool found = !isnan(config->rate);
+    for (size_t i = 0; i < config->scripts.count; i++)
+        found = found || has_rate(config->scripts.items[i]);
+    for (size_t i = 0; i < config->builtins.count; i++)
+        found = found || has_rate(config->builtins.items[i]);
+    return found;
+}
+
+bool config_has_series(const Config *config)
+{
+    return config_has_rate(config) || config->actions.count > 0 || config->steady;
+}
+
+Metric config_metric(const Config *config)
+{
+    if (config->metric != NULL)
+        return metric_find(config->metric);
+    return config_has_rate(config) ? METRIC_P99 : METRIC_TPS;
+}
+
+static bool read_rate(const char *choice, const char *at, ScriptChoice *script, Error *err)
+{
+    char *number = str_copy_bytes(at + 1, strlen(at + 1) - strlen("/s"));
+    const bool ok = number_parse_real(number, &script->rate) && script->rate >= CONFIG_MIN_RATE &&
+                    script->rate <= CONFIG_MAX_RATE;
+    free(number);
+    script->weight = ok ? llround(script->rate / CONFIG_MIN_RATE) : 1;
+    return ok || FAIL_HINT(err, ERROR_INPUT, "Write FILE@TPS/s, with a rate from 0.001 to 1000000.",
+                           "\"%s\" is neither a file nor a file with a rate", choice);
+}
+
+bool config_split_script(const char *choice, ScriptChoice *script, Error *err)
+{
+    const char *at = strrchr(choice, '@');
+    const bool rated = has_rate(choice);
+    const bool split = rated || (at != NULL && strchr(at, '/') == NULL && !file_exists(choice));
+    *script = (ScriptChoice){
+        .path = str_copy_bytes(choice, split ? (size_t)(at - choice) : strlen(choice)),
+        .weight = split ? number_int_or(at + 1, -1) : 1};
+    if (rated)
+        return read_rate(choice, at, script, err);
+    return (script->weight >= 0 && script->weight <= INT32_MAX) ||
            FAIL_HINT(err, ERROR_INPUT, "Write FILE or FILE@WEIGHT, with a whole number from 0.",
                      "\"%s\" is neither a file nor a file with a weight", choice);
 }

@@ -5,11 +5,14 @@
 #include <stdint.h>
 
 #include "base/list.h"
+#include "plan/metric.h"
 
 #define CONFIG_MAX_PARTS 100000
 #define CONFIG_MAX_CLIENTS 10000
 #define CONFIG_MAX_BUILDS 32
 #define CONFIG_MAX_CELLS 100000
+#define CONFIG_MAX_RATE 1e6
+#define CONFIG_MIN_RATE 0.001
 
 /* As typed. Each value is well formed and in range; a real number that was not given is NAN. */
 typedef struct {
@@ -18,7 +21,20 @@ typedef struct {
     bool unlogged;
     char *experiment, *title, *thread, *note;
     List setups, scripts, defines;
+    List builtins, scales; /* pgbench's scripts, and its tables */
+    List config_files;
+    char *partition_by;
     char *tables;
+    char *metric;
+    int64_t layouts; /* 0 to choose */
+    bool instructions;
+    double rate, latency_limit;
+    bool connect, continue_on_error;
+    int64_t max_tries;
+    List actions; /* of --during */
+    char *alongside;
+    double every;
+    bool steady;
     double time, precision, slice_ms, timeout;
     int64_t rounds, threads; /* 0 to choose */
     int64_t memory_limit;    /* -1 to choose, 0 for none */
@@ -28,8 +44,9 @@ typedef struct {
     double fail_if_slower, margin;
     char *out, *resume, *format, *shape;
     bool profile, dry_run, no_plots;
-    bool format_1;  /* it resumes a run in which only builds took turns */
-    List arguments; /* that repeat the run from any folder */
+    bool format_1;    /* it resumes a run in which only builds took turns */
+    List preset_sets; /* those of `sets` that a preset gave */
+    List arguments;   /* that repeat the run from any folder */
 } Config;
 
 Config config_defaults(void);
@@ -37,8 +54,21 @@ void config_free(Config *config);
 bool config_uses_pgbench(const Config *config);
 bool config_shares_tables(const Config *config);
 
-/* Splits FILE[@WEIGHT]. The path is the caller's. */
-MUST_CHECK bool config_split_script(const char *choice, char **path, int64_t *weight, Error *err);
+/* Whether transactions start on a schedule: the whole mix's, or each script's own. */
+bool config_has_rate(const Config *config);
+/* Whether each arm runs alone and is followed through time, as a rate or an action needs. */
+bool config_has_series(const Config *config);
+/* The one that --metric names, or the default. */
+Metric config_metric(const Config *config);
+
+typedef struct {
+    char *path;     /* the caller's */
+    int64_t weight; /* under a rate, in proportion to it */
+    double rate;    /* transactions a second, or 0 */
+} ScriptChoice;
+
+/* Splits FILE, FILE@WEIGHT or FILE@TPS/s. Free the path after a failure too. */
+MUST_CHECK bool config_split_script(const char *choice, ScriptChoice *script, Error *err);
 /* Where the SPEC of [NAME=]SPEC starts. */
 const char *config_build_spec(const char *choice);
 /* Where the FILE of [BUILD:]FILE starts, going by the files that exist in `folder`. */

@@ -1,11 +1,13 @@
 #include "plan/matrix.h"
 
 #include <string.h>
+#include <math.h>
 
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "plan/vary.h"
+#include "plan/action.h"
 
 typedef struct {
     char *name; /* as --vary gives it; NULL for the fixed axes */
@@ -32,18 +34,11 @@ static List *add_axis(MatrixAxes *axes, const List *given, const char *otherwise
     return values;
 }
 
-static char *stem_of(const char *path)
-{
-    const char *name = path_name(path);
-    const char *dot = strrchr(name, '.');
-    return str_copy_bytes(name, dot != NULL && dot > name ? (size_t)(dot - name) : strlen(name));
-}
-
 /* Cells hold a file's stem, so that no path reaches a report. */
 static bool name_by_stem(List *values, Pairs *names, Error *err)
 {
     for (size_t i = 0; i < values->count; i++) {
-        char *stem = stem_of(values->items[i]);
+        char *stem = path_stem(values->items[i]);
         if (pairs_get(names, stem) != NULL) {
             error_set(err, ERROR_INPUT, "\"%s\" and \"%s\" would both be called \"%s\"",
                       pairs_get(names, stem), values->items[i], stem);
@@ -64,13 +59,12 @@ static char *mix_name(const List *scripts, Error *err)
     Text name = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < scripts->count; i++) {
-        char *path = NULL;
-        int64_t weight = 0;
-        ok = config_split_script(scripts->items[i], &path, &weight, err);
-        char *stem = stem_of(path);
+        ScriptChoice script;
+        ok = config_split_script(scripts->items[i], &script, err);
+        char *stem = path_stem(script.path);
         text_addf(&name, "%s%s", i > 0 ? "+" : "", stem);
         free(stem);
-        free(path);
+        free(script.path);
     }
     if (ok)
         return text_take(&name);
@@ -113,6 +107,45 @@ static bool add_varied_axis(MatrixAxes *axes, const char *choice, Error *err)
     return ok;
 }
 
+/* Several scales, or several actions, are the values of a variable. */
+static bool add_implied_axis(MatrixAxes *axes, const char *name, const List *values, Error *err)
+{
+    if (values->count < 2)
+        return true;
+    for (size_t i = NESTED_FIRST_SETTING; i < axes->count; i++) {
+        if (str_equal(axes->items[i].name, name))
+            return FAIL(err, ERROR_INPUT, "both --vary and --%s give %s", name + 1, name);
+    }
+    add_axis(axes, values, "");
+    axes->items[axes->count - 1].name = str_copy(name);
+    return true;
+}
+
+static bool add_action_axis(MatrixAxes *axes, const BuildChoices *builds, Error *err)
+{
+    const List *actions = &builds->items[0].actions;
+    for (size_t i = 1; i < builds->count; i++) {
+        const List *other = &builds->items[i].actions;
+        if ((actions->count > 1 || other->count > 1) && !lists_equal(actions, other))
+            return FAIL_HINT(err, ERROR_INPUT,
+                             "Give several without BUILD:, or one for each build.",
+                             "the builds have different lists of --during files");
+    }
+    List names = {0};
+    Pairs paths = {0};
+    list_add_all(&names, actions);
+    bool ok = name_by_stem(&names, &paths, err);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = strstr(names.items[i], CELL_SETTINGS_SEPARATOR) == NULL ||
+             FAIL_HINT(err, ERROR_INPUT, "Rename it.",
+                       "the name of a --during file cannot hold a semicolon: \"%s\"",
+                       names.items[i]);
+    ok = ok && add_implied_axis(axes, ":" ACTION_VARIABLE, &names, err);
+    pairs_free(&paths);
+    list_free(&names);
+    return ok;
+}
+
 static int compare_counts(const void *a, const void *b)
 {
     const int64_t left = number_int_or(*(char *const *)a, 0);
@@ -127,24 +160,29 @@ static int32_t add_count_axis(MatrixAxes *axes, const List *given, const char *o
     return (int32_t)number_int_or(values->items[values->count - 1], 0);
 }
 
-static bool check_own_setup(const Config *config, Error *err)
+static bool check_own_setup(const Config *config, bool scripted, Error *err)
 {
     if (config->setups.count == 0)
-        return true;
-    if (config->scripts.count == 0 && config->workloads.count == 0)
+        return config->partition_by == NULL ||
+               FAIL_HINT(err, ERROR_INPUT, "Add --setup FILE.",
+                         "--partition-by needs a setup that makes the table");
+    if (!scripted && config->workloads.count == 0)
         return FAIL_HINT(err, ERROR_INPUT, "Add --script FILE.", "--setup has no script to run");
-    return (config->schemes.count == 0 && config->storages.count == 0 && !config->unlogged) ||
-           FAIL_HINT(err, ERROR_INPUT, "Say it in the setup file's own SQL.",
+    return config->partition_by != NULL ||
+           (config->schemes.count == 0 && config->storages.count == 0 && !config->unlogged) ||
+           FAIL_HINT(err, ERROR_INPUT,
+                     "Say it in the setup file's own SQL, or add --partition-by TABLE:COLUMN.",
                      "--scheme, --storage and --unlogged do not go with --setup");
 }
 
 static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config,
                       const BuildChoices *builds, Error *err)
 {
-    const bool own_setup = config->setups.count > 0;
-    const bool scripted = config->scripts.count > 0;
+    const bool own_setup = config->setups.count > 0 && config->partition_by == NULL;
+    const bool scripted = builds->items[0].scripts.count > 0;
     List *workloads = add_axis(axes, &config->workloads, scripted ? "" : "insert update select");
-    bool ok = check_own_setup(config, err) && name_by_stem(workloads, &matrix->workloads, err) &&
+    bool ok = check_own_setup(config, scripted, err) &&
+              name_by_stem(workloads, &matrix->workloads, err) &&
               (!scripted || add_script_workload(builds, workloads, &matrix->workloads, err));
     ok = ok && name_by_stem(add_axis(axes, &config->schemes, own_setup ? "custom" : "hash range"),
                             &matrix->schemes, err);
@@ -152,10 +190,15 @@ static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config,
     add_axis(axes, &config->protocols, "prepared");
     for (size_t i = 0; ok && i < config->varies.count; i++)
         ok = add_varied_axis(axes, config->varies.items[i], err);
+    ok = ok && add_implied_axis(axes, ":scale", &config->scales, err) &&
+         add_action_axis(axes, builds, err);
     const Label unknown = number_int(CELL_PARTS_UNKNOWN);
     matrix->most_parts =
         add_count_axis(axes, &config->parts, own_setup ? unknown.text : "0 100 1000");
-    matrix->most_clients = add_count_axis(axes, &config->clients, "2");
+    /* A script with its own rate has its own clients. */
+    const bool apart = config_has_rate(config) && isnan(config->rate);
+    const Label usual = number_int(2 * (apart ? (int64_t)builds->items[0].scripts.count : 1));
+    matrix->most_clients = add_count_axis(axes, &config->clients, usual.text);
     return ok;
 }
 

@@ -148,8 +148,7 @@ bool plan_make(Plan *plan, const Config *config, Error *err)
               read_shard(plan, err) && build_choices_make(&plan->builds, config, err) &&
               matrix_make(&plan->matrix, config, &plan->builds, err) &&
               placement_choose(config, 1, &cpus, &placement, err) &&
-              arms_make(&plan->arms, &plan->matrix, &plan->builds, config_uses_pgbench(config),
-                        &plan->warnings, err);
+              arms_make(&plan->arms, &plan->matrix, &plan->builds, config, &plan->warnings, err);
     for (size_t i = 0; ok && i < plan->builds.count; i++)
         ok = check_build(plan, &plan->builds.items[i], err);
     return ok && make_comparisons(plan, err) &&

@@ -75,15 +75,21 @@ bool workload_load(Workload *workload, const char *name, const char *choice, Err
 bool workload_load_scripts(Workload *workload, const char *name, const List *choices, Error *err)
 {
     *workload = (Workload){.name = str_copy(name), .digest = DIGEST_START};
+    size_t rated = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < choices->count; i++) {
-        char *path = NULL;
-        int64_t weight = 0;
-        ok = config_split_script(choices->items[i], &path, &weight, err) &&
-             add_script(workload, path, weight, err);
-        free(path);
+        ScriptChoice script;
+        ok = config_split_script(choices->items[i], &script, err) &&
+             add_script(workload, script.path, script.weight, err);
+        if (script.rate > 0) {
+            *MEM_PUSH(workload->rates, rated) = script.rate;
+            workload->digest = digest_string(workload->digest, "/s");
+        }
+        free(script.path);
     }
-    return ok;
+    return ok && (rated == 0 || rated == choices->count ||
+                  FAIL_HINT(err, ERROR_INPUT, "Write FILE@TPS/s for each.",
+                            "some scripts have a rate and others have none"));
 }
 
 void workload_free(Workload *workload)
@@ -93,6 +99,7 @@ void workload_free(Workload *workload)
         free((char *)workload->scripts[i].text);
     }
     free(workload->scripts);
+    free(workload->rates);
     free(workload->name);
     pairs_free(&workload->directives);
     *workload = (Workload){0};

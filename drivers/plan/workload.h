@@ -4,11 +4,15 @@
 
 #include "lang/program.h"
 
+/* The folder under schemas/ with the tables of `pgbench -i`. */
+#define WORKLOAD_PGBENCH_TABLE "pgbench"
+
 typedef struct {
     char *name;
     const char *build;     /* whose own scripts these are, or NULL */
     ScriptSource *scripts; /* whose strings it owns */
     size_t script_count;
+    double *rates;      /* for each script, a second; NULL unless they have their own */
     size_t main_script; /* the heaviest, which evidence is gathered from */
     bool shipped;
     uint64_t digest;
@@ -17,7 +21,7 @@ typedef struct {
 
 /* `choice` is a name from scripts/ or a path. Free the workload after a failure too. */
 MUST_CHECK bool workload_load(Workload *workload, const char *name, const char *choice, Error *err);
-/* From --script's FILE[@WEIGHT] values. */
+/* From --script's values. */
 MUST_CHECK bool workload_load_scripts(Workload *workload, const char *name, const List *choices,
                                       Error *err);
 void workload_free(Workload *workload);

@@ -188,7 +188,8 @@ static void add_statements(Facts *facts, const Plan *plan, const Workload *workl
     while (arm->workload != workload)
         arm++;
     Error ignored; /* the plan has made this program once already */
-    Program *program = arm_program(arm, 0, config_uses_pgbench(plan->config), &ignored);
+    Program *program =
+        arm_program(arm, (FoundSizes){0}, config_uses_pgbench(plan->config), &ignored);
     char *label = workload_label(workload);
     for (size_t i = 0; program != NULL && i < program_statement_count(program); i++)
         facts_set(facts, "statement", label, number_int((int64_t)i + 1).text,

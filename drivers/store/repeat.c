@@ -64,13 +64,13 @@ static char *setup_name(const Plan *plan, const DatasetSpec *spec)
                      "sql");
 }
 
-void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, int32_t parts, int32_t threads,
+void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, FoundSizes found, int32_t threads,
                                 List *argv)
 {
     const Cell *cell = arm->cell;
     list_add_each(argv, "-n", "-r", "-M", cell->protocol, "-c", number_int(cell->clients).text,
                   "-j", number_int(threads).text, NULL);
-    Pairs variables = arm_variables(arm, parts);
+    Pairs variables = arm_variables(arm, found);
     for (size_t i = 0; i < variables.count; i++) {
         list_add(argv, "-D");
         list_add_owned(argv,
@@ -109,9 +109,10 @@ static char *scrubbed(Text *text)
 }
 
 /* `build` is NULL when the command serves every build. */
-static void add_command(const Plan *plan, const Arm *arm, const Cell *cell, const char *build,
+static void add_command(const Plan *plan, const Arm *arm, FoundSizes found, const char *build,
                         Text *script)
 {
+    const Cell *cell = arm->cell;
     const Cpus cpus = placement_cpus(plan->config);
     Error ignored;
     Placement placement;
@@ -121,7 +122,7 @@ static void add_command(const Plan *plan, const Arm *arm, const Cell *cell, cons
     list_add(&argv, "cell");
     list_add_owned(&argv, setup_name(plan, arm->spec));
     list_add_each(&argv, "pgbench", "-T", number_int((int64_t)ceil(plan->config->time)).text, NULL);
-    repeat_add_pgbench_options(plan, arm, cell->parts, placement.threads, &argv);
+    repeat_add_pgbench_options(plan, arm, found, placement.threads, &argv);
     char *command = list_shell_command(&argv);
     if (build != NULL) {
         text_add(script, "[ \"$build\" != ");
@@ -141,7 +142,7 @@ static bool builds_run_the_same(const Plan *plan, const Arm *arms)
     return same;
 }
 
-static char *commands_for(const Plan *plan, const Cell *cells)
+static char *commands_for(const Plan *plan, const FoundSizes *found)
 {
     Text script = {0};
     text_add(&script, script_head);
@@ -153,7 +154,10 @@ static char *commands_for(const Plan *plan, const Cell *cells)
             text_add(&script,
                      "\nbuild=${1:?the builds run different SQL, so give the name of one}\n");
         asked = asked || !same;
-        char *title = cell_describe(&cells[i]);
+        const FoundSizes *sizes = &found[i * plan->builds.count];
+        Cell cell = *arms->cell;
+        cell.parts = sizes->parts;
+        char *title = cell_describe(&cell);
         text_add(&script, "\nprintf '%s\\n' ");
         text_add_shell_word(&script, title);
         text_add_char(&script, '\n');
@@ -163,7 +167,7 @@ static char *commands_for(const Plan *plan, const Cell *cells)
                 &script,
                 "printf 'Give the server the settings above, then press Enter. '\nread -r _\n");
         for (size_t b = 0; b < (same ? 1 : plan->builds.count); b++)
-            add_command(plan, &arms[b], &cells[i], same ? NULL : arms[b].build->name, &script);
+            add_command(plan, &arms[b], sizes[b], same ? NULL : arms[b].build->name, &script);
     }
     return scrubbed(&script);
 }
@@ -179,13 +183,13 @@ static char *settings_of(const Pairs *settings)
     return scrubbed(&conf);
 }
 
-bool repeat_save(const Plan *plan, const Cell *cells, const Pairs *settings, const char *run_folder,
-                 Error *err)
+bool repeat_save(const Plan *plan, const FoundSizes *found, const Pairs *settings,
+                 const char *run_folder, Error *err)
 {
     const Arms *arms = &plan->arms;
     char *folder = path_join(run_folder, "repeat");
     bool ok = file_make_folders(folder, err) &&
-              save(folder, str_copy("run.sh"), commands_for(plan, cells), S_IXUSR, err);
+              save(folder, str_copy("run.sh"), commands_for(plan, found), S_IXUSR, err);
     for (size_t i = 0; ok && i < arms->spec_count; i++)
         ok = save(folder, setup_name(plan, arms->specs[i]), dataset_spec_as_psql(arms->specs[i]), 0,
                   err);

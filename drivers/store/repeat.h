@@ -4,12 +4,11 @@
 
 #include "plan/plan.h"
 
-/* `cells` are the plan's, with their partition counts known. `settings` has an item for each build.
- */
-MUST_CHECK bool repeat_save(const Plan *plan, const Cell *cells, const Pairs *settings,
+/* `found` has an item for each of the plan's arms, and `settings` for each build. */
+MUST_CHECK bool repeat_save(const Plan *plan, const FoundSizes *found, const Pairs *settings,
                             const char *run_folder, Error *err);
 /* Adds pgbench's options for an arm, but for its time, with the scripts as they are in repeat/. */
-void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, int32_t parts, int32_t threads,
+void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, FoundSizes found, int32_t threads,
                                 List *argv);
 /* The caller's copy of any name, made fit for a file's. */
 char *repeat_file_stem(const char *name);

@@ -1,0 +1,23 @@
+/* An action: a psql file that runs beside the load, such as the DROP of an old partition. */
+#ifndef PARTBENCH_PLAN_ACTION_H
+#define PARTBENCH_PLAN_ACTION_H
+
+#include <stdint.h>
+
+#include "base/list.h"
+
+/* The variable that names an arm's action, and so the axis of several. */
+#define ACTION_VARIABLE "during"
+
+typedef struct {
+    char *path;
+    char *name; /* the file's stem */
+    char *text;
+    int32_t since; /* the first release that has it, from "--# since: 14"; or 0 */
+} Action;
+
+/* Free it after a failure too. */
+MUST_CHECK bool action_load(Action *action, const char *path, Error *err);
+void action_free(Action *action);
+
+#endif
