@@ -177,7 +177,7 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
 static bool run_to_commit(const Probe *probe, PlanSeen *plans, Error *err)
 {
     PGconn *conn = client_connection(probe->client);
-    ScriptState *script_state = client_machine(probe->client);
+    ScriptState *script_state = client_script_state(probe->client);
     script_state_begin(script_state, probe->script);
     bool ok = conn_execute(conn, "BEGIN", probe->timeout, err);
     for (Step step;
@@ -212,7 +212,7 @@ static bool roll_back(const Probe *probe, bool ok, Error *err)
  */
 static bool warm_up(const Probe *probe, Error *err)
 {
-    Rng *rng = script_state_rng(client_machine(probe->client));
+    Rng *rng = script_state_rng(client_script_state(probe->client));
     const Rng before = *rng;
     const bool ok = roll_back(probe, run_to_commit(probe, NULL, err), err);
     *rng = before;

@@ -51,65 +51,65 @@ ScriptState *script_state_new(const Program *program, const ScriptSeed *seed)
         if (program->slots[slot].define != NULL)
             variable_set_text(&variables[slot], program->slots[slot].define);
     }
-    ScriptState *machine = mem_alloc(1, sizeof *machine);
-    machine->program = program;
-    machine->scope = (Scope){
+    ScriptState *state = mem_alloc(1, sizeof *state);
+    state->program = program;
+    state->scope = (Scope){
         .nodes = program->nodes,
         .names = &program->names,
         .variables = variables,
         .rng = rng_seeded(seed->rng_seed),
     };
-    machine->overrides = mem_alloc(program->slot_count, sizeof *machine->overrides);
-    script_state_begin(machine, 0);
-    return machine;
+    state->overrides = mem_alloc(program->slot_count, sizeof *state->overrides);
+    script_state_begin(state, 0);
+    return state;
 }
 
-void script_state_free(ScriptState *machine)
+void script_state_free(ScriptState *state)
 {
-    if (machine == NULL)
+    if (state == NULL)
         return;
-    for (size_t slot = 0; slot < machine->program->slot_count; slot++)
-        variable_free(&machine->scope.variables[slot]);
-    free(machine->scope.variables);
-    free(machine->overrides);
-    text_free(&machine->room);
-    text_free(&machine->name);
-    free(machine);
+    for (size_t slot = 0; slot < state->program->slot_count; slot++)
+        variable_free(&state->scope.variables[slot]);
+    free(state->scope.variables);
+    free(state->overrides);
+    text_free(&state->room);
+    text_free(&state->name);
+    free(state);
 }
 
-void script_state_begin(ScriptState *machine, size_t script)
+void script_state_begin(ScriptState *state, size_t script)
 {
-    machine->scope.script = script;
-    machine->code = machine->program->scripts[script].code;
-    machine->next = 0;
-    machine->in_pipeline = false;
-    machine->transaction++;
+    state->scope.script = script;
+    state->code = state->program->scripts[script].code;
+    state->next = 0;
+    state->in_pipeline = false;
+    state->transaction++;
 }
 
-void script_state_override(ScriptState *machine, int32_t slot, int64_t value)
+void script_state_override(ScriptState *state, int32_t slot, int64_t value)
 {
     if (slot >= 0)
-        machine->overrides[slot] = (Override){machine->transaction, value};
+        state->overrides[slot] = (Override){state->transaction, value};
 }
 
-static bool run_set(ScriptState *machine, const Instruction *instruction, Error *err)
+static bool run_set(ScriptState *state, const Instruction *instruction, Error *err)
 {
     Value value;
     /* Evaluated even when overridden, so that later draws stay as they would have been. */
-    if (!expr_evaluate(&machine->scope, instruction->root, &value, err))
+    if (!expr_evaluate(&state->scope, instruction->root, &value, err))
         return false;
-    const Override *override = &machine->overrides[instruction->slot];
-    if (override->transaction == machine->transaction)
+    const Override *override = &state->overrides[instruction->slot];
+    if (override->transaction == state->transaction)
         value = value_int(override->value);
-    variable_set(&machine->scope.variables[instruction->slot], value);
+    variable_set(&state->scope.variables[instruction->slot], value);
     return true;
 }
 
-static bool choose_branch(ScriptState *machine, Error *err)
+static bool choose_branch(ScriptState *state, Error *err)
 {
-    Scope *scope = &machine->scope;
+    Scope *scope = &state->scope;
     for (;;) {
-        const Instruction *branch = &machine->code[scope->command];
+        const Instruction *branch = &state->code[scope->command];
         Value condition = value_boolean(true);
         if ((branch->action == DO_IF || branch->action == DO_ELIF) &&
             !expr_evaluate(scope, branch->root, &condition, err))
@@ -118,19 +118,19 @@ static bool choose_branch(ScriptState *machine, Error *err)
             break;
         scope->command = branch->otherwise;
     }
-    machine->next = scope->command + 1;
+    state->next = scope->command + 1;
     return true;
 }
 
 /* As in pgbench, only the whole number that starts a variable's text counts. */
-static bool sleep_length(ScriptState *machine, const Instruction *instruction, int64_t *length,
+static bool sleep_length(ScriptState *state, const Instruction *instruction, int64_t *length,
                          Error *err)
 {
     *length = instruction->unit_ns;
     if (instruction->slot < 0)
         return true;
-    const char *name = machine->program->names.list.items[instruction->slot];
-    Variable *variable = &machine->scope.variables[instruction->slot];
+    const char *name = state->program->names.list.items[instruction->slot];
+    Variable *variable = &state->scope.variables[instruction->slot];
     const char *text = variable_text(variable);
     if (text == NULL)
         return variable_resolve(variable, name, err);
@@ -141,38 +141,38 @@ static bool sleep_length(ScriptState *machine, const Instruction *instruction, i
     return true;
 }
 
-static void prepare_sql(ScriptState *machine, size_t index, Step *step)
+static void prepare_sql(ScriptState *state, size_t index, Step *step)
 {
-    const Query *query = &machine->program->queries[index];
-    *step = (Step){STEP_SQL, index, query->numbered, .params = machine->params};
+    const Query *query = &state->program->queries[index];
+    *step = (Step){STEP_SQL, index, query->numbered, .params = state->params};
     if (query->numbered == NULL)
-        step->sql = query_paste(query, machine->scope.variables, &machine->room);
+        step->sql = query_paste(query, state->scope.variables, &state->room);
     else
-        query_bind(query, machine->scope.variables, machine->params);
+        query_bind(query, state->scope.variables, state->params);
 }
 
 /* For the instructions that the caller has a part in. */
-static bool hand_over(ScriptState *machine, const Instruction *instruction, Step *step, Error *err)
+static bool hand_over(ScriptState *state, const Instruction *instruction, Step *step, Error *err)
 {
-    const char *objection = pipeline_objection(machine->program, instruction, machine->in_pipeline);
+    const char *objection = pipeline_objection(state->program, instruction, state->in_pipeline);
     if (objection != NULL)
         return FAIL(err, ERROR_INPUT, "%s", objection);
     switch (instruction->action) {
     case DO_SQL:
-        prepare_sql(machine, instruction->query, step);
+        prepare_sql(state, instruction->query, step);
         return true;
     case DO_SLEEP:
         *step = (Step){.kind = STEP_SLEEP};
-        return sleep_length(machine, instruction, &step->sleep_ns, err);
+        return sleep_length(state, instruction, &step->sleep_ns, err);
     case DO_PIPELINE_START:
-        machine->in_pipeline = true;
+        state->in_pipeline = true;
         *step = (Step){.kind = STEP_PIPELINE_START};
         return true;
     case DO_PIPELINE_SYNC:
         *step = (Step){.kind = STEP_PIPELINE_SYNC};
         return true;
     case DO_PIPELINE_END:
-        machine->in_pipeline = false;
+        state->in_pipeline = false;
         *step = (Step){.kind = STEP_PIPELINE_END};
         return true;
     case DO_SHELL:
@@ -184,63 +184,63 @@ static bool hand_over(ScriptState *machine, const Instruction *instruction, Step
     }
 }
 
-static bool run(ScriptState *machine, Step *step, Error *err)
+static bool run(ScriptState *state, Step *step, Error *err)
 {
     for (;;) {
-        const Instruction *instruction = &machine->code[machine->next];
-        machine->scope.command = machine->next;
+        const Instruction *instruction = &state->code[state->next];
+        state->scope.command = state->next;
         if (instruction->action != DO_FINISH)
-            machine->next++;
+            state->next++;
         switch (instruction->action) {
         case DO_SET:
-            if (!run_set(machine, instruction, err))
+            if (!run_set(state, instruction, err))
                 return false;
             break;
         case DO_IF:
-            if (!choose_branch(machine, err))
+            if (!choose_branch(state, err))
                 return false;
             break;
         case DO_ELIF:
         case DO_ELSE: /* reached only from the end of the branch that was taken */
-            machine->next = instruction->end + 1;
+            state->next = instruction->end + 1;
             break;
         case DO_ENDIF:
             break;
         default:
-            return hand_over(machine, instruction, step, err);
+            return hand_over(state, instruction, step, err);
         }
     }
 }
 
-bool script_state_step(ScriptState *machine, Step *step, Error *err)
+bool script_state_step(ScriptState *state, Step *step, Error *err)
 {
-    if (run(machine, step, err))
+    if (run(state, step, err))
         return true;
-    error_context(err, "%s:%d", machine->program->scripts[machine->scope.script].name,
-                  machine->code[machine->scope.command].line);
+    error_context(err, "%s:%d", state->program->scripts[state->scope.script].name,
+                  state->code[state->scope.command].line);
     return false;
 }
 
-bool script_state_store(ScriptState *machine, size_t statement, const char *column,
-                        const char *value, Error *err)
+bool script_state_store(ScriptState *state, size_t statement, const char *column, const char *value,
+                        Error *err)
 {
-    const Query *query = &machine->program->queries[statement];
-    text_clear(&machine->name);
-    text_add(&machine->name, query->prefix != NULL ? query->prefix : "");
-    text_add(&machine->name, column);
-    const char *name = text_string(&machine->name);
+    const Query *query = &state->program->queries[statement];
+    text_clear(&state->name);
+    text_add(&state->name, query->prefix != NULL ? query->prefix : "");
+    text_add(&state->name, column);
+    const char *name = text_string(&state->name);
     if (!name_is_valid(name))
         return FAIL_HINT(err, ERROR_INPUT, "Name the column with AS.",
                          "%s:%d: \"%s\" cannot name a variable", query->statement.file,
                          query->statement.line, name);
     /* A name without a slot is one that no script reads. */
-    const int32_t slot = names_find(&machine->program->names, name, machine->name.length);
+    const int32_t slot = names_find(&state->program->names, name, state->name.length);
     if (slot >= 0)
-        variable_set_text(&machine->scope.variables[slot], value != NULL ? value : "");
+        variable_set_text(&state->scope.variables[slot], value != NULL ? value : "");
     return true;
 }
 
-Rng *script_state_rng(ScriptState *machine)
+Rng *script_state_rng(ScriptState *state)
 {
-    return &machine->scope.rng;
+    return &state->scope.rng;
 }

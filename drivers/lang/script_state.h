@@ -17,7 +17,7 @@ typedef enum {
     STEP_DONE, /* the script has ended, which is one transaction */
 } StepKind;
 
-/* Its pointers are valid until the next call on the machine. */
+/* Its pointers are valid until the next call on the ScriptState. */
 typedef struct {
     StepKind kind;
     size_t statement;          /* STEP_SQL: for program_statement() */
@@ -43,19 +43,19 @@ void script_state_seeds(uint64_t seed, int32_t clients, ScriptSeed *seeds);
 typedef struct ScriptState ScriptState;
 
 ScriptState *script_state_new(const Program *program, const ScriptSeed *seed);
-void script_state_free(ScriptState *machine);
+void script_state_free(ScriptState *state);
 
 /* Goes to the start of a script, dropping what is left of the last one. */
-void script_state_begin(ScriptState *machine, size_t script);
+void script_state_begin(ScriptState *state, size_t script);
 /* An error, such as a division by zero, is an ERROR_INPUT that starts with "FILE:LINE: ". */
-MUST_CHECK bool script_state_step(ScriptState *machine, Step *step, Error *err);
+MUST_CHECK bool script_state_step(ScriptState *state, Step *step, Error *err);
 /* Stores one column for the \gset or \aset of `statement`, under its prefix. */
-MUST_CHECK bool script_state_store(ScriptState *machine, size_t statement, const char *column,
+MUST_CHECK bool script_state_store(ScriptState *state, size_t statement, const char *column,
                                    const char *value, Error *err);
 /* Its generator, which a caller may put back in order to draw the same numbers again. */
-Rng *script_state_rng(ScriptState *machine);
+Rng *script_state_rng(ScriptState *state);
 /* Until the next script_state_begin(), each \set of that slot gives `value`. Warm-up steers keys
  * so. */
-void script_state_override(ScriptState *machine, int32_t slot, int64_t value);
+void script_state_override(ScriptState *state, int32_t slot, int64_t value);
 
 #endif

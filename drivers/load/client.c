@@ -96,7 +96,7 @@ PGconn *client_connection(const Client *client)
     return client->conn;
 }
 
-ScriptState *client_machine(const Client *client)
+ScriptState *client_script_state(const Client *client)
 {
     return client->script_state;
 }

@@ -56,7 +56,7 @@ Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed,
 void client_free(Client *client);
 
 PGconn *client_connection(const Client *client);
-ScriptState *client_machine(const Client *client);
+ScriptState *client_script_state(const Client *client);
 ClientActivity *client_activity(Client *client);
 bool client_has_prepared(const Client *client, size_t statement);
 Label client_prepared_name(size_t statement);

@@ -14,6 +14,13 @@ typedef struct {
     uint64_t seed;   /* as pgbench's --random-seed */
     bool rows_required;
     int64_t timeout; /* ns, for a connection or a transaction */
+    /*
+     * As pgbench -C: each transaction opens a connection, inside its own time. Between phases a
+     * client then has none, until client_connect().
+     */
+    bool connect_each;
+    int64_t max_tries;      /* after a deadlock or a serialization failure; 0 or 1 for no retry */
+    bool continue_on_error; /* any other SQL error fails only its transaction */
 } ClientSetOptions;
 
 typedef struct ClientSet ClientSet;

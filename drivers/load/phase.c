@@ -8,10 +8,14 @@ void phase_totals_add_thread(PhaseTotals *into, const PhaseTotals *from)
     into->transactions += from->transactions;
     into->deadlocks += from->deadlocks;
     into->serialization_failures += from->serialization_failures;
+    into->other_failures += from->other_failures;
+    into->retried += from->retried;
+    into->retries += from->retries;
     into->busy += from->busy;
     into->succeeded += from->succeeded;
     into->ended += from->ended;
     into->skipped += from->skipped;
+    into->unstarted += from->unstarted;
     into->late += from->late;
     into->lag += from->lag;
     into->lag_max = number_max(into->lag_max, from->lag_max);

@@ -2,6 +2,7 @@
 #ifndef PARTBENCH_LOAD_PHASE_H
 #define PARTBENCH_LOAD_PHASE_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,6 +23,28 @@ typedef enum {
     PHASE_PLAIN,
 } PhaseKind;
 
+typedef enum {
+    TRANSACTION_SUCCEEDED,
+    TRANSACTION_DEADLOCK,
+    TRANSACTION_SERIALIZATION_FAILURE,
+    TRANSACTION_OTHER_FAILURE,
+    TRANSACTION_SKIPPED, /* already past the latency limit when a client was free for it */
+} TransactionResult;
+
+/* Times are those of clock_now(). Without a rate, `scheduled` is `started`. */
+typedef struct {
+    int32_t thread;
+    int32_t client;
+    size_t script;
+    int64_t scheduled;
+    int64_t started; /* the first try, before any connecting; `ended` if it was skipped */
+    int64_t ended;
+    int64_t retries;
+    TransactionResult result;
+} TransactionEnd;
+
+typedef void TransactionObserver(void *context, const TransactionEnd *end);
+
 typedef struct {
     PhaseKind kind;
     int64_t lead;   /* ns; 0 opens the timing at once */
@@ -33,19 +56,39 @@ typedef struct {
     const int64_t *keys;
     size_t key_count;
     int32_t key_slot;
-    /* A plain run may follow a Poisson schedule, and count or skip what is late. */
+    /*
+     * A plain run may follow a Poisson schedule, and count or skip what is late. Latency then
+     * counts from the scheduled start. A backlog that is left when the phase ends is still run, for
+     * up to `overtime`. What is not begun by then is counted as `unstarted`, and has no latency.
+     */
     double rate; /* for all clients together; 0 for none */
+    /*
+     * In place of `rate`, one for each script, or NULL. Each script has a schedule and clients of
+     * its own: of n scripts, client i runs script i % n. Those of a script at 0 run it without
+     * pause.
+     */
+    const double *script_rates;
+    int64_t overtime; /* ns; 0 stops on time, as pgbench does */
     int64_t latency_limit;
+    /* While this is true, a plain run goes on past `length`. May be NULL. */
+    const atomic_bool *held_open;
+    /* Told of each transaction of a plain run as it ends, by all threads at once. May be NULL. */
+    TransactionObserver *observer;
+    void *observer_context;
 } Phase;
 
 typedef struct {
     int64_t transactions; /* timed and successful */
     int64_t deadlocks;    /* timed */
     int64_t serialization_failures;
+    int64_t other_failures;
+    int64_t retried; /* timed transactions that took more than one try */
+    int64_t retries;
     int64_t busy;      /* ns in timed transactions, failed ones too, summed over the clients */
     int64_t succeeded; /* timed or not */
     int64_t ended;     /* timed or not, successful or not */
     int64_t skipped;
+    int64_t unstarted; /* scheduled inside the phase, and never begun */
     int64_t late;
     int64_t lag; /* ns from scheduled to real starts, summed */
     int64_t lag_max;

@@ -141,7 +141,7 @@ static void begin_transaction(ThreadState *thread, Client *client, ClientActivit
     counts.latencies = activity->timed ? counts.latencies : NULL;
     client_begin(client, script, &counts);
     if (phase->key_count > 0)
-        script_state_override(client_machine(client), phase->key_slot,
+        script_state_override(client_script_state(client), phase->key_slot,
                               phase->keys[activity->next_key++ % phase->key_count]);
     activity->started++;
     thread->totals->lag += now - activity->began;

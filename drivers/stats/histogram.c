@@ -34,6 +34,8 @@ void histogram_add(Histogram *histogram, int64_t duration)
         duration = 0;
     histogram->count++;
     histogram->sum = capped_sum(histogram->sum, duration);
+    if (duration > histogram->max)
+        histogram->max = duration;
     histogram->buckets[bucket_of(duration)]++;
 }
 
@@ -41,8 +43,15 @@ void histogram_merge(Histogram *into, const Histogram *from)
 {
     into->count = capped_sum(into->count, from->count);
     into->sum = capped_sum(into->sum, from->sum);
+    if (from->max > into->max)
+        into->max = from->max;
     for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
         into->buckets[i] = capped_sum(into->buckets[i], from->buckets[i]);
+}
+
+int64_t histogram_max(const Histogram *histogram)
+{
+    return histogram->max;
 }
 
 double histogram_mean_ms(const Histogram *histogram)

@@ -18,12 +18,15 @@
 typedef struct {
     int64_t count;
     int64_t sum; /* exact */
+    int64_t max;
     int64_t buckets[HISTOGRAM_BUCKETS];
 } Histogram;
 
 /* A negative duration counts as 0. */
 void histogram_add(Histogram *histogram, int64_t duration);
 void histogram_merge(Histogram *into, const Histogram *from);
+/* Exact, in nanoseconds, or 0 when empty. The encoding does not hold it. */
+int64_t histogram_max(const Histogram *histogram);
 /* Both give milliseconds, or NAN when there is nothing to tell from. `share` is in 0..1. */
 double histogram_mean_ms(const Histogram *histogram);
 double histogram_percentile_ms(const Histogram *histogram, double share);

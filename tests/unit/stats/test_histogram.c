@@ -31,6 +31,8 @@ static void test_percentiles_take_the_nearest_rank(void **state)
     assert_near(histogram_percentile_ms(&low, 0.51), 1, 1.0 / 64);
     assert_near(histogram_percentile_ms(&low, 1), 50, 50.0 / 64);
     assert_near(histogram_mean_ms(&low), 12.75001275, 1e-9);
+    histogram_add(&low, 7);
+    assert_int_equal(histogram_max(&low), 50000000);
 }
 
 static void test_extremes_land_in_the_end_buckets(void **state)
@@ -56,6 +58,7 @@ static void test_the_encoding_is_fixed_and_reads_back(void **state)
     assert_string_equal(text_string(&text), "n=2 sum=1000063 63=1 509=1");
     Histogram copy = {0};
     assert_true(histogram_decode(&copy, text_string(&text)));
+    histogram.max = 0; /* a sample keeps it in a column of its own */
     assert_memory_equal(&copy, &histogram, sizeof copy);
     text_free(&text);
 }
