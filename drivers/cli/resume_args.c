@@ -1,7 +1,10 @@
 #include "cli/resume_args.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -47,6 +50,23 @@ static char *resume_args_path(const char *folder)
     return path;
 }
 
+/* False only if another process has the lock. A file system may have no locks at all. */
+static bool keep_locked(const char *path)
+{
+    static int lock = -1;
+    if (lock >= 0)
+        close(lock);
+    lock = open(path, O_RDONLY | O_CLOEXEC);
+    return lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+static bool claim(const char *path, const char *folder, Error *err)
+{
+    return keep_locked(path) ||
+           FAIL_HINT(err, ERROR_INPUT, "Wait for it to end, or use another folder.",
+                     "another partbench is writing to \"%s\"", folder);
+}
+
 bool resume_args_save(const char *folder, const List *arguments, Error *err)
 {
     Text content = {0};
@@ -57,8 +77,10 @@ bool resume_args_save(const char *folder, const List *arguments, Error *err)
     }
     char *root = cache_root();
     char *path = resume_args_path(folder);
-    const bool ok = file_make_folders(root, err) &&
-                    file_write(path, text_string(&content), content.length, err);
+    /* Writing replaces the file, so the new one is locked again. */
+    const bool ok = file_make_folders(root, err) && claim(path, folder, err) &&
+                    file_write(path, text_string(&content), content.length, err) &&
+                    claim(path, folder, err);
     if (!ok && err->hint[0] == '\0')
         error_hint(err, "PARTBENCH_CACHE moves the cache.");
     free(path);
