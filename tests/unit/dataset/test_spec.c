@@ -10,7 +10,8 @@ static DatasetSpec *setup_of(const char *content, const char *value)
     Pairs variables = {0};
     pairs_set(&variables, "v", value);
     sandbox_write("setup.sql", content);
-    DatasetSpec *spec = dataset_spec_from_setup("setup.sql", 4, &variables, &err);
+    const List paths = {.items = (char *[]){"setup.sql"}, .count = 1};
+    DatasetSpec *spec = dataset_spec_from_setups(&paths, 4, &variables, &err);
     pairs_free(&variables);
     return spec;
 }

@@ -16,17 +16,17 @@ static bool make(BuildChoices *chosen, const char *builds, const char *sets)
     return ok;
 }
 
-static void assert_lineup(const char *builds, const char *sets, const char *expected)
+static void assert_builds(const char *builds, const char *sets, const char *expected)
 {
     BuildChoices chosen;
     Text text = {0};
     assert_true(make(&chosen, builds, sets));
     for (size_t i = 0; i < chosen.count; i++) {
-        const BuildChoice *entrant = &chosen.items[i];
-        text_addf(&text, "[%s %s", entrant->name, entrant->spec ? entrant->spec : "(none)");
-        for (size_t s = 0; s < entrant->settings.count; s++)
-            text_addf(&text, " %s=%s", entrant->settings.items[s].name,
-                      entrant->settings.items[s].value);
+        const BuildChoice *build = &chosen.items[i];
+        text_addf(&text, "[%s %s", build->name, build->spec ? build->spec : "(none)");
+        for (size_t s = 0; s < build->settings.count; s++)
+            text_addf(&text, " %s=%s", build->settings.items[s].name,
+                      build->settings.items[s].value);
         text_add(&text, "]");
     }
     assert_string_equal(text_string(&text), expected);
@@ -45,31 +45,31 @@ static void assert_refused(const char *builds, const char *sets, const char *par
 static void builds_without_names_are_named_by_their_place(void **state)
 {
     (void)state;
-    assert_lineup("", "", "[postgres (none)]");
-    assert_lineup("/a|/b|/c", "", "[master /a][patched /b][build3 /c]");
-    assert_lineup("old=/a|/b", "", "[old /a][patched /b]");
+    assert_builds("", "", "[postgres (none)]");
+    assert_builds("/a|/b|/c", "", "[master /a][patched /b][build3 /c]");
+    assert_builds("old=/a|/b", "", "[old /a][patched /b]");
 }
 
 static void a_setting_for_one_build_wins_in_either_order(void **state)
 {
     (void)state;
-    assert_lineup("a=/x|b=/x", "jit=on|b:jit=off", "[a /x jit=on][b /x jit=off]");
-    assert_lineup("a=/x|b=/x", "b:jit=off|jit=on", "[a /x jit=on][b /x jit=off]");
-    assert_lineup("a=/x", "jit=on|jit=off", "[a /x jit=off]");
+    assert_builds("a=/x|b=/x", "jit=on|b:jit=off", "[a /x jit=on][b /x jit=off]");
+    assert_builds("a=/x|b=/x", "b:jit=off|jit=on", "[a /x jit=on][b /x jit=off]");
+    assert_builds("a=/x", "jit=on|jit=off", "[a /x jit=off]");
 }
 
 static void the_longest_name_owns_a_setting(void **state)
 {
     (void)state;
-    assert_lineup("v=/x|v:2=/y", "v:2:jit=off", "[v /x][v:2 /y jit=off]");
+    assert_builds("v=/x|v:2=/y", "v:2:jit=off", "[v /x][v:2 /y jit=off]");
 }
 
 static void settings_read_as_in_a_configuration_file(void **state)
 {
     (void)state;
-    assert_lineup("a=/x", " Work_Mem = 4MB ", "[a /x work_mem=4MB]");
-    assert_lineup("a=/x", "my.text='it''s a:b=c'", "[a /x my.text=it's a:b=c]");
-    assert_lineup("a=/x", "search_path=", "[a /x search_path=]");
+    assert_builds("a=/x", " Work_Mem = 4MB ", "[a /x work_mem=4MB]");
+    assert_builds("a=/x", "my.text='it''s a:b=c'", "[a /x my.text=it's a:b=c]");
+    assert_builds("a=/x", "search_path=", "[a /x search_path=]");
 }
 
 static void mistakes_are_named(void **state)

@@ -6,12 +6,11 @@ static Error err;
 
 static void assert_script(const char *choice, const char *expected_path, int64_t expected_weight)
 {
-    char *path = NULL;
-    int64_t weight = -1;
-    assert_true(config_split_script(choice, &path, &weight, &err));
-    assert_string_equal(path, expected_path);
-    assert_int_equal(weight, expected_weight);
-    free(path);
+    ScriptChoice script;
+    assert_true(config_split_script(choice, &script, &err));
+    assert_string_equal(script.path, expected_path);
+    assert_int_equal(script.weight, expected_weight);
+    free(script.path);
 }
 
 static void a_weight_follows_the_last_at_sign_of_the_name(void **state)
@@ -29,11 +28,10 @@ static void a_bad_weight_is_refused(void **state)
     (void)state;
     static const char *const choices[] = {"a@", "a@-1", "a@1.5", "a@x", "a@2147483648"};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        char *path = NULL;
-        int64_t weight = 0;
-        assert_false(config_split_script(choices[i], &path, &weight, &err));
+        ScriptChoice script;
+        assert_false(config_split_script(choices[i], &script, &err));
         assert_refusal(&err, choices[i]);
-        free(path);
+        free(script.path);
     }
 }
 

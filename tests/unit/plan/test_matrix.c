@@ -25,23 +25,31 @@ static int finish(void **state)
     return 0;
 }
 
+static bool make(void)
+{
+    BuildChoices builds;
+    matrix_free(&matrix);
+    const bool ok =
+        build_choices_make(&builds, &config, &err) && matrix_make(&matrix, &config, &builds, &err);
+    build_choices_free(&builds);
+    return ok;
+}
+
 static void assert_made(size_t count)
 {
-    matrix_free(&matrix);
-    assert_true(matrix_make(&matrix, &config, &err));
+    assert_true(make());
     assert_int_equal(matrix.count, count);
 }
 
 static void assert_refused(const char *part)
 {
-    matrix_free(&matrix);
-    assert_false(matrix_make(&matrix, &config, &err));
+    assert_false(make());
     assert_refusal(&err, part);
 }
 
 static void assert_cell(size_t index, const char *expected)
 {
-    char *description = cell_describe(&matrix.cells[index].cell);
+    char *description = cell_describe(&matrix.cells[index]);
     assert_string_equal(description, expected);
     free(description);
 }
@@ -77,10 +85,10 @@ static void settings_are_axes(void **state)
     (void)state;
     choose(&config.varies, "JIT=on,off|work_mem=1MB 2MB, 3MB");
     assert_made(108);
-    assert_string_equal(matrix.cells[2].cell.settings, "jit=on; work_mem=1MB");
-    assert_string_equal(matrix.cells[3].cell.settings, "jit=on; work_mem=2MB");
-    assert_string_equal(pairs_get(&matrix.cells[9].settings, "jit"), "off");
-    assert_string_equal(pairs_get(&matrix.cells[9].settings, "work_mem"), "1MB");
+    assert_string_equal(matrix.cells[2].settings, "jit=on; work_mem=1MB");
+    assert_string_equal(matrix.cells[3].settings, "jit=on; work_mem=2MB");
+    assert_string_equal(pairs_get(&matrix.varied[9].settings, "jit"), "off");
+    assert_string_equal(pairs_get(&matrix.varied[9].settings, "work_mem"), "1MB");
 
     choose(&config.varies, "jit=on|Jit=off");
     assert_refused("names jit twice");
@@ -94,9 +102,9 @@ static void files_are_named_by_their_stems(void **state)
     choose(&config.workloads, "/some where/read.v2.sql|insert");
     choose(&config.scripts, "/x/insert.sql");
     assert_made(18);
-    assert_string_equal(matrix.cells[0].cell.workload, "read.v2");
+    assert_string_equal(matrix.cells[0].workload, "read.v2");
     assert_string_equal(pairs_get(&matrix.workloads, "read.v2"), "/some where/read.v2.sql");
-    assert_string_equal(matrix.cells[17].cell.workload, "insert-script");
+    assert_string_equal(matrix.cells[17].workload, "insert-script");
 
     choose(&config.workloads, "insert|/x/insert.sql");
     assert_refused("would both be called \"insert\"");
@@ -105,40 +113,15 @@ static void files_are_named_by_their_stems(void **state)
 static void a_setup_gives_one_size_and_needs_a_script(void **state)
 {
     (void)state;
-    config.setup = str_copy("setup.sql");
+    choose(&config.setups, "setup.sql");
     assert_refused("no script to run");
     choose(&config.scripts, "/x/read.sql@9|/x/write.sql");
     assert_made(1);
-    assert_string_equal(matrix.cells[0].cell.workload, "read+write");
-    assert_string_equal(matrix.cells[0].cell.scheme, "custom");
-    assert_true(matrix.cells[0].cell.parts == MATRIX_PARTS_UNKNOWN);
+    assert_string_equal(matrix.cells[0].workload, "read+write");
+    assert_string_equal(matrix.cells[0].scheme, "custom");
+    assert_true(matrix.cells[0].parts == CELL_PARTS_UNKNOWN);
     config.unlogged = true;
     assert_refused("do not go with --setup");
-}
-
-static void shards_are_dealt_in_turn_and_alike_on_every_host(void **state)
-{
-    (void)state;
-    static const char *const choices[] = {"1/4", "2/4", "3/4", "4/4"};
-    for (size_t host = 0; host < COUNT_OF(choices); host++) {
-        char dealt[19] = "";
-        str_assign(&config.shard, choices[host]);
-        assert_made(18);
-        assert_int_equal(matrix.shard, host + 1);
-        for (size_t i = 0; i < 18; i++)
-            dealt[i] = (char)('0' + matrix.cells[i].shard);
-        assert_string_equal(dealt, "123412341234123412");
-    }
-}
-
-static void a_bad_shard_is_refused(void **state)
-{
-    (void)state;
-    static const char *const choices[] = {"0/2", "3/2", "1", "1/0", "a/b", "1/2/3", "1/100001"};
-    for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        str_assign(&config.shard, choices[i]);
-        assert_refused(choices[i]);
-    }
 }
 
 static void a_matrix_too_large_to_count_is_refused(void **state)
@@ -155,12 +138,12 @@ static void only_a_cell_of_the_same_kind_can_be_larger(void **state)
     choose(&config.parts, "10|20");
     choose(&config.clients, "1|2");
     assert_made(24);
-    const MatrixCell *cells = matrix.cells;
-    assert_true(matrix_is_no_smaller(&cells[1].cell, &cells[1].cell));
-    assert_true(matrix_is_no_smaller(&cells[3].cell, &cells[0].cell));
-    assert_false(matrix_is_no_smaller(&cells[2].cell, &cells[1].cell));
-    assert_false(matrix_is_no_smaller(&cells[1].cell, &cells[2].cell));
-    assert_false(matrix_is_no_smaller(&cells[7].cell, &cells[0].cell));
+    const Cell *cells = matrix.cells;
+    assert_true(cell_is_no_smaller(&cells[1], &cells[1]));
+    assert_true(cell_is_no_smaller(&cells[3], &cells[0]));
+    assert_false(cell_is_no_smaller(&cells[2], &cells[1]));
+    assert_false(cell_is_no_smaller(&cells[1], &cells[2]));
+    assert_false(cell_is_no_smaller(&cells[7], &cells[0]));
 }
 
 int main(void)
@@ -171,8 +154,6 @@ int main(void)
         MATRIX_TEST(settings_are_axes),
         MATRIX_TEST(files_are_named_by_their_stems),
         MATRIX_TEST(a_setup_gives_one_size_and_needs_a_script),
-        MATRIX_TEST(shards_are_dealt_in_turn_and_alike_on_every_host),
-        MATRIX_TEST(a_bad_shard_is_refused),
         MATRIX_TEST(a_matrix_too_large_to_count_is_refused),
         MATRIX_TEST(only_a_cell_of_the_same_kind_can_be_larger),
     };

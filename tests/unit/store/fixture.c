@@ -57,8 +57,9 @@ bool fixture_add_round(Journal *journal, int32_t round, Error *err)
     histogram_add(&latencies.transaction, INT64_C(1000000) * round);
     histogram_add(&statements[1], 50);
     const Sample samples[] = {fixture_sample(round, 12000 + round), fixture_sample(round, 98765)};
-    const RoundEntry entries[] = {{"old", &samples[0], &latencies}, {"17.10", &samples[1], NULL}};
-    return journal_add_round(journal, &fixture_cells[0], entries, COUNT_OF(entries), err);
+    const RoundEntry entries[] = {{&fixture_cells[0], "old", &samples[0], &latencies},
+                                  {&fixture_cells[0], "17.10", &samples[1], NULL}};
+    return journal_add_round(journal, entries, COUNT_OF(entries), err);
 }
 
 void fixture_write(const char *folder)
@@ -83,8 +84,9 @@ void fixture_write(const char *folder)
     };
     const Cell *cell = &fixture_cells[0];
     Error err;
-    Journal *journal = journal_create(folder, &(Facts){manifest, COUNT_OF(manifest)}, fixture_cells,
-                                      (const int32_t[]){1, 2}, 2, &err);
+    const PlannedCell cells[] = {{&fixture_cells[0], 1, 1, NULL}, {&fixture_cells[1], 2, 2, NULL}};
+    Journal *journal = journal_create(folder, &(Facts){manifest, COUNT_OF(manifest)}, cells,
+                                      COUNT_OF(cells), &err);
     assert_non_null(journal);
     assert_true(fixture_add_round(journal, 2, &err) && fixture_add_round(journal, 1, &err));
     assert_true(
@@ -118,7 +120,7 @@ char *fixture_dump(const char *folder)
             text_addf(&csv.text, " %d %s %s %s\n", record->cells[i].shard,
                       status_name(result->status), result->message, result->log);
             for (size_t k = 0; k < result->sample_count; k++) {
-                sample_row_add(&csv, &result->samples[k], result->latencies);
+                sample_row_add(&csv, &result->samples[k], result->latencies, record->version);
                 csv_end_row(&csv);
             }
             dump_facts(&csv, &result->evidence);

@@ -113,7 +113,7 @@ static void test_only_one_writer_and_never_over_an_earlier_run(void **state)
     assert_true(journal_check_new(folder, &err) && journal_check_new(below, &err));
     assert_false(file_exists(below));
     fixture_write(folder);
-    assert_null(journal_create(folder, &(Facts){0}, NULL, NULL, 0, &err));
+    assert_null(journal_create(folder, &(Facts){0}, NULL, 0, &err));
     assert_holds(err.message, "holds an earlier run");
     assert_false(journal_check_new(under_file, &err));
     assert_holds(err.message, "is not a folder");
@@ -123,7 +123,7 @@ static void test_only_one_writer_and_never_over_an_earlier_run(void **state)
 
     const Sample empty = {.round = 3};
     assert_false(
-        journal_add_round(first, &fixture_cells[0], &(RoundEntry){"old", &empty, NULL}, 1, &err));
+        journal_add_round(first, &(RoundEntry){&fixture_cells[0], "old", &empty, NULL}, 1, &err));
     journal_close(first);
     free(below);
     free(under_file);

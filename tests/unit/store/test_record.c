@@ -17,8 +17,8 @@ static void test_a_run_reads_back(void **state)
     assert_ptr_equal(record_find(record, &fixture_cells[1]), &record->cells[1]);
     assert_int_equal(record->cells[1].shard, 2);
     assert_null(record->cells[1].results[0].latencies);
-    assert_true(record_cell_is_finished(record, &record->cells[0]));
-    assert_false(record_cell_is_finished(record, &record->cells[1]));
+    assert_true(record->cells[0].finished);
+    assert_false(record->cells[1].finished);
 
     const Result *old = &record->cells[0].results[0];
     const Sample *first = &old->samples[0];
@@ -96,7 +96,7 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
 {
     const char *folder = *state;
     static const char *const cases[][4] = {
-        {"manifest.csv", "version,1,1,end", "version,2,1,new,columns", "format version 2"},
+        {"manifest.csv", "version,2,1,end", "version,3,1,new,columns", "format version 3"},
         {"manifest.csv", "format_version", "format", "no format_version"},
         {"manifest.csv", "1073741824", "1.07E+09", "line 6: value is \"1.07E+09\""},
         {"manifest.csv", ",time,", ",seed,", "line 5: run seed is given twice"},
@@ -109,7 +109,7 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
         {"samples.csv", "12001,1.234", "12001,0", "line 4: seconds is \"0\""},
         {"samples.csv", "12001,1.234", "12001,1.23", "line 4: 12001 transactions in 1.23 seconds"},
         {"samples.csv", "12001,1.234", "12001,1234", "line 4: 12001 transactions in 1234 seconds"},
-        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 31 fields"},
+        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 34 fields"},
         {"samples.csv", "0.875", "#VALUE!", "line 2: server_cpu_seconds is \"#VALUE!\""},
         {"samples.csv", "8@634000us", "8@634", "line 2: trace is damaged"},
         {"samples.csv", "50=1", "50=2", "line 2: statement_latency is damaged"},
@@ -161,21 +161,22 @@ static void test_every_cell_of_a_large_matrix_is_found(void **state)
     const char *folder = *state;
     enum { CELLS = 3000 };
     Cell *cells = mem_alloc(CELLS, sizeof *cells);
-    int32_t shards[CELLS];
+    PlannedCell *planned = mem_alloc(CELLS, sizeof *planned);
     for (int32_t i = 0; i < CELLS; i++) {
         cells[i] = fixture_cells[0];
         cells[i].parts = i;
-        shards[i] = 1;
+        planned[i] = (PlannedCell){&cells[i], 1, i + 1, NULL};
     }
     Error err;
     const Facts manifest = {&(Fact){"build", "only", "version", "18"}, 1};
-    journal_close(journal_create(folder, &manifest, cells, shards, CELLS, &err));
+    journal_close(journal_create(folder, &manifest, planned, CELLS, &err));
     Record *record = record_read(folder, &err);
     assert_non_null(record);
     for (size_t i = 0; i < CELLS; i++)
         assert_ptr_equal(record_find(record, &cells[i]), &record->cells[i]);
     assert_null(record_find(record, &fixture_cells[1]));
     record_free(record);
+    free(planned);
     free(cells);
 }
 
