@@ -137,6 +137,25 @@ summary() {
     csv out/summary.csv "$@" | LC_ALL=C sort | paste -s -d , -
 }
 
+# Usage: ratios COLUMN,... [COLUMN=VALUE]... The same for out/ratios.csv.
+ratios() {
+    csv out/ratios.csv "$@" | LC_ALL=C sort | paste -s -d , -
+}
+
+# Usage: evidence KIND NAME [COLUMN=VALUE]... Prints the values of that fact, on one line.
+evidence() {
+    csv out/evidence.csv value "kind=$1" "name=$2" "${@:3}" | paste -s -d , -
+}
+
+# Skips the test unless each of those PostgreSQL releases can be had.
+needs_releases() {
+    local release
+    for release; do
+        "$BUILD/tools/resolve_build" "release:$release" >/dev/null 3>&- ||
+            skip "PostgreSQL $release is not to be had"
+    done
+}
+
 # Prints a statement that runs the given PL/pgSQL on the build "marked" only.
 on_marked() {
     echo "DO \$do\$ BEGIN IF current_setting('deadlock_timeout') = '7s' THEN $1; END IF; END \$do\$;"

@@ -144,6 +144,7 @@ SQL
     contains "$(<second/report.txt)" 'another partbench run'
     run -2 bench --resume out
     contains "$output" 'another partbench is writing'
+    lacks "$output" --resume
     touch marks/go
     bench_end 0
     same "$(summary status)" ok
@@ -181,4 +182,33 @@ SQL
     } >saved.csv
     mv saved.csv out/samples.csv
     same "$(env "${german[@]}" "$PARTBENCH" report out --no-plots)" "$original"
+}
+
+@test "rows cut off the end of samples.csv are noted, and no cell is ok without any" {
+    bench "${PAIR[@]}" --rounds 3
+    cp out/samples.csv saved.csv
+    head -n 5 saved.csv >out/samples.csv
+    run -0 "$PARTBENCH" report out --no-plots
+    contains "$(unfolded "$output")" 'samples.csv lacks some of the rounds of 2'
+
+    head -n 1 saved.csv >out/samples.csv
+    run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 5
+    contains "$(unfolded "$output")" 'samples.csv has no rows for 2'
+    same "$(summary status,tps)" 'unfinished ,unfinished '
+    bench --resume out
+    same "$(summary status,rounds)" 'ok 3,ok 3'
+}
+
+@test "a run whose folder is removed stops, and does not say that it is there" {
+    hold >hold.sql
+    bench_start --workload hold.sql,select --rounds 1
+    await_hold
+    rm -r out
+    touch marks/go
+    bench_end 4
+    contains "$(<err)" 'was removed during the run'
+    lacks "$(<err)" '[2/2'
+    lacks "$(<err)" 'The run is in'
+    lacks "$(<err)" --resume
+    [[ ! -e out ]]
 }

@@ -112,10 +112,12 @@ END
 }
 
 @test "repeat/run.sh runs with stock tools" {
-    own_run --script select.sql
+    cp select.sql 'a\cut.sql'
+    own_run --script 'a\cut.sql'
     mv out/repeat 'sent by mail'
     server_start
     PATH=$SERVER_BINDIR:$PATH run -0 'sent by mail/run.sh'
+    contains "$output" 'a\cut, custom, 4 partitions'
     contains "$(unfolded "$output")" 'query mode: prepared number of clients: 1'
     contains "$(unfolded "$output")" 'select b from t where a = :a'
     [[ $output =~ tps\ =\ [1-9] ]]

@@ -99,6 +99,15 @@ servers_are_gone() {
     same "$(summary status,rounds)" 'ok 2,ok 2,ok 2,ok 2'
 }
 
+@test "--resume on a run that is still building its tables is refused" {
+    start_and_hold_setup
+    run -2 bench --resume out
+    contains "$output" 'another partbench'
+    lacks "$output" --resume
+    touch marks/go
+    bench_end 0
+}
+
 @test "a run killed before its folder had files goes on from another folder" {
     start_and_hold_setup
     bench_end 137 KILL

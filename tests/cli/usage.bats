@@ -125,6 +125,13 @@ refused() {
     refused 'build "patched"' 'a symbol is missing' --build "$PG_BIN" --build broken
 }
 
+@test "a preset's values may stand in quotes" {
+    printf '%s\n' 'parts = "0, 10"' "workload = 'select'" 'scheme = hash' >mine.conf
+    run -0 "$PARTBENCH" run --experiment mine.conf --dry-run
+    contains "$output" '2 cells on 1 build'
+    contains "$output" 'select, hash, 10 partitions'
+}
+
 @test "a refused run leaves no results folder" {
     run -2 "$PARTBENCH" run --build "$PG_BIN" --set work_mme=4MB 3>&-
     [[ ! -e results ]]

@@ -1,0 +1,226 @@
+#!/usr/bin/env bats
+# Whatever differs between two sides, other than the change, is made equal, charged to its side, or
+# reported with no verdict.
+
+bats_require_minimum_version 1.5.0
+load common
+
+setup() {
+    work_open
+    echo 'CREATE TABLE t AS SELECT 1 AS a, 0 AS b;' >table.sql
+}
+
+teardown() {
+    work_close
+    server_stop
+}
+
+# Usage: on_own SETUP SCRIPT [OPTION]... One round of one client, unless the options say otherwise.
+on_own() {
+    local usual=(--parts 0 --rounds 1)
+    [[ " $* " == *' --clients '* ]] || usual+=(--clients 1)
+    bench --setup "$1" --script "$2" "${usual[@]}" "${@:3}"
+}
+
+build_fact() {
+    csv out/manifest.csv item,value kind=build "name=$1" | paste -s -d , -
+}
+
+# Each server's script leaves a file that is named for its rows, in their order.
+write_random_rows() {
+    cat >random.sql <<SQL
+CREATE TABLE t AS SELECT x a, (random() * 1000)::int b, clock_timestamp() c FROM generate_series(1, 200) x;
+CREATE INDEX ON t (b);
+SQL
+    cat >name_rows.sql <<SQL
+DO \$do\$ BEGIN EXECUTE format('COPY (SELECT 1) TO %L', '$WORK/marks/' ||
+    (SELECT md5(string_agg(t::text, '' ORDER BY ctid)) FROM t)); END \$do\$;
+SQL
+}
+
+rows_were_the_same() {
+    same "$(summary status)" ok,ok
+    same "$(find marks -type f | wc -l | xargs)" 1
+}
+
+@test "builds that can read the same files share one set of random rows" {
+    write_random_rows
+    on_own random.sql name_rows.sql --build "a=$PG_BIN" --build "b=$PG_BIN"
+    rows_were_the_same
+    same "$(build_fact tables_from)" 'b a'
+}
+
+@test "with --tables each, both build their own tables and still have the same rows" {
+    write_random_rows
+    on_own random.sql name_rows.sql --build "a=$PG_BIN" --build "b=$PG_BIN" --tables each
+    rows_were_the_same
+    same "$(build_fact tables_from)" ''
+    same "$(build_fact rows)" 'a copied,b copied'
+}
+
+@test "two major releases get the same random rows" {
+    needs_releases 11 18
+    write_random_rows
+    on_own random.sql name_rows.sql --build old=release:11 --build new=release:18
+    rows_were_the_same
+    same "$(build_fact rows)" 'old copied,new copied'
+}
+
+@test "a server's background work puts every side in unbroken turns" {
+    # Only one side checkpoints, which its checkpointer does.
+    echo "SELECT current_setting('deadlock_timeout') = '7s' AS marked \\gset
+\\if :marked
+CHECKPOINT;
+\\endif" >busy.sql
+    run -0 on_own table.sql busy.sql "${PAIR[@]}" --rounds 2
+    contains "$output" 'Each server now runs alone'
+    same "$(evidence turns unbroken)" 'a checkpoint began during timing,a checkpoint began during timing'
+    same "$(csv out/samples.csv slices | xargs)" '1 1 1 1'
+    contains "$(summary warnings build=marked)" checkpoint
+}
+
+@test "a short autovacuum_naptime gives autovacuum the time to become part of the load" {
+    echo 'ALTER TABLE t SET (autovacuum_analyze_threshold = 0, autovacuum_analyze_scale_factor = 0);' >>table.sql
+    printf '%s\n' 'UPDATE t SET b = b + 1;' '\sleep 1 ms' >update.sql
+    on_own table.sql update.sql --set autovacuum_naptime=1
+    contains "$(evidence turns unbroken)" autovacuum_naptime
+    same "$(evidence turns lead)" 3
+}
+
+@test "parallel workers count in the server's CPU and waits" {
+    [[ $(uname) == Linux ]] || skip 'CPU time is read from /proc'
+    cat >>table.sql <<'SQL'
+CREATE FUNCTION work() RETURNS int LANGUAGE plpgsql PARALLEL SAFE AS
+    'BEGIN FOR i IN 1..1000000 LOOP END LOOP; PERFORM pg_sleep(0.03); RETURN 1; END';
+SQL
+    echo 'SELECT work();' >work.sql
+    local setting=debug_parallel_query
+    [[ ! $("$PG_BIN/postgres" --version) =~ \)\ 1[0-5] ]] || setting=force_parallel_mode
+    on_own table.sql work.sql --vary "$setting=off,on" --protocol simple --time 0.4
+    holds "$(summary server_cpu_us "settings=$setting=on") > 0.7 * $(summary server_cpu_us "settings=$setting=off")"
+    holds "$(evidence wait share "settings=$setting=on" item=Timeout:PgSleep) > 0"
+}
+
+@test "a build that gives another answer is not faster, and fails the gate" {
+    cat >wrong.sql <<'SQL'
+SELECT a FROM t WHERE CASE current_setting('deadlock_timeout') WHEN '7s' THEN false ELSE pg_sleep(0.02)::text = '' END;
+SQL
+    run -3 on_own table.sql wrong.sql "${PAIR[@]}" --rounds 3 --protocol simple --fail-if-slower 10
+    contains "$(summary warnings build=marked)" answers-differ
+    lacks "$(summary warnings build=plain)" answers-differ
+    holds "$(ratios ratio) > 1"
+    same "$(ratios verdict,withheld)" 'undecided answers-differ'
+    same "$(summary verdict build=marked)" undecided
+    run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 10
+}
+
+@test "what a build writes is an answer too, and a volatile value is not" {
+    echo "UPDATE t SET b = b + length(current_setting('deadlock_timeout')::interval::text || current_setting('work_mem'));" >writes.sql
+    echo 'SELECT random(), now(), a FROM t;' >volatile.sql
+    run bench "${PAIR[@]}" --set marked:work_mem=10MB --setup table.sql --workload writes.sql,volatile.sql \
+        --parts 0 --clients 1 --rounds 1
+    contains "$(summary warnings workload=writes build=marked)" answers-differ
+    lacks "$(summary warnings workload=volatile)" answers-differ
+    (($(evidence answers same_in workload=volatile) > 0))
+}
+
+@test "a side whose warm-up stops short is marked cold" {
+    { on_marked 'PERFORM pg_sleep(0.02)' && echo 'SELECT FROM bench WHERE id = 1;'; } >slow.sql
+    bench "${PAIR[@]}" --script slow.sql --parts 40 --clients 1 --rounds 1
+    contains "$(summary warnings build=marked)" cold
+    holds "$(evidence warmup covered build=marked) < 1"
+}
+
+@test "pgbench's backends are recorded as cold" {
+    bench --driver pgbench --rounds 1 --clients 1
+    same "$(evidence warmup covered)" 0
+    contains "$(summary warnings)" cold
+}
+
+@test "a cell's fast-path locks on 18 do not depend on the other cells" {
+    needs_releases 18
+    echo "SELECT 1 / (current_setting('max_locks_per_transaction') = '64')::int, count(*) FROM bench;" >all.sql
+    local options=(--build new=release:18 --script all.sql --rounds 1 --time 0.02 --protocol simple)
+    bench "${options[@]}" --parts 40 --clients 1
+    local alone
+    alone=$(summary status,locks,fast_path_locks)
+    rm -r out
+    bench "${options[@]}" --parts 40,120 --clients 1,30
+    same "$(summary status,locks,fast_path_locks parts=40 clients=1)" "$alone"
+    same "$(summary status)" ok,ok,ok,ok
+}
+
+@test "ALTER SYSTEM in a setup takes effect and is recorded, and no side has huge pages" {
+    printf 'ALTER SYSTEM SET %s;\n' "work_mem = '9MB'" 'jit = on' "shared_buffers = '40MB'" >>table.sql
+    cat >check.sql <<'SQL'
+SELECT 1 / (ARRAY[current_setting('work_mem'), current_setting('jit'), current_setting('shared_buffers'),
+                  current_setting('huge_pages')] = '{9MB,on,40MB,off}')::int;
+SQL
+    on_own table.sql check.sql
+    local name
+    same "$(for name in work_mem jit shared_buffers huge_pages; do
+        csv out/manifest.csv value kind=setting "name=$name"
+    done | xargs)" '9MB on 40MB off'
+}
+
+@test "a default that partbench overrides is recorded" {
+    # shellcheck disable=SC2016 # the wrapper expands it
+    wrap_build other '[ "$1" != -D ] || set -- -c work_mem=9MB "$@"'
+    bench --build other=other --build "plain=$PG_BIN" --rounds 1
+    same "$(csv out/manifest.csv item,name,value kind=default)" 'plain work_mem 4MB'
+}
+
+@test "a round in which the run was stopped and continued is taken again" {
+    hold >hold.sql
+    bench_start "${PAIR[@]}" --script hold.sql --parts 0 --clients 1
+    await_hold
+    kill -STOP "$BENCH_PID"
+    kill -CONT "$BENCH_PID"
+    touch marks/go
+    bench_end 0
+    contains "$(<err)" 'takes that round again'
+    lacks "$(csv out/samples.csv round)" 1
+    same "$(summary status,rounds)" 'ok 2,ok 2'
+}
+
+@test "serialization failures are a warning, and a failure when nothing else happens" {
+    printf '%s\n' '\set fails random(1, 2) <= :halves' '\if :fails' \
+        "$(on_marked "RAISE serialization_failure")" '\endif' 'SELECT 1;' >fails.sql
+    run -3 on_own table.sql fails.sql "${PAIR[@]}" --vary :halves=1,2 --time 0.3
+    same "$(summary settings,build,status)" \
+        ':halves=1 marked ok,:halves=1 plain ok,:halves=2 marked failed,:halves=2 plain ok'
+    contains "$(summary warnings settings=:halves=1 build=marked)" failed-transactions
+    lacks "$(summary warnings build=plain)" failed-transactions
+    contains "$(summary message settings=:halves=2 build=marked)" 'serialization failures'
+    same "$(summary tps settings=:halves=2 build=marked)" ''
+}
+
+@test "a rare long sleep neither multiplies the slices' cost nor hides in the waits" {
+    printf '%s\n' '\set ms CASE WHEN random(1, 50) = 1 THEN 500 ELSE 2 END' \
+        'SELECT pg_sleep(:ms / 1000.0);' >rare.sql
+    on_own table.sql rare.sql --clients 5 --time 2
+    # Each slice may end with a wait of 500 ms, so there must be few of them.
+    holds "$(csv out/samples.csv slices) <= 12"
+    same "$(summary top_wait)" Timeout:PgSleep
+    holds "$(summary top_wait_share) > 0.6"
+}
+
+@test "two builds on one running server each get their own WAL" {
+    server_start
+    local uri="postgresql://postgres@/postgres?host=$SERVER_DIR"
+    echo 'INSERT INTO t SELECT n, n FROM generate_series(1, :rows_each) n;' >insert.sql
+    on_own table.sql insert.sql --build "few=$uri" --build "many=$uri" --define rows_each=1 \
+        --define many:rows_each=100
+    # A row's record is 64 bytes, and a commit's is 40.
+    holds "$(summary wal_bytes build=few) > 90 && $(summary wal_bytes build=few) < 400"
+    holds "$(summary wal_bytes build=many) > 6000 && $(summary wal_bytes build=many) < 7500"
+}
+
+@test "drift is seen in unbroken turns" {
+    cat >slowing.sql <<'SQL'
+\set done :done + 1
+SELECT pg_sleep(0.002 + :done * :done * :done / 1e6);
+SQL
+    on_own table.sql slowing.sql --define done=0 --slice 0 --rounds 6 --time 2.4 --protocol simple
+    contains "$(summary warnings)" drift
+}
