@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "dataset/loopback.h"
 #include "dataset/rows.h"
 #include "server/conn.h"
 
@@ -206,7 +207,8 @@ bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Err
     job->report(job->context, 0.9);
     ok = conn != NULL && check_partitions(job, conn, facts, err) && finish(job, conn, facts, err) &&
          (job->bindir[0] == '\0' ||
-          (conn_pairs(conn, system_settings_query, job->patience, facts, err) &&
+          (loopback_drop_hosts(conn, job->patience, err) &&
+           conn_pairs(conn, system_settings_query, job->patience, facts, err) &&
            conn_pairs(conn, database_settings_query, job->patience, facts, err)));
     pairs_set(facts, "database", pairs_get(&place, "dbname"));
     PQfinish(conn);

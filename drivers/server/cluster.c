@@ -141,6 +141,14 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
         list_add_all(&argv, launch->wrapper);
     Command command = programs_command(
         cluster->tools, launch->program != NULL ? launch->program : "postgres", &argv);
+    /* postgres_fdw and dblink then reach this server by default, and not the machine's own. */
+    Pairs env = {0};
+    pairs_set_all(&env, command.env);
+    pairs_set(&env, "PGHOST", cluster->socket_folder);
+    pairs_set(&env, "PGPORT", PORT);
+    pairs_set(&env, "PGUSER", SUPERUSER);
+    pairs_set(&env, "PGDATABASE", "postgres");
+    command.env = &env;
     command.log = cluster->log;
     command.orphan_signal = SIGQUIT;
     list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, NULL);
@@ -155,6 +163,7 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
     if (private_log >= 0)
         close(private_log);
     const pid_t pid = process_start(&command, err);
+    pairs_free(&env);
     list_free(&argv);
     if (pid < 0)
         return false;

@@ -101,27 +101,13 @@ described() {
 CREATE EXTENSION pg_stat_statements;
 SELECT count(*) FROM pg_stat_statements;
 CREATE EXTENSION postgres_fdw;
-CREATE SERVER loopback FOREIGN DATA WRAPPER postgres_fdw
-    OPTIONS (host '/nonexistent', port '1', dbname 'none');
--- The socket and the database may be others when the tables are used.
-CREATE FUNCTION aim() RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    host text := btrim(current_setting('unix_socket_directories'), '"');
-    port text := current_setting('port');
-BEGIN
-    IF (SELECT srvoptions FROM pg_foreign_server) <>
-       ARRAY['host=' || host, 'port=' || port, 'dbname=' || current_database()] THEN
-        EXECUTE format('ALTER SERVER loopback OPTIONS (SET host %L, SET port %L, SET dbname %L)',
-            host, port, current_database());
-    END IF;
-END $$;
-SELECT aim();
-CREATE USER MAPPING FOR CURRENT_USER SERVER loopback OPTIONS (user :'USER');
+CREATE SERVER loopback FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host :'HOST', port :'PORT');
+CREATE USER MAPPING FOR CURRENT_USER SERVER loopback;
 CREATE TABLE stored (id int);
 CREATE TABLE parent (id int) PARTITION BY LIST (id);
 CREATE FOREIGN TABLE far PARTITION OF parent DEFAULT SERVER loopback OPTIONS (table_name 'stored');
 SQL
-    printf '%s\n' 'SELECT aim();' 'INSERT INTO parent VALUES (1);' >insert.sql
+    echo 'INSERT INTO parent VALUES (1);' >insert.sql
     run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=base PATCH="$patch" TIME=1 \
         CLIENTS=1 OUT="$PWD/out" ARGS="--setup '$PWD/setup.sql' --script '$PWD/insert.sql' \
         --set shared_preload_libraries=pg_stat_statements --rounds 6"
