@@ -1,181 +1,215 @@
 #!/usr/bin/env bash
-# Finds the commit that changed one cell's speed. docs/bisect.md gives the method.
+# Finds the commit that changed one cell, or the ratio of two. docs/bisect.md gives the method.
 set -eo pipefail
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=bisect_step.sh
+source "$(dirname "$0")/bisect_step.sh"
 
 usage='usage: bisect.sh --src REPO --good REF --bad REF [--out DIR] [--time SECONDS] [RUN OPTION]...'
 partbench=${PARTBENCH:-partbench}
-arguments=("$@")
-src='' good='' bad='' out='' seconds=5 options=()
-readonly doublings=3 skip=125 abort=255
+src='' good='' bad='' out='' seconds=5 time_option=--time compare='' list='' pgbench_style=''
+given=' ' options=()
+readonly doublings=3
+readonly one_cell='Give one value of each, or two on the one axis that --compare names.'
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CDPATH
+export GIT_TERMINAL_PROMPT=0
 
 is_given() {
-    local name option
+    local name
     for name; do
-        for option in "${options[@]}"; do
-            [[ $option != "$name" ]] || return 0
-        done
+        [[ $given != *" $name "* ]] || return 0
     done
     return 1
 }
 
 take_option() {
+    given+="$1 "
     case $1 in
     -h | --help) echo "$usage" && exit ;;
     --src) src=$2 ;;
     --good) good=$2 ;;
     --bad) bad=$2 ;;
     --out) out=$2 ;;
-    --time) seconds=$2 ;;
+    # -T stays a letter, since a letter brings pgbench's defaults.
+    --time) seconds=${2%s} time_option=${typed[0]%%=*} ;;
     --build | --resume | --shard | --dry-run) refuse "$1 does not go with a bisection" ;;
-    --workload | --scheme | --parts | --clients | --protocol)
-        [[ $2 != *[,\ ]* ]] || refuse "$1 \"$2\" is a list, and a bisection follows one cell"
-        options+=("$@")
-        ;;
-    *) options+=("$@") ;;
+    *) options+=("${typed[@]}") ;;
     esac
+    case $1 in
+    --compare) compare=$2 ;;
+    --workload | --scheme | --parts | --clients | --protocol | --storage | --scale | --partitions | \
+        --partition-method | --client)
+        [[ $2 == *[,\ ]* && ! -f $2 ]] || return 0
+        [[ -z $list && ! $2 =~ [^,\ ][,\ ]+[^,\ ]+[,\ ]+[^,\ ] ]] ||
+            refuse "$1 \"$2\" makes too many cells, and a bisection follows one cell or two" "$one_cell"
+        list="$1 \"$2\""
+        ;;
+    esac
+}
+
+# `partbench run` would fill in a matrix. pgbench's defaults are one cell already.
+choose_one_cell() {
+    ! is_given --experiment || return 0
+    [[ -n $pgbench_style ]] || is_given --script --workload || options+=(--workload insert)
+    ! is_given --setup --scale || return 0
+    [[ -z $pgbench_style ]] || is_given --script --workload || return 0
+    is_given --scheme --partition-method || options+=(--scheme hash)
+    is_given --parts --partitions || options+=(--parts 1000)
 }
 
 read_arguments() {
-    split_options take_option \
-        '--src --good --bad --out --time --workload --scheme --parts --clients --protocol' "$@"
+    split_options take_option '--src --good --bad' "$@"
     [[ -n $src && -n $good && -n $bad ]] || refuse 'it needs --src, --good and --bad' "$usage"
     [[ $seconds =~ ^[0-9]*\.?[0-9]+$ ]] || refuse "--time \"$seconds\" is not a number of seconds"
-    is_given --experiment --setup || is_given --scheme || options+=(--scheme hash)
-    is_given --experiment --setup || is_given --parts || options+=(--parts 1000)
-    is_given --experiment --script || is_given --workload || options+=(--workload insert)
+    [[ -z $list || ${compare:-build} != build ]] ||
+        refuse "$list is a list, and a bisection follows one cell" "$one_cell"
+    choose_one_cell
 }
 
-# calculate EXPRESSION: through awk, as bash has no fractions. A comparison gives 1 or 0.
-calculate() {
-    LC_ALL=C awk "BEGIN { printf \"%.6g\", ($1) }"
-}
-
-# measure COMMIT ROUND: sets verdict, ratio, low and high. Fails with partbench's exit status.
+# measure COMMIT DOUBLINGS: sets what read_step does. Fails with partbench's exit status.
 measure() {
-    local folder=$out/${1:0:12}-$2 time rows status=0
+    local folder=$out/${1:0:12}-$2 time status=0
     time=$(calculate "$seconds * 2 ^ $2")
     note "measuring ${1:0:12} for $time s"
-    "$partbench" run --build "good=git:$clone@$good" --build "candidate=git:$clone@$1" \
-        --out "$folder" --time "$time" --no-plots "${options[@]}" >&2 || status=$?
-    ((status <= 1)) || return "$status"
-    rows=$(csv "$folder/summary.csv" verdict,ratio,ratio_lo,ratio_hi build=candidate) || return 3
-    [[ $rows != *$'\n'* ]] || refuse 'these options give several cells, and a bisection follows one' \
-        'Give one workload, scheme, partition count, client count and protocol.'
-    [[ $rows != ' '* ]] || rows=undecided$rows
-    read -r verdict ratio low high <<<"$rows"
-    [[ -n $ratio ]] || return 3
-    [[ -n $high ]] || low=0 high=1e30 # too few rounds for an interval
-}
-
-# side_of GAP: which end the last interval lies nearer to, by ratio, or nothing if it spans both.
-side_of() {
-    local above below
-    above=$(calculate "$low > sqrt($1)")
-    below=$(calculate "$high < sqrt($1)")
-    case $above$below$(calculate "$1 > 1") in
-    101 | 010) echo bad ;;
-    100 | 011) echo good ;;
-    esac
+    "$partbench" run --build "good=git:$src@$good" --build "candidate=git:$src@$1" \
+        --out "$folder" "$time_option" "$time" --no-plots "${options[@]}" >&2 || status=$?
+    [[ $status == [013] ]] || return "$status"
+    [[ -f $folder/ratios.csv ]] || return 3
+    find_axis "$folder" "$compare" ||
+        refuse 'these options give several cells, and a bisection follows one' "$one_cell"
+    read_step "$folder" || return 3
 }
 
 record() {
     printf '%-12s  %9s  %9s  %9s  %s\n' "${1:0:12}" "${@:2}" >>"$out/steps.txt"
 }
 
-# The command that `git bisect run` calls: exits with 0 for good and 1 for bad.
-judge_candidate() {
-    local commit round status side
-    commit=$(git -C "$clone" rev-parse BISECT_HEAD) || exit "$abort"
-    for ((round = 0; round <= doublings; round++)); do
-        status=0
-        measure "$commit" "$round" || status=$?
+stop_early() {
+    note "stopped early; $out/bisect.log has the steps so far"
+    exit 130
+}
+
+# judge COMMIT: sets `side` to good, bad or skip.
+judge() {
+    local doubled status why=undecided
+    for ((doubled = 0; doubled <= doublings; doubled++)); do
+        status=0 side=skip
+        measure "$1" "$doubled" || status=$?
         case $status in
         0) ;;
-        2) record "$commit" - - - 'skipped: does not build or start' && exit "$skip" ;;
-        3) record "$commit" - - - 'skipped: the cell failed' && exit "$skip" ;;
-        *) exit "$abort" ;;
+        2) record "$1" - - - 'skipped: does not build or start' && return ;;
+        3) record "$1" - - - 'skipped: the cell failed' && return ;;
+        *) stop_early ;;
         esac
-        side=$(side_of "$BISECT_GAP")
+        side=$(side_of "$gap")
+        why=${withheld:-undecided}
         [[ -z $side ]] || break
+        # More time does not mend an answer.
+        [[ $withheld != answers-differ || -z $(nearer_end "$gap") ]] || break
     done
-    record "$commit" "$ratio" "$low" "$high" "${side:-skipped: undecided}"
-    case $side in
-    good) exit 0 ;;
-    bad) exit 1 ;;
-    *) exit "$skip" ;;
-    esac
+    record "$1" "$ratio" "$low" "$high" "${side:-skipped: $why}${side:+${withheld:+, $withheld}}"
+    side=${side:-skip}
 }
 
 # Bisecting noise would still name a commit, so the two ends must first be shown to differ.
 confirm_gap() {
-    local round status
-    for ((round = 0; round <= doublings; round++)); do
+    local doubled status
+    for ((doubled = 0; doubled <= doublings; doubled++)); do
         status=0
-        measure "$bad" "$round" || status=$?
+        measure "$bad" "$doubled" || status=$?
         ((status != 2 && status != 3)) || refuse 'could not compare GOOD with BAD: see above'
         ((status == 0)) || exit "$status"
         [[ $verdict != same ]] || break
         if [[ $verdict != undecided && $(side_of "$ratio") == bad ]]; then
+            gap=$ratio change=$verdict
             record commit ratio low high judged
-            record "$bad" "$ratio" "$low" "$high" "bad: $verdict than ${good:0:12}"
+            record "$bad" "$ratio" "$low" "$high" "bad: $verdict than ${good:0:12}${withheld:+, $withheld}"
             return
         fi
+        [[ $withheld != answers-differ || $verdict == slower ]] ||
+            refuse 'GOOD and BAD give different answers, so their speeds cannot be compared' \
+                "$out/${bad:0:12}-$doubled/report.txt shows the difference."
     done
     refuse "GOOD and BAD do not differ clearly in this cell: ratio $ratio ($low to $high)" \
         'Find a cell that differs with "make compare", or give more time.'
 }
 
+# commit_of REPOSITORY REF. A URL may hold a password, so no message shows it.
 commit_of() {
-    git -C "$src" rev-parse --verify --quiet "$1^{commit}" ||
-        refuse "\"$1\" is no commit in \"$src\""
+    git -C "$1" rev-parse --verify --quiet "$2^{commit}" ||
+        refuse "\"$2\" is no commit in the repository"
 }
 
+# The clone serves only the search, and has no files: partbench gets each commit from the source.
 make_clone() {
-    local repository
-    repository=$(git -C "$src" rev-parse --absolute-git-dir) ||
-        refuse "\"$src\" is not a git repository"
-    good=$(commit_of "$good")
-    bad=$(commit_of "$bad")
-    [[ $good != "$bad" ]] || refuse 'GOOD and BAD are the same commit'
-    git -C "$src" merge-base --is-ancestor "$good" "$bad" ||
-        refuse 'GOOD is not an ancestor of BAD' \
-            'GOOD is the older end, also for a speed-up. Across branches, use their "git merge-base".'
+    local names=$src repository
     scratch=$(mktemp -d "${TMPDIR:-/tmp}/partbench-bisect.XXXXXX")
     trap 'rm -rf "$scratch"' EXIT
     trap 'exit 130' INT TERM
     clone=$scratch/clone.git
-    # It borrows the objects and has no files: partbench unpacks each commit itself.
-    git clone --quiet --mirror --shared "$repository" "$clone"
+    if [[ ! -d $src && ($src == *://* || $src =~ ^[^/]+@[^/]+:) ]]; then
+        note 'fetching the history'
+        git clone --quiet --bare --filter=tree:0 -- "$src" "$clone" 2>/dev/null ||
+            refuse 'could not read the repository' \
+                'Check the URL with "git ls-remote". git cannot ask for a password here.'
+        names=$clone
+    else
+        repository=$(git -C "$src" rev-parse --absolute-git-dir) ||
+            refuse "\"$src\" is not a git repository"
+        git clone --quiet --mirror --shared "$repository" "$clone"
+    fi
+    good=$(commit_of "$names" "$good")
+    bad=$(commit_of "$names" "$bad")
+    [[ $good != "$bad" ]] || refuse 'GOOD and BAD are the same commit'
+    git -C "$clone" merge-base --is-ancestor "$good" "$bad" ||
+        refuse 'GOOD is not an ancestor of BAD' \
+            'GOOD is the older end, also for a speed-up. Across branches, use their "git merge-base".'
+}
+
+suspects() {
+    git -C "$clone" rev-list refs/bisect/bad --not "$good" '--glob=refs/bisect/good-*'
+}
+
+is_finished() {
+    ! suspects | grep -Fvx "$(git -C "$clone" rev-parse refs/bisect/bad '--glob=refs/bisect/skip-*')" \
+        >/dev/null
+}
+
+# At its last step git prints the commit's diff, and fails where a partial clone lacks the files.
+git_bisect() {
+    local said
+    said=$(git -C "$clone" bisect "$@" 2>&1) || is_finished || refuse "git bisect failed: $said"
+    git -C "$clone" bisect log >"$out/bisect.log"
+}
+
+search() {
+    local commit
+    git_bisect start --no-checkout "$bad" "$good" --
+    until is_finished; do
+        commit=$(git -C "$clone" rev-parse BISECT_HEAD)
+        note "$(suspects | grep -c .) commits may hold the change"
+        judge "$commit"
+        git_bisect "$side" "$commit"
+    done
 }
 
 conclude() {
-    local suspects
-    suspects=$(git -C "$clone" rev-list refs/bisect/bad --not "$good" '--glob=refs/bisect/good-*')
+    local left
+    left=$(suspects)
     {
+        echo "Each ratio is $followed."
         cat "$out/steps.txt"
         echo
-        if [[ $suspects == *$'\n'* ]]; then
+        if [[ $left == *$'\n'* ]]; then
             echo 'Skipped commits hide the change. It is in one of these:'
         else
-            echo "The first commit that is $verdict:"
+            echo "The first commit that is $change:"
         fi
-        git -C "$clone" log --no-walk=unsorted --format='%H %s' --stdin <<<"$suspects"
+        git -C "$clone" log --no-walk=unsorted --no-mailmap --format='%H %s' --stdin <<<"$left"
     } | tee "$out/result.txt"
-    [[ $suspects != *$'\n'* ]] || exit 3
+    [[ $left != *$'\n'* ]] || exit 3
 }
-
-if [[ -n ${BISECT_GAP:-} ]]; then
-    # git would take the status of any mishap here for "bad".
-    set -E
-    trap 'exit "$abort"' ERR
-    cd "$BISECT_FOLDER" # git runs us in the clone, and options may hold paths
-    read_arguments "$@"
-    clone=$BISECT_CLONE good=$BISECT_GOOD out=$BISECT_OUT
-    judge_candidate
-fi
 
 read_arguments "$@"
 out=${out:-results/$(date +%Y%m%d-%H%M%S)}
@@ -183,17 +217,5 @@ out=${out:-results/$(date +%Y%m%d-%H%M%S)}
 make_clone
 mkdir -p "$out"
 confirm_gap
-
-self=$(cd "$(dirname "$0")" && pwd)/${0##*/}
-git -C "$clone" bisect start --no-checkout "$bad" "$good" -- >&2
-status=0
-if (($(git -C "$clone" rev-list --count "$good..$bad") > 1)); then
-    BISECT_GAP=$ratio BISECT_FOLDER=$PWD BISECT_CLONE=$clone BISECT_GOOD=$good BISECT_OUT=$out \
-        git -C "$clone" bisect run "$BASH" "$self" "${arguments[@]}" >&2 || status=$?
-fi
-git -C "$clone" bisect log >"$out/bisect.log"
-if ((status != 0)) && ! grep -q '^# only skipped commits left' "$out/bisect.log"; then
-    note "stopped early; $out/bisect.log has the steps so far"
-    exit 130
-fi
+search
 conclude

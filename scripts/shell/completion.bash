@@ -23,17 +23,32 @@ _partbench_shipped() {
     done
 }
 
+# _partbench_choices PROGRAM OPTION: the program lists an option's values when it refuses one.
+_partbench_choices() {
+    "$1" "${COMP_WORDS[1]}" "$2" '?' 2>&1 | sed -n 's/^hint: *Choose from \(.*\)\.$/\1/p' | tr -d ,
+}
+
+# Prints the names that the command line gives to --vary. bash may have split them at : and =.
+_partbench_varied() {
+    local rest="${COMP_WORDS[*]}" pattern='--vary[ =:"'\'']+([A-Za-z_][A-Za-z0-9_.]*)(.*)'
+    while [[ $rest =~ $pattern ]]; do
+        echo "${BASH_REMATCH[1]}"
+        rest=${BASH_REMATCH[2]}
+    done
+}
+
 # _partbench_values PROGRAM OPTION
 _partbench_values() {
     case $2 in
     --workload) _partbench_shipped "$1" scripts/workloads .sql && _partbench_shipped "$1" scripts .sql ;;
     --scheme) _partbench_shipped "$1" schemas .sql ;;
     --experiment) _partbench_shipped "$1" scripts/experiments .conf ;;
+    --storage | --driver | --format | --shape | --metric | --tables) _partbench_choices "$1" "$2" ;;
     --protocol | -M) echo simple extended prepared ;;
-    --storage) echo logged unlogged ;;
-    --driver) echo libpq pgbench ;;
-    --format) echo text markdown csv ;;
-    --shape) echo builds clients latency deadlocks ;;
+    --builtin | -b) echo tpcb-like simple-update select-only ;;
+    --partition-method) echo range hash ;;
+    --compare) echo build parts clients scheme protocol storage workload && _partbench_varied ;;
+    --pin) echo auto none ;;
     esac
 }
 
@@ -43,6 +58,7 @@ _partbench() {
     COMPREPLY=()
     # bash splits --format=te at the =.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+    [[ $current != = ]] || current=''
     if ((COMP_CWORD == 1)); then
         words=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\)   *.*/\1/p')
         _partbench_offer '' "$current" "$words --help --version"

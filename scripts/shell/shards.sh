@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Spreads a matrix over hosts with GNU parallel, and merges what comes back. See docs/shards.md.
+# Spreads a run's comparisons over hosts with GNU parallel, and merges them. See docs/shards.md.
 set -eo pipefail
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
@@ -17,17 +17,19 @@ take_option() {
     --out) out=$2 ;;
     --seed) seed=$2 ;;
     # These are about the whole matrix, so they go to the merge.
-    --fail-if-slower | --format | --no-plots) report_options+=("$@") ;;
+    --fail-if-slower | --format | --no-plots) report_options+=("${typed[@]}") ;;
     --shard | --resume | --dry-run) refuse "$1 does not go with shards" ;;
-    *) options+=("$@") ;;
+    *) options+=("${typed[@]}") ;;
     esac
 }
-split_options take_option '--hosts --shards --remote --out --seed --fail-if-slower --format' "$@"
+split_options take_option '--hosts --shards --remote' "$@"
 
 # The command crosses ssh's command line, which other users can read.
 for option in "${options[@]}"; do
     [[ ! $option =~ postgres(ql)?://([^/@]*:[^/]*@|.*[?\&]password=) ]] ||
         refuse 'a password cannot be sent to the hosts' 'Put it in ~/.pgpass on each of them.'
+    [[ ! $option =~ git:[a-z+]+://[^/@]*:[^/]*@ ]] ||
+        refuse 'a password cannot be sent to the hosts' "Give it to git's credential helper on each."
 done
 
 [[ -n $hosts ]] || refuse 'it needs --hosts' "$usage"

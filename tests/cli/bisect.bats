@@ -9,27 +9,44 @@ load make_helpers
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     tiny_repo "$PWD/my repo"
-    # A commit's file `speed` is its ratio, and the interval's half-width after one second.
+    export REAL=$PARTBENCH PARTBENCH_CACHE=$PWD/cache GIT_ALLOW_PROTOCOL=file
+    # A commit's file `speed` has its ratio, the interval's half-width after one second, and what
+    # withholds its verdict. Under --compare, GOOD's ratio along the axis is 0.1, and a commit's is
+    # its speed times that.
     script "$PWD/stand-in" <<'END'
-printf '[%s]' "$@" >"$BATS_TEST_TMPDIR/arguments"
+[ "$2" != --help ] || exec "$REAL" "$@"
+printf '[%s]' "${@:8}" >"$BATS_TEST_TMPDIR/arguments"
+commit=${5##*@} out=$7 time=$9 metric=tps axis=''
 while (($#)); do
     case $1 in
-    candidate=git:*) spec=${1#*:} ;;
-    --out) out=$2 ;;
-    --time) time=$2 ;;
+    --metric) metric=$2 ;;
+    --compare) axis=$2 ;;
     esac
     shift
 done
-read -r ratio width <<<"$(git -C "${spec%@*}" show "${spec##*@}:speed")"
-echo "$(git -C "${spec%@*}" log -1 --format=%s "${spec##*@}") $time" >>"$BATS_TEST_TMPDIR/measured"
+read -r ratio width withheld <<<"$(git -C "$REPO" show "$commit:speed")"
+echo "$(git -C "$REPO" log -1 --format=%s "$commit") $time" >>"$BATS_TEST_TMPDIR/measured"
 [[ $ratio != exit ]] || exit "$width"
-mkdir "$out" || exit 2
-LC_ALL=C awk -v r="$ratio" -v w="$width" -v t="$time" 'BEGIN {
-    low = r - w / t; high = r + w / t
-    verdict = low > 1 ? "faster" : high < 1 ? "slower" : high - low < 0.04 ? "same" : "undecided"
-    printf "ratio_hi,note,verdict,build,ratio_lo,ratio\r\n,,,good,,\r\n"
-    printf "%s,\"a,\"\"b\"\"\nc\",%s,candidate,%s,%s\r\n", high, verdict, low, r
-}' >"$out/summary.csv"
+mkdir "$out" && cd "$out" || exit 2
+printf '%s\n' kind,item,name,value run,,margin,2 "run,,metric,$metric" >manifest.csv
+printf '%s\n' build,status good,ok candidate,ok ${axis:+good,ok candidate,ok} >summary.csv
+LC_ALL=C awk -v r="$ratio" -v w="$width" -v t="$time" -v metric="$metric" -v axis="$axis" \
+    -v withheld="$withheld" '
+    function row(build, axis, metric, r, w,    low, high, verdict) {
+        low = r > w ? r - w : 0.001; high = r + w
+        verdict = low > 1 || high < 1 ? ((r > 1) == (metric == "tps") ? "faster" : "slower") : \
+            w < 0.02 ? "same" : "undecided"
+        if (withheld != "" && (withheld != "answers-differ" || verdict != "slower")) verdict = "undecided"
+        printf "%s,\"a,\"\"b\"\"\nc\",%s,%s,%s,%s,%s,%s,%s\r\n", high, verdict, build, low, r, axis, metric, withheld
+    }
+    BEGIN {
+        printf "ratio_hi,note,verdict,build,ratio_lo,ratio,axis,metric,withheld\r\n"
+        if (metric != "tps") row("candidate", "build", "tps", 1, 0.001)
+        row("candidate", "build", metric, axis == "" ? r : 1, w / t)
+        withheld = ""
+        if (axis != "") row("good", axis, metric, 0.1, 0.004)
+        if (axis != "") row("candidate", axis, metric, r / 10, w / t / 10)
+    }' >ratios.csv
 END
 }
 
@@ -58,7 +75,7 @@ found() {
     run -0 bisect --configure --with-blocksize=16 --cflags=-march=native
     says 'The first commit that is slower'
     found out c5
-    grep -F '[--configure][--with-blocksize=16][--cflags][-march=native]' arguments
+    grep -F '[--configure][--with-blocksize=16][--cflags=-march=native]' arguments
     [ "$(tiny_state)" = "$before" ]
 }
 
@@ -67,6 +84,57 @@ found() {
     run -0 bisect
     says 'The first commit that is faster'
     found out c2
+}
+
+@test "a cost that rose is slower, and one that fell is faster" {
+    make_history '1 .01' '1 .01' '2 .01' '2 .01' '.5 .01'
+    run -0 bisect --metric server-cpu --bad c3
+    says 'The first commit that is slower'
+    found out c2
+    run -0 bisect --metric server-cpu --out fell
+    says 'The first commit that is faster'
+    found fell c4
+}
+
+@test "along an axis, a commit's ratio is set against GOOD's, with the error of both" {
+    make_history '1 .01' '1 .01' '3 .09' '3 .09'
+    run -0 bisect --parts 0,1000 --compare parts
+    says 'The first commit that is faster'
+    found out c2
+    # Errors of 3% and 4% make one of 5%.
+    awk '/faster than/ { right = $2 == 3 && $3 > 2.853 && $3 < 2.854 && $4 > 3.153 && $4 < 3.155 }
+        END { exit !right }' out/steps.txt
+    run -0 bisect --parts 0,1000 --compare parts --metric p99 --out cost
+    says 'The first commit that is slower'
+}
+
+@test "a commit with other answers never counts as the faster side" {
+    make_history '1 .01' '1 .01 answers-differ' '.5 .01 answers-differ' '2 .01 answers-differ' '2 .01'
+    run -3 bisect --bad c2
+    says 'skipped: answers-differ'
+    [ "$(grep '^c1' measured)" = 'c1 1' ]
+    run -2 bisect --bad c3 --out wrong
+    says 'give different answers'
+    run -3 bisect --good c2 --out hidden
+    [ "$(sed '1,/one of these/d' hidden/result.txt | cut -d' ' -f2 | tr '\n' ,)" = c4,c3, ]
+    run -2 bisect --bad c2 --parts 0,1000 --compare parts --out axis
+    says 'give different answers'
+}
+
+@test "a step during which the machine paused is not judged" {
+    make_history '1 .01' '.5 .01 paused' '.5 .01'
+    run -3 bisect
+    says 'skipped: paused'
+}
+
+@test "pgbench's flags keep pgbench's defaults, and no value is taken for an option" {
+    make_history '1 .01' '.5 .01'
+    run -0 bisect -nSc4 -T3 --note --good=c1 -M prepared
+    [ "$(<arguments)" = '[-T][3][--no-plots][-n][-S][-c][4][--note][--good=c1][-M][prepared]' ]
+    run -0 bisect -c 4 --script good:a.sql --script candidate:b.sql --out own
+    grep -F '[candidate:b.sql][--scheme][hash][--parts][1000]' arguments
+    run -0 bisect --scale=10 --partitions 100 --out long
+    [ "$(<arguments)" = '[--time][1][--no-plots][--scale=10][--partitions][100]' ]
 }
 
 @test "neighbours need no search" {
@@ -112,6 +180,13 @@ found() {
     make_history '1 .01' '.5 .01'
     run -2 bisect --parts 100,1000
     says 'one cell'
+    run -2 bisect -c1,4
+    says 'one cell'
+    run -2 bisect --parts 0,100,1000 --compare parts
+    says 'too many cells'
+    run -2 bisect --src "file://me:s3cret@localhost$PWD/absent"
+    says 'could not read the repository'
+    [[ $output != *s3cret* ]] || false
     run -2 bisect --good c9
     says '"c9" is no commit'
     run -2 bisect --good c1 --bad c0
@@ -121,13 +196,35 @@ found() {
     [ ! -e measured ]
 }
 
-@test "make bisect finds a slow commit with real servers" {
-    export PARTBENCH_CACHE=$PWD/cache
+slow_history() {
     tiny_commit harmless
     tiny_slow_down
     tiny_commit slow
     tiny_commit later
-    run -0 project_make bisect PARTBENCH="$PARTBENCH" SRC="$REPO" GOOD=base BAD=later PARTS=4 \
-        CLIENTS=1 TIME=0.5 ARGS='--rounds 5' OUT="$PWD/out"
+    tiny_git config uploadpack.allowFilter true
+}
+
+real_bisect() {
+    project_make bisect PARTBENCH="$PARTBENCH" GOOD=base BAD=later PARTS=4 CLIENTS=1 TIME=0.3 \
+        OUT="$PWD/out" "$@"
+}
+
+@test "make bisect finds a slow commit in a blobless clone, with real servers" {
+    slow_history
+    git clone --quiet --filter=blob:none "file://$REPO" blobless
+    git -C blobless rev-list --objects --missing=print base | grep '^?'
+    before=$(REPO=blobless tiny_state)
+    run -0 real_bisect SRC="$PWD/blobless" ARGS='--rounds 4 --define rows=1000'
+    found out slow
+    [ "$(REPO=blobless tiny_state)" = "$before" ]
+}
+
+# The slow commit makes each flush of WAL wait, and an unlogged table needs none.
+@test "make bisect follows a ratio along an axis, from a URL, with real servers" {
+    slow_history
+    run -0 real_bisect SRC="file://$REPO" GOOD=harmless COMPARE=storage \
+        ARGS='--storage unlogged,logged --rounds 4 --define rows=1000'
+    says 'ratio along storage'
+    says 'The first commit that is slower'
     found out slow
 }

@@ -85,6 +85,11 @@ offers() {
     [ "$(offers run --scheme hash,two)" = hash,two-level ]
     [ "$(offers run --experiment ddl)" = ddl-deadlock ]
     [ "$(offers report --format = m)" = markdown ]
+    [ "$(offers run --metric p)" = 'planning p99' ]
+    [ "$(offers run --tables '')" = 'shared each' ]
+    [ "$(offers run -b s)" = 'simple-update select-only' ]
+    [ "$(offers run --partition-m)" = --partition-method ]
+    [ "$(offers run --vary : width = 1,2 --vary work_mem=1MB,1GB --compare w)" = 'workload width work_mem' ]
     [ -z "$(offers run --out re)" ]
 }
 

@@ -55,16 +55,26 @@ start_sshd() {
     start_sshd
     run -0 project_make shards PARTBENCH="$PARTBENCH" HOSTS='alpha beta' REMOTE="$PWD/remote" \
         WORKLOADS=insert,select SCHEMES=hash PARTS='0 4' CLIENTS=1 TIME=0.2 OUT="$PWD/my out" \
-        ARGS=--no-plots
+        ARGS='--no-plots --rounds 2 --define rows=1000'
     [ "$(grep -c '^127.0.0.1 ' connections)" = 2 ]
     [ "$(grep -c ',ok,' 'my out/shard-1/summary.csv')" = 2 ]
     [ "$(grep -c ',ok,' 'my out/shard-2/summary.csv')" = 2 ]
     [ "$(grep -c ',ok,' 'my out/merged/summary.csv')" = 4 ]
 }
 
+@test "a comparison stays whole on one shard, and a shard may have none" {
+    run -0 "$shards" --hosts : --shards 3 --remote "$PWD/remote" --out out --no-plots \
+        --workload insert,select --scheme hash --parts 4 --clients 1 --time 0.1 --rounds 2 \
+        --vary :rows=100,1000 --compare rows
+    [ "$(csv out/shard-1/ratios.csv workload,settings,baseline)" = 'insert :rows=1000 100' ]
+    [ "$(csv out/merged/ratios.csv workload,axis,paired | tr '\n' ,)" = 'insert :rows yes,select :rows yes,' ]
+    [ "$(csv out/merged/ratios.csv ratio workload=select)" = "$(csv out/shard-2/ratios.csv ratio)" ]
+}
+
 @test "options reach every host as text, with one seed, and a lost shard is reported" {
     start_sshd
     script "$PWD/stand-in" <<END
+[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
 [ "\$1" != report ] || exec printf '[%s]' "\$@"
 [ "\$3" != 3/3 ] || exit 2
 mkdir "\$5" && printf '[%s]' "\${@:6}" >"\$5/samples.csv"
@@ -72,10 +82,10 @@ END
     # shellcheck disable=SC2016 # the point is that nothing expands it
     odd='a={} {1} it'\''s "$HOME" `id`; x'
     PARTBENCH=./stand-in run -3 "$shards" --hosts alpha,beta --shards 3 --remote "$PWD/stand-in" \
-        --out out --set "$odd" --fail-if-slower 5 --configure --with-blocksize=16
+        --out out --set "$odd" --fail-if-slower 5 --configure --with-blocksize=16 -Sc4 -D --out=x
     says '3/3 did not finish'
     says '[report][out/shard-1][out/shard-2][--out][out/merged][--fail-if-slower][5]'
-    grep -F "[--set][$odd][--configure][--with-blocksize=16]" out/shard-1/samples.csv
+    grep -F "[--set][$odd][--configure][--with-blocksize=16][-S][-c][4][-D][--out=x]" out/shard-1/samples.csv
     grep -E '\[--seed\]\[[0-9]+\]' out/shard-1/samples.csv
     cmp out/shard-1/samples.csv out/shard-2/samples.csv
 }
@@ -93,12 +103,15 @@ END
     run -2 "$shards" --hosts : --remote false --build a=postgresql://me:secret@%2Fnowhere/db
     says 'a password cannot be sent'
     run -1 grep secret <<<"$output"
+    run -2 "$shards" --hosts : --remote false --build "a=git:file://me:secret@localhost$PWD@main"
+    says 'a password cannot be sent'
 }
 
 @test "a shard with a failed cell makes the status 3" {
-    script "$PWD/stand-in" <<'END'
-[ "$1" != report ] || exit 0
-mkdir "$5" && touch "$5/samples.csv"
+    script "$PWD/stand-in" <<END
+[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
+[ "\$1" != report ] || exit 0
+mkdir "\$5" && touch "\$5/samples.csv"
 exit 3
 END
     PARTBENCH=./stand-in run -3 "$shards" --hosts : --remote "$PWD/stand-in" --out out
@@ -107,6 +120,7 @@ END
 @test "an interruption keeps the finished shards, and names the unfinished one's folder" {
     start_sshd
     script "$PWD/stand-in" <<END
+[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
 [ "\$1" != report ] || exec printf '[%s]' "\$@"
 mkdir "\$5" && touch "\$5/samples.csv"
 [ "\$3" = 2/3 ] || exit 0
