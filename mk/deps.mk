@@ -4,13 +4,14 @@ asked = $(filter $(1),$(MAKECMDGOALS))
 SPECS := $(GIVEN_MASTER) $(GIVEN_PATCHED) $(GIVEN_ARGS)
 FROM_SOURCE := $(GIVEN_SRC)$(GIVEN_CF)
 TEST_GOALS := test test-unit test-cli test-slow
-COUNTS_INSTRUCTIONS := $(filter --instructions,$(GIVEN_ARGS))$(findstring \
+COUNTS_INSTRUCTIONS := $(filter instructions,$(GIVEN_METRIC))$(filter \
+	--instructions,$(GIVEN_ARGS))$(findstring \
 	--metric instructions,$(strip $(subst =, ,$(subst ',,$(subst ",,$(GIVEN_ARGS))))))
 
 NEEDS := build \
 	$(if $(FROM_SOURCE)$(GIVEN_MASTER)$(call asked,plots lint typecheck fuzz dist),,server) \
 	$(if $(FROM_SOURCE)$(findstring git:,$(SPECS))$(call asked,test-slow),source) \
-	$(if $(call asked,$(TEST_GOALS)),server test meson instructions) \
+	$(if $(call asked,$(TEST_GOALS)),server test meson) \
 	$(if $(call asked,lint typecheck),lint) \
 	$(if $(call asked,fuzz),fuzz) \
 	$(if $(call asked,shards),shards) \

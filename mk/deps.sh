@@ -111,6 +111,7 @@ for need; do
         want 'has ps' procps procps-ng - -
         want has_parallel parallel
         want has_pgbouncer pgbouncer
+        want 'has valgrind' valgrind valgrind - valgrind
         for program in git patch gzip ccache; do want "has $program" $program; done
         ;;
     lint)

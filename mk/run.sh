@@ -37,6 +37,15 @@ add_matrix() {
     add_option --protocol "$GIVEN_PROTOCOL"
     add_option --time "$GIVEN_TIME"
     add_option --driver "$GIVEN_DRIVER"
+    add_option --compare "$GIVEN_COMPARE"
+    add_option --vary "$GIVEN_VARY"
+    add_option --metric "$GIVEN_METRIC"
+    add_option --layouts "$GIVEN_LAYOUTS"
+    add_option --rate "$GIVEN_RATE"
+    add_option --setup "$(with_home "$GIVEN_SETUP")"
+    add_option --script "$(with_home "$GIVEN_SCRIPT")"
+    add_option --partition-by "$GIVEN_PARTITION_BY"
+    add_option --config "$(with_home "$GIVEN_CONFIG")"
     add_args
 }
 
@@ -122,14 +131,25 @@ add_builds() {
         add_source_builds
         return
     fi
-    [[ -z $GIVEN_PATCH$GIVEN_REF ]] || refuse 'PATCH and REF need SRC, the path of a git clone'
+    [[ -z $GIVEN_PATCH$GIVEN_REF ]] || refuse 'PATCH and REF need SRC, a git clone or a URL'
     [[ -z $GIVEN_PATCHED || -n $GIVEN_MASTER ]] || refuse 'PATCHED needs MASTER, its baseline'
     [[ -z $GIVEN_MASTER ]] || builds+=(--build "master=$(with_home "$GIVEN_MASTER")")
     [[ -z $GIVEN_PATCHED ]] || builds+=(--build "patched=$(with_home "$GIVEN_PATCHED")")
 }
 
+# summarise FOLDER RUN...: saves the summary, and prints it unless the output is meant for a program.
+summarise() {
+    bash scripts/shell/summarise.sh "${@:2}" >"$1/summary.txt"
+    if [[ " ${options[*]} " =~ \ --format[\ =](csv|json)\  ]]; then
+        cat "$1/summary.txt" >&2
+    else
+        cat "$1/summary.txt"
+    fi
+    printf 'This summary is in %s.\n' "$1/summary.txt" >&2
+}
+
 run_threads() {
-    local name status worst=0
+    local name status worst=0 runs=()
     out=${out:-results/$(date +%Y%m%d-%H%M%S)}
     for name in insert-hash insert-clients update-key ddl-deadlock select-all-partitions \
         select-one-partition mixed-range; do
@@ -140,8 +160,10 @@ run_threads() {
         # A cell that failed or is too slow is a finding, and no reason to leave out the rest.
         [[ $status == [013] ]] || exit "$status"
         ((status <= worst)) || worst=$status
+        [[ ! -f $out/$name/ratios.csv ]] || runs+=("$out/$name")
         echo
     done
+    ((${#runs[@]} == 0)) || summarise "$out" "${runs[@]}"
     exit "$worst"
 }
 
@@ -157,7 +179,7 @@ latest_run() {
 }
 
 run_plots() {
-    local run samples found='' shards=()
+    local run samples shards=() runs=()
     run=$(with_home "${GIVEN_RUN:-$(latest_run)}")
     for samples in "$run"/shard-*/samples.csv; do
         [[ ! -f $samples ]] || shards+=("${samples%/*}")
@@ -170,12 +192,13 @@ run_plots() {
             [[ -z $out ]] || refuse "OUT needs one run, and \"$run\" holds several"
             printf '== %s\n' "${samples%/*}" >&2
             "$PARTBENCH" report "${samples%/*}" "${options[@]}" || [[ $? == 3 ]] || exit 2
-            found=1
+            runs+=("${samples%/*}")
             echo
         done
     fi
     add_option --out "$out"
-    [[ -n $found ]] || exec "$PARTBENCH" report "$run" "${options[@]}"
+    ((${#runs[@]} > 0)) || exec "$PARTBENCH" report "$run" "${options[@]}"
+    [[ ! -f $run/summary.txt ]] || summarise "$run" "${runs[@]}"
 }
 
 for name in $GIVEN_UNKNOWN; do

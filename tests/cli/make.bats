@@ -33,6 +33,22 @@ echo_make() {
     )" ]
 }
 
+@test "so do the variables that choose a comparison and its input" {
+    run -0 echo_make bench COMPARE=rows VARY=:rows=1,2 METRIC=p99 LAYOUTS=5 RATE=100 \
+        SETUP='~/my dump.sql' SCRIPT=a.sql@2 PARTITION_BY=events:day CONFIG=postgresql.conf
+    [ "$output" = "$(printf '[%s]' run --compare rows --vary :rows=1,2 --metric p99 --layouts 5 \
+        --rate 100 --setup "$HOME/my dump.sql" --script a.sql@2 --partition-by events:day \
+        --config postgresql.conf)" ]
+}
+
+@test "the help names every variable" {
+    names=$(sed -n '/^RUN_VARIABLES/,/[^\\]$/p' mk/run.mk | grep -o '[A-Z_]*' | sed 1d)
+    grep -x PARTBENCH <<<"$names"
+    for name in $names; do
+        grep "[[ ]$name=" mk/help.txt
+    done
+}
+
 @test "the environment does not leak in, and a mistyped variable is pointed out" {
     TIME='%e s' OUT=x SRC=y ARGS=z run -0 echo_make bench
     [ "$output" = '[run]' ]
@@ -85,6 +101,66 @@ echo_make() {
     says '[mixed-range][--out][o/mixed-range][--build][master=a][--build][patched=b][--time][60]'
     FAIL_ON=update-key FAIL_WITH=2 run -2 echo_make threads OUT=o
     [ "$(grep -c '^\[run\]' <<<"$output")" = 3 ]
+}
+
+# saved_run EXPERIMENT ROW...: each ROW is an arm's key without the build, then its ratio or status.
+saved_run() {
+    local folder=$HOME/runs/$1 key=workload,scheme,parts,clients,protocol,storage,settings,build row
+    mkdir -p "$folder"
+    printf '%s\n' kind,item,name,value "run,,experiment,$1" 'run,,title,"A, B"' >"$folder/manifest.csv"
+    echo "$key,status,deadlocks" >"$folder/summary.csv"
+    echo "$key,axis,baseline,metric,ratio,ratio_lo,ratio_hi,verdict,withheld" >"$folder/ratios.csv"
+    for row in "${@:2}"; do
+        echo "${row% *},,master,ok,0" >>"$folder/summary.csv"
+        if [[ $row == *[0-9] ]]; then
+            echo "${row% *},,patched,ok,0" >>"$folder/summary.csv"
+            echo "${row% *},,patched,build,master,tps,${row#* },1.5,9,faster," >>"$folder/ratios.csv"
+        else
+            echo "${row% *},,patched,${row#* }," >>"$folder/summary.csv"
+        fi
+    done
+}
+
+@test "threads ends with a summary, beside the published ratios of like cells" {
+    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
+    cat >scripts/experiments/published.csv <<'END'
+experiment,measured_by,variant,parts,clients,build,metric,value,workload,scheme,protocol
+insert-hash,Ann,old unlogged,100,,master,tps,10,i,hash,simple
+insert-hash,Ann,old unlogged,100,,patched,tps,70,i,hash,simple
+insert-hash,Bo,new,100,4,master,tps,10,i,hash,simple
+insert-hash,Bo,new,100,4,patched,tps,30,i,hash,simple
+insert-hash,Bo,new,100,4,patched,latency_ms,1,i,hash,simple
+mixed-range,Cy,run 1,8,1,master,tps,10,m,range,simple
+mixed-range,Cy,run 2,8,1,master,tps,30,m,range,simple
+mixed-range,Cy,run 1,8,1,patched,tps,50,m,range,simple
+END
+    saved_run insert-hash 'i,hash,100,4,simple,logged 2' 'i,hash,100,4,simple,unlogged 3' \
+        'i,hash,100,2,simple,logged 4'
+    saved_run mixed-range 'm,range,8,1,simple,logged 5' 'm,range,16,1,simple,logged timeout'
+    run -0 --separate-stderr echo_make threads OUT="$HOME/runs"
+    [[ $output == *"$(<"$HOME/runs/summary.txt")" ]] || false
+    tr -s ' ' <"$HOME/runs/summary.txt" | diff - <(cat <<'END'
+Summary: 4 faster, 0 slower, 0 the same, 0 undecided, 1 not measured.
+Each ratio is tps over master's.
+
+ ratio 95% interval verdict published
+insert-hash: A, B
+ 4 clients, logged 2.00 1.50 to 9.00 faster 3.00 [1]
+ 4 clients, unlogged 3.00 1.50 to 9.00 faster 7.00 [2], 3.00 [1]
+ 2 clients, logged 4.00 1.50 to 9.00 faster
+mixed-range: A, B
+ 8 partitions 5.00 1.50 to 9.00 faster 2.50 [3]
+ 16 partitions timeout on patched
+
+Published ratios are patched over master, on other hardware and other commits:
+ [1] Bo, new
+ [2] Ann, old unlogged
+ [3] Cy, mean of the runs
+END
+    )
+    printf '%s\n' argument,,1,--workload argument,,2,/my/m.sql >>"$HOME/runs/mixed-range/manifest.csv"
+    run -0 echo_make threads OUT="$HOME/runs"
+    run -1 grep Cy "$HOME/runs/summary.txt"
 }
 
 @test "plots takes the latest run, with its sub-folders, else the reference" {
@@ -170,6 +246,8 @@ END
         run -0 project_make deps ARGS="--unlogged $args"
         [ "$output" = 'build server instructions' ]
     done
+    run -0 project_make deps METRIC=instructions
+    [ "$output" = 'build server instructions' ]
     run -0 project_make deps ARGS='--metric tps --title instructions'
     [ "$output" = 'build server' ]
     run -0 project_make deps CF=1 ARGS='--configure -Dcassert=true'

@@ -207,5 +207,18 @@ END
         PATCH="$PWD/module.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 \
         OUT="$PWD/out" ARGS='--rounds 6 --no-plots'
     [ "$(summary_column out verdict patched)" = slower ]
-    run -1 grep 'changes nothing' out/report.txt
+    run -1 grep 'changes nothing' out/manifest.csv
+}
+
+@test "make compare says that a patch changes nothing that was built" {
+    mkdir "$REPO/doc"
+    echo text >"$REPO/doc/ddl.sgml"
+    tiny_commit manual
+    echo more >>"$REPO/doc/ddl.sgml"
+    tiny_git diff >doc.patch
+    run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=manual PATCH="$PWD/doc.patch" \
+        WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.1 OUT="$PWD/out" \
+        ARGS='--rounds 2 --no-plots --define rows=1000'
+    csv out/manifest.csv value kind=warning | grep -F 'doc.patch changes nothing that was built (doc/ddl.sgml)'
+    tr -s ' \n' ' ' <out/report.txt | grep -F 'doc.patch changes nothing that was built'
 }

@@ -1,0 +1,133 @@
+# Lays out the rows of summarise.sh, whose first field says what each is. Fields 2 to 9 of an arm
+# and of a ratio are the arm's key: workload, scheme, parts, clients, protocol, storage, settings
+# and build.
+
+function arm_key(    i, key) {
+    for (i = 2; i <= 9; i++) key = key $i FS
+    return key
+}
+
+function number(value) {
+    return sprintf(value >= 99.95 ? "%.0f" : value >= 9.995 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.2g", value)
+}
+
+# An arm is named by what varies within its run.
+function arm_name(key,    field, i, name, part) {
+    split(key, field, FS)
+    for (i = 1; i <= 8; i++) {
+        if (values[i] <= (i == 8 ? 2 : 1) && !(i == 3 && values[4] == 1)) continue
+        part = field[i]
+        if (i == 3) part = part == 0 ? "plain table" : part (part == 1 ? " partition" : " partitions")
+        if (i == 4) part = part (part == 1 ? " client" : " clients")
+        name = name (name == "" ? "" : ", ") part
+    }
+    return name
+}
+
+function suits_storage(credit, storage) {
+    return credit " " ~ " " storage " " || credit " " !~ " (un)?logged "
+}
+
+# Each series' patched tps over master's, for a cell like this one.
+function published_ratios(key,    field, i, cell, text) {
+    split(key, field, FS)
+    for (i = 1; i <= series_count; i++) {
+        cell = series[i] FS field[1] FS field[2] FS field[3] FS field[5] FS
+        if ((cell field[4], "master") in sum) cell = cell field[4]
+        if (!((cell, "master") in sum && (cell, "patched") in sum && suits_storage(series[i], field[6])))
+            continue
+        if (!(series[i] in mark)) credits[mark[series[i]] = ++credit_count] = series[i]
+        text = text (text == "" ? "" : ", ") \
+            number(sum[cell, "patched"] / runs[cell, "patched"] / (sum[cell, "master"] / runs[cell, "master"])) \
+            " [" mark[series[i]] "]"
+    }
+    return text
+}
+
+function add_row(name, ratio, interval, verdict, remark,    cell, i) {
+    split(name FS ratio FS interval FS verdict FS remark, cell, FS)
+    line_count++
+    for (i = 1; i <= 5; i++) {
+        table[line_count, i] = cell[i]
+        if (length(cell[i]) > width[i]) width[i] = length(cell[i])
+    }
+}
+
+function add_ratio(key, row,    field, remark, baseline) {
+    split(row, field, FS)
+    baseline = key
+    sub("[^" FS "]*" FS "$", field[11] FS, baseline)
+    if (field[10] != "build")
+        remark = "against " field[10] " " field[11]
+    else if (shape == "deadlocks")
+        remark = "deadlocks: " deadlocks[key] ", against " deadlocks[baseline]
+    else
+        remark = published_ratios(key)
+    verdicts[field[15]]++
+    add_row(arm_name(key), number(field[12]),
+        field[14] == "" ? "" : number(field[13]) " to " number(field[14]),
+        field[15] (field[16] == "" ? "" : " (" field[16] ")"), remark)
+}
+
+function end_run(    i, j, key) {
+    for (i = 1; i <= arm_count; i++) {
+        key = arms[i]
+        if (status[key] != "ok") {
+            failed++
+            add_row(arm_name(key), "", "", status[key] (values[8] == 2 ? " on " build[key] : ""), "")
+        }
+        for (j = 1; j <= ratio_count[key]; j++) add_ratio(key, ratios[key, j])
+        if (status[key] == "ok" && values[8] == 1 && shape == "deadlocks" && !ratio_count[key])
+            add_row(arm_name(key), "", "", "", "deadlocks: " deadlocks[key])
+    }
+    if (line_count in heading) add_row("no ratio")
+    arm_count = series_count = 0
+    split("", values); split("", seen); split("", ratio_count); split("", sum); split("", runs)
+}
+
+BEGIN { add_row("", "ratio", "95% interval", "verdict", "published") }
+
+$1 == "run" {
+    end_run()
+    heading[++line_count] = $2 ": " $3
+    sub(/ +$/, "", heading[line_count])
+    metric = $4
+    shape = $5
+}
+
+# A series is one person's figures from one machine. Repeated runs are averaged.
+$1 == "published" {
+    credit = $8 ", " ($7 ~ /^run / ? "mean of the runs" : $7)
+    if (!seen["series", credit]++) series[++series_count] = credit
+    cell = credit FS $2 FS $3 FS $4 FS $6 FS $5
+    sum[cell, $9] += $10
+    runs[cell, $9]++
+}
+
+$1 == "ratio" {
+    ratios[arm_key(), ++ratio_count[arm_key()]] = $0
+    if ($10 == "build") builds = $11
+}
+
+$1 == "arm" {
+    key = arms[++arm_count] = arm_key()
+    build[key] = $9
+    status[key] = $10
+    deadlocks[key] = $11
+    for (i = 1; i <= 8; i++) if (!seen[i, $(i + 1)]++) values[i]++
+}
+
+END {
+    end_run()
+    printf "Summary: %d faster, %d slower, %d the same, %d undecided, %d not measured.\n",
+        verdicts["faster"], verdicts["slower"], verdicts["same"], verdicts["undecided"], failed
+    print "Each ratio is " metric " over " (builds != "" ? builds : "the baseline") "'s.\n"
+    for (line = 1; line <= line_count; line++) {
+        text = sprintf("  %-" width[1] "s  %" width[2] "s  %-" width[3] "s  %-" width[4] "s  %s",
+            table[line, 1], table[line, 2], table[line, 3], table[line, 4], table[line, 5])
+        sub(/ +$/, "", text)
+        print line in heading ? heading[line] : text
+    }
+    if (credit_count > 0) print "\nPublished ratios are patched over master, on other hardware and other commits:"
+    for (i = 1; i <= credit_count; i++) print "  [" i "] " credits[i]
+}
