@@ -6,7 +6,8 @@
 
 /*
  * Each copy of a dataset is served from a socket folder of its own. So the folder that a setup
- * saw is taken out of its foreign servers, and they go by PGHOST, which names the copy's own.
+ * saw is taken out of its foreign servers, and they go by PGHOST, which names the copy's own. So is
+ * localhost on the server's own port, which would lead to the machine's server instead.
  */
 MUST_CHECK bool loopback_drop_hosts(PGconn *conn, int64_t patience, Error *err);
 

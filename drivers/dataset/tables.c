@@ -205,10 +205,11 @@ bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Err
         ok = run_setup(job, &spec->setups.items[i], &place, err);
     PGconn *conn = ok ? conn_open(&place, 60 * NS_PER_S, err) : NULL;
     job->report(job->context, 0.9);
-    ok = conn != NULL && check_partitions(job, conn, facts, err) && finish(job, conn, facts, err) &&
+    ok = conn != NULL &&
+         (job->bindir[0] == '\0' || loopback_drop_hosts(conn, job->patience, err)) &&
+         check_partitions(job, conn, facts, err) && finish(job, conn, facts, err) &&
          (job->bindir[0] == '\0' ||
-          (loopback_drop_hosts(conn, job->patience, err) &&
-           conn_pairs(conn, system_settings_query, job->patience, facts, err) &&
+          (conn_pairs(conn, system_settings_query, job->patience, facts, err) &&
            conn_pairs(conn, database_settings_query, job->patience, facts, err)));
     pairs_set(facts, "database", pairs_get(&place, "dbname"));
     PQfinish(conn);

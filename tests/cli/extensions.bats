@@ -56,6 +56,21 @@ END
     same "$(summary status)" ok
 }
 
+@test "localhost is a loopback on the server's own port only" {
+    # No table uses these servers, so nothing connects through them.
+    cat >setup.sql <<'END'
+CREATE EXTENSION postgres_fdw;
+CREATE SERVER a FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host 'localhost', port :'PORT');
+CREATE SERVER b FOREIGN DATA WRAPPER postgres_fdw OPTIONS (hostaddr '127.0.0.1');
+CREATE SERVER c FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host 'localhost', port '1');
+CREATE SERVER d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host 'far.invalid');
+END
+    echo "SELECT 1 / (string_agg(srvname, '' ORDER BY srvname) = 'cd')::int
+        FROM pg_foreign_server WHERE srvoptions::text ~ 'host';" >hosts.sql
+    run -0 bench --setup setup.sql --script hosts.sql --parts 0
+    same "$(summary status)" ok
+}
+
 @test "pg_stat_statements counts the client's statements" {
     printf '%s\n' 'CREATE EXTENSION pg_stat_statements;' 'CREATE TABLE counted (id int);' >setup.sql
     printf '%s\n' 'SELECT count(*) FROM counted;' \
