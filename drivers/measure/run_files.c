@@ -11,6 +11,7 @@ typedef struct {
     Pairs largest; /* those of the cell that needs most room, which serve any */
     Pairs stored;  /* by its setups, for a database or a role, in each */
     ShownSettings shown;
+    bool has_cells;
 } OverallSettings;
 
 /* Takes over `more`. */
@@ -58,7 +59,7 @@ static void survey_build(const RunState *run, size_t build, OverallSettings *ove
         Pairs stored = dataset_stored_settings(dataset_in_use(tables), TABLES_DATABASE_SETTING);
         keep_common(&overall->stored, &stored, first);
     }
-    /* A shard may have no cell at all. */
+    overall->has_cells = most >= 0; /* a shard may have none */
     pairs_set_all(&overall->common, &plan->builds.items[build].settings);
 }
 
@@ -68,6 +69,9 @@ static Pairs settings_to_record(const RunState *run, const OverallSettings *over
     const BuildChoices *builds = &run->plan->builds;
     const Pairs *shown = &overall[build].shown.values;
     Pairs recorded = {0};
+    /* The server of a shard without cells ran on its defaults, which the other shards' did not. */
+    if (!overall[build].has_cells)
+        return recorded;
     /* First as typed, for those of extensions, which the server may not list. */
     for (size_t i = 0; i < overall[build].common.count; i++) {
         const Pair *given = &overall[build].common.items[i];

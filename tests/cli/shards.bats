@@ -67,8 +67,10 @@ start_sshd() {
         --workload insert,select --scheme hash --parts 4 --clients 1 --time 0.1 --rounds 2 \
         --vary :rows=100,1000 --compare rows
     [ "$(csv out/shard-1/ratios.csv workload,settings,baseline)" = 'insert :rows=1000 100' ]
-    [ "$(csv out/merged/ratios.csv workload,axis,paired | tr '\n' ,)" = 'insert :rows yes,select :rows yes,' ]
+    [ "$(csv out/merged/ratios.csv workload,axis,paired | tr '\n' ,)" = 'insert rows yes,select rows yes,' ]
     [ "$(csv out/merged/ratios.csv ratio workload=select)" = "$(csv out/shard-2/ratios.csv ratio)" ]
+    [ "$(csv out/shard-1/manifest.csv value kind=setting name=fsync)" = off ]
+    [ -z "$(csv out/shard-3/manifest.csv name kind=setting)" ]
 }
 
 @test "options reach every host as text, with one seed, and a lost shard is reported" {
