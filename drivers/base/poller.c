@@ -54,6 +54,11 @@ static void update_backend(Poller *poller, int32_t index)
     tell_kernel(poller, EPOLL_CTL_MOD, index);
 }
 
+static bool enrol_in_backend(Poller *poller, int32_t index, bool watched)
+{
+    return tell_kernel(poller, watched ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, index);
+}
+
 int32_t poller_wait(Poller *poller, int64_t patience, const int32_t **ready)
 {
     *ready = poller->ready;
@@ -87,6 +92,12 @@ static void update_backend(const Poller *poller, int32_t index)
 {
     (void)poller;
     (void)index;
+}
+
+static bool enrol_in_backend(const Poller *poller, int32_t index, bool watched)
+{
+    (void)watched;
+    return index < poller->count;
 }
 
 int32_t poller_wait(Poller *poller, int64_t patience, const int32_t **ready)
@@ -133,11 +144,25 @@ void poller_free(Poller *poller)
     free(poller);
 }
 
+bool poller_put(Poller *poller, int32_t index, int fd, Error *err)
+{
+    poller->watched[index].fd = fd;
+    return enrol_in_backend(poller, index, true) || FAIL_ERRNO(err, "could not watch a socket");
+}
+
+void poller_take_out(Poller *poller, int32_t index)
+{
+    if (poller->watched[index].fd >= 0)
+        enrol_in_backend(poller, index, false);
+    poller->watched[index].fd = -1;
+}
+
 void poller_watch_output(Poller *poller, int32_t index, bool watch)
 {
     const short events = watch ? POLLIN | POLLOUT : POLLIN;
     if (poller->watched[index].events == events)
         return;
     poller->watched[index].events = events;
-    update_backend(poller, index);
+    if (poller->watched[index].fd >= 0)
+        update_backend(poller, index);
 }

@@ -19,6 +19,7 @@ struct ScriptState {
     size_t next;
     bool in_pipeline;
     uint64_t transaction;
+    Rng rng_at_start;
     Override *overrides; /* by slot */
     Text room;           /* for pasted SQL */
     Text name;           /* for a prefix and a column */
@@ -84,6 +85,14 @@ void script_state_begin(ScriptState *state, size_t script)
     state->next = 0;
     state->in_pipeline = false;
     state->transaction++;
+    state->rng_at_start = state->scope.rng;
+}
+
+void script_state_retry(ScriptState *state)
+{
+    state->next = 0;
+    state->in_pipeline = false;
+    state->scope.rng = state->rng_at_start;
 }
 
 void script_state_override(ScriptState *state, int32_t slot, int64_t value)

@@ -47,6 +47,11 @@ void script_state_free(ScriptState *state);
 
 /* Goes to the start of a script, dropping what is left of the last one. */
 void script_state_begin(ScriptState *state, size_t script);
+/*
+ * Goes back to the start of the same pass, which will draw the same numbers. As in pgbench,
+ * variables keep what the pass has put in them.
+ */
+void script_state_retry(ScriptState *state);
 /* An error, such as a division by zero, is an ERROR_INPUT that starts with "FILE:LINE: ". */
 MUST_CHECK bool script_state_step(ScriptState *state, Step *step, Error *err);
 /* Stores one column for the \gset or \aset of `statement`, under its prefix. */

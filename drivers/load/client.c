@@ -10,6 +10,8 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef enum {
+    STATE_UNCONNECTED,
+    STATE_CONNECTING,
     STATE_STEPPING,  /* the script's next step is due */
     STATE_PREPARING, /* the held step follows once its statement is prepared */
     STATE_RECEIVING, /* until everything sent is answered */
@@ -35,7 +37,10 @@ struct Client {
     const Program *program;
     Protocol protocol;
     ScriptState *script_state;
+    const Pairs *endpoint;
     bool rows_required;
+    bool continue_on_error;
+    char *first_failure;
     Preparation *preparations;
     ClientActivity activity;
 
@@ -45,6 +50,7 @@ struct Client {
     Step held;
     int64_t since; /* when the statement now being answered began to be */
     int64_t wake_at;
+    int64_t connection_time;
     PGresult *last; /* kept for \gset, which wants only a command's last result */
     Sent *sent;     /* more than one only in a pipeline */
     size_t sent_count;
@@ -59,15 +65,17 @@ Label client_prepared_name(size_t statement)
     return name;
 }
 
-Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed, bool rows_required)
+Client *client_new(const ClientOptions *options, const ScriptSeed *seed)
 {
+    const Program *program = options->program;
     const size_t statements = program_statement_count(program);
     Client *client = mem_alloc(1, sizeof *client);
-    client->conn = conn;
+    client->endpoint = options->endpoint;
     client->program = program;
     client->protocol = program_protocol(program);
     client->script_state = script_state_new(program, seed);
-    client->rows_required = rows_required;
+    client->rows_required = options->rows_required;
+    client->continue_on_error = options->continue_on_error;
     client->preparations = mem_alloc(statements, sizeof *client->preparations);
     for (size_t i = 0; i < statements; i++)
         client->preparations[i].name = client_prepared_name(i);
@@ -75,7 +83,6 @@ Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed,
     client->activity.script_rng = rng_seeded(seed->choice_seed);
     /* Apart, so that clients do not queue for one row all through a warm-up's keys. */
     client->activity.next_key = (size_t)(seed->rng_seed >> 32);
-    PQsetnonblocking(conn, 1);
     return client;
 }
 
@@ -88,7 +95,39 @@ void client_free(Client *client)
     script_state_free(client->script_state);
     free(client->preparations);
     free(client->sent);
+    free(client->first_failure);
     free(client);
+}
+
+bool client_connect(Client *client, int64_t patience, Error *err)
+{
+    if (client->conn == NULL)
+        client->conn = conn_open(client->endpoint, patience, err);
+    PQsetnonblocking(client->conn, 1);
+    return client->conn != NULL;
+}
+
+void client_disconnect(Client *client)
+{
+    PQfinish(client->conn);
+    client->conn = NULL;
+    for (size_t i = 0; i < program_statement_count(client->program); i++)
+        client->preparations[i].asked = client->preparations[i].done = false;
+}
+
+bool client_is_connecting(const Client *client)
+{
+    return client->conn == NULL || client->state == STATE_CONNECTING;
+}
+
+int64_t client_connection_time(const Client *client)
+{
+    return client->connection_time;
+}
+
+const char *client_first_failure(const Client *client)
+{
+    return client->first_failure;
 }
 
 PGconn *client_connection(const Client *client)
@@ -119,14 +158,21 @@ int64_t client_wake_time(const Client *client)
 void client_begin(Client *client, size_t script, const StatementCounts *counts)
 {
     script_state_begin(client->script_state, script);
-    client->state = STATE_STEPPING;
+    client->state = client->conn != NULL ? STATE_STEPPING : STATE_UNCONNECTED;
     client->outcome = CLIENT_SUCCEEDED;
     client->counts = *counts;
+    client->connection_time = 0;
+}
+
+void client_retry(Client *client)
+{
+    script_state_retry(client->script_state);
+    client->outcome = CLIENT_SUCCEEDED;
 }
 
 bool client_read(Client *client, Error *err)
 {
-    if (PQconsumeInput(client->conn))
+    if (client_is_connecting(client) || PQconsumeInput(client->conn))
         return true;
     conn_describe_failure(client->conn, NULL, err);
     err->kind = ERROR_CRASH;
@@ -197,15 +243,51 @@ static bool count_rows(Client *client, size_t statement, PGresult *result, Error
     return fail_at_statement(client, statement, err);
 }
 
+/* Whether the backend disagrees with us on what we have prepared. */
+static bool is_about_preparation(const Client *client, const Sent *sent, const char *state,
+                                 const Error *err)
+{
+    if (sent->kind == SENT_PREPARE)
+        return str_equal(state, "42P05"); /* duplicate_prepared_statement */
+    return sent->kind == SENT_QUERY && client->preparations[sent->statement].asked &&
+           str_equal(state, "26000") && /* invalid_sql_statement_name */
+           strstr(err->message, client->preparations[sent->statement].name.text) != NULL;
+}
+
+/* Whether an error ends only its transaction, whose outcome it then sets. */
+static bool survives(Client *client, const char *state, const Error *err)
+{
+    if (err->kind != ERROR_SQL || state[0] == '\0')
+        return false;
+    if (client->outcome != CLIENT_SUCCEEDED) /* the rest of a pipeline, after the first error */
+        return true;
+    if (str_equal(state, "40P01"))
+        client->outcome = CLIENT_DEADLOCKED;
+    else if (str_equal(state, "40001"))
+        client->outcome = CLIENT_NOT_SERIALIZABLE;
+    else if (client->continue_on_error)
+        client->outcome = CLIENT_FAILED;
+    if (client->outcome == CLIENT_FAILED && client->first_failure == NULL)
+        client->first_failure = str_copy(err->message);
+    return client->outcome != CLIENT_SUCCEEDED;
+}
+
 static bool take_error(Client *client, const Sent *sent, const PGresult *result, Error *err)
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    const bool deadlock = state != NULL && str_equal(state, "40P01");
-    if (sent->kind != SENT_ROLLBACK && (deadlock || (state != NULL && str_equal(state, "40001")))) {
-        client->outcome = deadlock ? CLIENT_DEADLOCKED : CLIENT_NOT_SERIALIZABLE;
-        return true;
-    }
+    state = state != NULL ? state : "";
     conn_describe_failure(client->conn, result, err);
+    if (is_about_preparation(client, sent, state, err))
+        error_hint(err,
+                   "A pooler in transaction mode moves clients between backends. Use --protocol "
+                   "extended, pool by session, or set max_prepared_statements in PgBouncer 1.21 "
+                   "or later. DISCARD ALL or DEALLOCATE in a script has the same effect.");
+    else if (sent->kind != SENT_ROLLBACK && survives(client, state, err))
+        return true;
+    if (str_equal(err->message, "query_wait_timeout"))
+        error_hint(err,
+                   "PgBouncer had no backend for this client. Use fewer clients, a larger pool, "
+                   "or pooling by transaction.");
     /* Mail archives put these in, and the server's message cannot show one. */
     if (strstr(err->message, NO_BREAK_SPACE) != NULL)
         error_hint(err, "That text has a no-break space (U+00A0). Replace it with a plain one.");
@@ -364,11 +446,41 @@ static bool move_on(Client *client, Error *err)
     return note_sent(client, PQsendQuery(client->conn, "ROLLBACK"), SENT_ROLLBACK, 0, err);
 }
 
+/* Gives CLIENT_SUCCEEDED once there is a connection. */
+static ClientProgress go_on_connecting(Client *client, int64_t now, Error *err)
+{
+    PostgresPollingStatusType status = PGRES_POLLING_WRITING;
+    if (client->state == STATE_UNCONNECTED) {
+        client->conn = conn_start(client->endpoint);
+        client->state = STATE_CONNECTING;
+        client->since = now;
+    } else {
+        status = PQconnectPoll(client->conn);
+    }
+    if (status == PGRES_POLLING_FAILED || PQstatus(client->conn) == CONNECTION_BAD) {
+        conn_describe_refusal(client->conn, err);
+        return CLIENT_BROKEN;
+    }
+    if (status != PGRES_POLLING_OK)
+        return status == PGRES_POLLING_READING ? CLIENT_WAITS_FOR_INPUT : CLIENT_WAITS_FOR_ROOM;
+    PQsetnonblocking(client->conn, 1);
+    client->connection_time = now - client->since;
+    client->state = STATE_STEPPING;
+    return CLIENT_SUCCEEDED;
+}
+
 ClientProgress client_advance(Client *client, int64_t now, Error *err)
 {
     for (bool ok = true; ok;) {
         Step step;
         switch (client->state) {
+        case STATE_UNCONNECTED:
+        case STATE_CONNECTING: {
+            const ClientProgress progress = go_on_connecting(client, now, err);
+            if (progress != CLIENT_SUCCEEDED)
+                return progress;
+            break;
+        }
         case STATE_STEPPING:
             if (client->outcome != CLIENT_SUCCEEDED)
                 return client->outcome;

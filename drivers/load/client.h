@@ -16,6 +16,7 @@ typedef enum {
     CLIENT_SUCCEEDED,
     CLIENT_DEADLOCKED, /* and rolled back */
     CLIENT_NOT_SERIALIZABLE,
+    CLIENT_FAILED, /* by any other SQL error, where that is allowed */
     CLIENT_BROKEN, /* for good, and the error says why */
 } ClientProgress;
 
@@ -38,7 +39,10 @@ typedef struct {
     ActivityState state;
     SliceClient stage;
     bool timed; /* the present transaction */
+    size_t script;
+    int64_t retries;
     int64_t wake_at;
+    int64_t first_try;
     int64_t began;                 /* or was due to, under a schedule */
     _Atomic int64_t waiting_since; /* read by the timeout's check; INT64_MAX when not waiting */
     int64_t started;               /* transactions in this phase */
@@ -50,10 +54,26 @@ typedef struct {
 
 typedef struct Client Client;
 
-/* Takes over the connection. With `rows_required`, a statement that finds no row breaks it. */
-Client *client_new(PGconn *conn, const Program *program, const ScriptSeed *seed,
-                   bool rows_required);
+typedef struct {
+    const Program *program;
+    const Pairs *endpoint; /* must outlive the client */
+    bool rows_required;    /* a statement that finds no row breaks the client */
+    bool continue_on_error;
+} ClientOptions;
+
+/* It has no connection yet. */
+Client *client_new(const ClientOptions *options, const ScriptSeed *seed);
 void client_free(Client *client);
+
+/* Waits for a connection, unless there is one. Without one, a transaction opens its own. */
+MUST_CHECK bool client_connect(Client *client, int64_t patience, Error *err);
+void client_disconnect(Client *client);
+/* While this is true, client_advance() may close the socket and open another. */
+bool client_is_connecting(const Client *client);
+/* The ns that the present transaction spent on that. */
+int64_t client_connection_time(const Client *client);
+/* The message of the first error that it went on after, or NULL. */
+const char *client_first_failure(const Client *client);
 
 PGconn *client_connection(const Client *client);
 ScriptState *client_script_state(const Client *client);
@@ -64,6 +84,8 @@ int64_t client_wake_time(const Client *client);
 
 /* Starts one pass through a script. Nothing is sent until client_advance(). */
 void client_begin(Client *client, size_t script, const StatementCounts *counts);
+/* Starts the pass that has just failed again. */
+void client_retry(Client *client);
 /* Call it when the socket is readable, whatever the client is doing. */
 MUST_CHECK bool client_read(Client *client, Error *err);
 /* Goes as far as it can without waiting. */

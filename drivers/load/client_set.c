@@ -8,6 +8,7 @@
 #include "server/conn.h"
 
 #define DEFAULT_CHECK_INTERVAL (50 * NS_PER_MS)
+#define EMPTY_QUERY_PATIENCE (10 * NS_PER_S)
 
 struct ClientSet {
     ThreadPool *pool;
@@ -16,6 +17,9 @@ struct ClientSet {
     ThreadState **threads;
     int32_t thread_count;
     int64_t timeout;
+    size_t script_count;
+    Pairs endpoint;
+    bool reconnects; /* after each call that runs phases */
 };
 
 /* What the threads share during one call of client_sets_take_turns(). */
@@ -31,17 +35,34 @@ typedef struct {
     size_t culprit;
 } TurnsTask;
 
-static bool connect_clients(ClientSet *client_set, const ClientSetOptions *options,
-                            const ScriptSeed *seeds, Error *err)
+static bool fail_at_client(const ClientSet *client_set, int32_t index, Error *err)
 {
-    for (; client_set->client_count < options->clients; client_set->client_count++) {
-        PGconn *conn = conn_open(options->endpoint, options->timeout, err);
-        if (conn == NULL) {
-            error_context(err, "client %d of %d", client_set->client_count + 1, options->clients);
-            return false;
-        }
-        client_set->clients[client_set->client_count] = client_new(
-            conn, options->program, &seeds[client_set->client_count], options->rows_required);
+    error_context(err, "client %d of %d", index + 1, client_set->client_count);
+    return false;
+}
+
+static bool connect_clients(ClientSet *client_set, Error *err)
+{
+    for (int32_t i = 0; i < client_set->client_count; i++) {
+        if (!client_connect(client_set->clients[i], client_set->timeout, err))
+            return fail_at_client(client_set, i, err);
+    }
+    return true;
+}
+
+/* A full session pool lets a client log in, and then holds its first query until another leaves. */
+static bool check_all_are_served(const ClientSet *client_set, Error *err)
+{
+    const int64_t patience = number_min(client_set->timeout, EMPTY_QUERY_PATIENCE);
+    for (int32_t i = 0; i < client_set->client_count; i++) {
+        if (conn_execute(client_connection(client_set->clients[i]), "", patience, err))
+            continue;
+        if (err->kind == ERROR_TIMEOUT)
+            error_hint(err,
+                       "If this is a pooler in session mode, its pool needs room for all clients "
+                       "and for partbench's own connections. Use fewer clients, a larger pool, "
+                       "or pooling by transaction.");
+        return fail_at_client(client_set, i, err);
     }
     return true;
 }
@@ -63,18 +84,35 @@ ClientSet *client_set_new(ThreadPool *pool, const ClientSetOptions *options, Err
     client_set->pool = pool;
     client_set->thread_count = threads;
     client_set->timeout = options->timeout;
+    client_set->script_count = program_script_count(options->program);
+    pairs_set_all(&client_set->endpoint, options->endpoint);
+    client_set->reconnects = options->connect_each && !options->single_phase;
     client_set->clients = mem_alloc((size_t)options->clients, sizeof(Client *));
     client_set->threads = mem_alloc((size_t)threads, sizeof(ThreadState *));
     ScriptSeed *seeds = mem_alloc((size_t)options->clients, sizeof *seeds);
     script_state_seeds(options->seed, options->clients, seeds);
 
-    bool ok = connect_clients(client_set, options, seeds, err);
+    const ClientOptions each = {.program = options->program,
+                                .endpoint = &client_set->endpoint,
+                                .rows_required = options->rows_required,
+                                .continue_on_error = options->continue_on_error};
+    for (; client_set->client_count < options->clients; client_set->client_count++)
+        client_set->clients[client_set->client_count] =
+            client_new(&each, &seeds[client_set->client_count]);
+
+    bool ok = connect_clients(client_set, err) && (options->single_phase || options->connect_each ||
+                                                   check_all_are_served(client_set, err));
     for (int32_t i = 0; ok && i < threads; i++) {
         const int32_t first = first_client(client_set, i);
         const ThreadStateOptions share = {.program = options->program,
                                           .clients = client_set->clients + first,
                                           .count = first_client(client_set, i + 1) - first,
+                                          .index = i,
+                                          .first_client = first,
                                           .all_clients = options->clients,
+                                          .connect_each = options->connect_each,
+                                          .single_phase = options->single_phase,
+                                          .max_tries = options->max_tries,
                                           .seed = ~seeds[first].choice_seed,
                                           .cancellation = thread_pool_cancellation(pool, i)};
         client_set->threads[i] = thread_state_new(&share, err);
@@ -95,6 +133,7 @@ void client_set_free(ClientSet *client_set)
         thread_state_free(client_set->threads[i]);
     for (int32_t i = 0; i < client_set->client_count; i++)
         client_free(client_set->clients[i]);
+    pairs_free(&client_set->endpoint);
     free(client_set->threads);
     free(client_set->clients);
     free(client_set);
@@ -156,6 +195,16 @@ static int64_t check_interval(const Monitor *monitor)
     return monitor->interval > 0 ? monitor->interval : DEFAULT_CHECK_INTERVAL;
 }
 
+static bool check_rates(const ArmLoad *arm, Error *err)
+{
+    const ClientSet *client_set = arm->clients;
+    return arm->phase.script_rates == NULL ||
+           (size_t)client_set->client_count >= client_set->script_count ||
+           FAIL_HINT(err, ERROR_INPUT, "A script with its own rate needs a client of its own.",
+                     "%zu scripts have rates, which needs at least as many clients, and not %d",
+                     client_set->script_count, client_set->client_count);
+}
+
 bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order, size_t turn_count,
                             size_t *culprit, Error *err)
 {
@@ -163,6 +212,12 @@ bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order
         arms[i].totals = (PhaseTotals){0};
     if (turn_count == 0)
         return true;
+    for (size_t turn = 0; turn < turn_count; turn++) {
+        if (!check_rates(&arms[order[turn]], err)) {
+            *culprit = order[turn];
+            return false;
+        }
+    }
     ThreadPool *pool = arms[order[0]].clients->pool;
     const int32_t threads = thread_pool_size(pool);
     TurnsTask task = {.pool = pool,
@@ -184,7 +239,12 @@ bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order
     for (int32_t thread = 0; thread < threads; thread++)
         task.totals[thread] = mem_alloc(arm_count, sizeof(PhaseTotals));
 
-    const bool ok = interrupt_check(err) && thread_pool_run(pool, take_turns, &task, &monitor, err);
+    bool ok = interrupt_check(err) && thread_pool_run(pool, take_turns, &task, &monitor, err);
+    for (size_t i = 0; ok && i < arm_count; i++) {
+        task.culprit = i;
+        ok = !task.has_turn[i] || !arms[i].clients->reconnects ||
+             connect_clients(arms[i].clients, err);
+    }
     if (!ok)
         *culprit = task.culprit;
     for (int32_t thread = 0; thread < threads; thread++) {
@@ -235,6 +295,14 @@ double client_set_rate(const ClientSet *client_set)
     for (int32_t i = 0; i < client_set->thread_count; i++)
         rate += thread_state_rate(client_set->threads[i]);
     return rate;
+}
+
+const char *client_set_first_failure(const ClientSet *client_set)
+{
+    const char *message = NULL;
+    for (int32_t i = 0; message == NULL && i < client_set->client_count; i++)
+        message = client_first_failure(client_set->clients[i]);
+    return message;
 }
 
 bool client_set_never_found_rows(const ClientSet *client_set, size_t statement)

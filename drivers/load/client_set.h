@@ -15,12 +15,17 @@ typedef struct {
     bool rows_required;
     int64_t timeout; /* ns, for a connection or a transaction */
     /*
-     * As pgbench -C: each transaction opens a connection, inside its own time. Between phases a
-     * client then has none, until client_connect().
+     * As pgbench -C: each transaction opens a connection, inside its own time. After each call that
+     * runs phases, a client is given a new one that it only keeps until the next.
      */
     bool connect_each;
     int64_t max_tries;      /* after a deadlock or a serialization failure; 0 or 1 for no retry */
     bool continue_on_error; /* any other SQL error fails only its transaction */
+    /*
+     * The set will run one phase, so a client disconnects as soon as it is done. That lets a
+     * session pool serve those that were queueing. Any other set is refused if some must queue.
+     */
+    bool single_phase;
 } ClientSetOptions;
 
 typedef struct ClientSet ClientSet;
@@ -65,6 +70,8 @@ void client_set_add_latencies(const ClientSet *client_set, Histogram *transactio
                               Histogram *statements);
 /* The sum of each client's own timed transactions a second. */
 double client_set_rate(const ClientSet *client_set);
+/* The message of one of the errors that `continue_on_error` let pass, or NULL. */
+const char *client_set_first_failure(const ClientSet *client_set);
 /* Whether a statement has run and has never found a row. */
 bool client_set_never_found_rows(const ClientSet *client_set, size_t statement);
 

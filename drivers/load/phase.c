@@ -22,6 +22,8 @@ void phase_totals_add_thread(PhaseTotals *into, const PhaseTotals *from)
     into->longest = number_max(into->longest, from->longest);
     into->slowest_pace = number_max(into->slowest_pace, from->slowest_pace);
     into->wall = number_max(into->wall, from->wall);
+    into->open = number_max(into->open, from->open);
+    into->connecting += from->connecting;
     into->cpu += from->cpu;
     into->busiest_cpu = number_max(into->busiest_cpu, from->busiest_cpu);
     for (size_t i = 0; i < PHASE_TRACE_POINTS; i++) {

@@ -95,8 +95,10 @@ typedef struct {
     int64_t longest;      /* ns, of the longest transaction that ended, timed or not */
     int64_t slowest_pace; /* ns for each transaction, of the client that began fewest */
     int64_t wall;         /* ns from the first start to the last end, summed over the turns */
-    int64_t cpu;          /* ns, of all threads */
-    int64_t busiest_cpu;  /* ns, of one */
+    int64_t open; /* ns in which transactions could fall due: `length`, or more if held open */
+    int64_t connecting;  /* ns that timed transactions spent opening their own connections */
+    int64_t cpu;         /* ns, of all threads */
+    int64_t busiest_cpu; /* ns, of one */
     /* `transactions` and `busy` again, by the part of the slice's window in which each began. */
     struct {
         int64_t transactions;

@@ -1,20 +1,27 @@
-/* The timed loop: one thread's event loop over its clients. It allocates nothing. */
+/* The timed loop: one thread's event loop over its clients. Only libpq allocates in it. */
 #include "load/thread_state.h"
-
-#include <math.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/poller.h"
+#include "load/poisson.h"
+
+/* How long a phase that is held open goes on before it looks again. */
+#define HELD_OPEN_STEP NS_PER_MS
 
 struct ThreadState {
     const Program *program;
     Client *const *clients;
     int32_t count;
+    int32_t index;
+    int32_t first_client;
     int32_t all_clients;
+    bool connect_each;
+    bool single_phase;
+    int64_t max_tries;
     const atomic_bool *cancelled;
-    Poller *poller; /* the clients' sockets, then the cancellation's descriptor */
-    Rng schedule_rng;
+    Poller *poller;     /* the clients' sockets, then the cancellation's descriptor */
+    Poisson *schedules; /* one for each script; a rate for the whole mix uses the first */
     Histogram latency;
     StatementCounts counts;
 
@@ -22,7 +29,7 @@ struct ThreadState {
     PhaseTotals *totals;
     SliceWindow window; /* of a slice */
     int64_t ends_at;    /* of any other phase */
-    int64_t next_due;
+    bool closed;        /* `ends_at` has passed, and is final */
     int32_t working;    /* clients that are not idle */
     int32_t on_a_timer; /* clients that are scheduled or sleeping */
 };
@@ -37,7 +44,14 @@ ThreadState *thread_state_new(const ThreadStateOptions *options, Error *err)
     thread->count = count;
     thread->all_clients = options->all_clients;
     thread->cancelled = options->cancellation.requested;
-    thread->schedule_rng = rng_seeded(options->seed);
+    thread->index = options->index;
+    thread->first_client = options->first_client;
+    thread->connect_each = options->connect_each;
+    thread->single_phase = options->single_phase;
+    thread->max_tries = options->max_tries;
+    thread->schedules = mem_alloc(program_script_count(options->program), sizeof(Poisson));
+    for (size_t i = 0; i < program_script_count(options->program); i++)
+        thread->schedules[i].rng = rng_seeded(options->seed + i);
     thread->counts = (StatementCounts){.latencies = mem_alloc(statements, sizeof(Histogram)),
                                        .found_nothing = mem_alloc(statements, sizeof(int64_t)),
                                        .found_rows = mem_alloc(statements, sizeof(int64_t))};
@@ -58,6 +72,7 @@ void thread_state_free(ThreadState *thread)
     if (thread == NULL)
         return;
     poller_free(thread->poller);
+    free(thread->schedules);
     free(thread->counts.latencies);
     free(thread->counts.found_nothing);
     free(thread->counts.found_rows);
@@ -78,9 +93,42 @@ static void set_state(ThreadState *thread, ClientActivity *activity, ActivitySta
                           memory_order_relaxed);
 }
 
-static void record(ThreadState *thread, ClientActivity *activity, ClientProgress outcome,
-                   int64_t now)
+static void observe(const ThreadState *thread, int32_t index, TransactionResult result, int64_t now)
 {
+    const Phase *phase = thread->phase;
+    if (phase->observer == NULL || phase->kind != PHASE_PLAIN)
+        return;
+    const ClientActivity *activity = client_activity(thread->clients[index]);
+    const bool skipped = result == TRANSACTION_SKIPPED;
+    phase->observer(phase->observer_context,
+                    &(TransactionEnd){.thread = thread->index,
+                                      .client = thread->first_client + index,
+                                      .script = activity->script,
+                                      .scheduled = activity->began,
+                                      .started = skipped ? now : activity->first_try,
+                                      .ended = now,
+                                      .retries = skipped ? 0 : activity->retries,
+                                      .result = result});
+}
+
+static TransactionResult result_of(ClientProgress outcome)
+{
+    switch (outcome) {
+    case CLIENT_SUCCEEDED:
+        return TRANSACTION_SUCCEEDED;
+    case CLIENT_DEADLOCKED:
+        return TRANSACTION_DEADLOCK;
+    case CLIENT_NOT_SERIALIZABLE:
+        return TRANSACTION_SERIALIZATION_FAILURE;
+    default:
+        return TRANSACTION_OTHER_FAILURE;
+    }
+}
+
+static void record(ThreadState *thread, int32_t index, ClientProgress outcome, int64_t now)
+{
+    ClientActivity *activity = client_activity(thread->clients[index]);
+    observe(thread, index, result_of(outcome), now);
     PhaseTotals *totals = thread->totals;
     totals->ended++;
     totals->succeeded += outcome == CLIENT_SUCCEEDED;
@@ -93,6 +141,10 @@ static void record(ThreadState *thread, ClientActivity *activity, ClientProgress
     activity->busy += latency;
     totals->deadlocks += outcome == CLIENT_DEADLOCKED;
     totals->serialization_failures += outcome == CLIENT_NOT_SERIALIZABLE;
+    totals->other_failures += outcome == CLIENT_FAILED;
+    totals->retried += activity->retries > 0;
+    totals->retries += activity->retries;
+    totals->connecting += client_connection_time(thread->clients[index]);
     if (outcome == CLIENT_SUCCEEDED) {
         totals->transactions++;
         activity->transactions++;
@@ -106,76 +158,195 @@ static void record(ThreadState *thread, ClientActivity *activity, ClientProgress
     }
 }
 
-static bool within_limits(const ThreadState *thread, const ClientActivity *activity, int64_t start)
+/* Closes the phase once its time has passed, unless it is held open. */
+static void note_time(ThreadState *thread, int64_t now)
 {
     const Phase *phase = thread->phase;
-    return (phase->count == 0 || activity->started < phase->count) &&
-           (phase->length == 0 || start < thread->ends_at);
+    if (now < thread->ends_at || thread->closed)
+        return;
+    if (phase->held_open != NULL && *phase->held_open)
+        thread->ends_at = now + HELD_OPEN_STEP;
+    else
+        thread->closed = true;
 }
 
-/* Takes the next place in the thread's Poisson schedule that is not already too late. */
-static bool schedule(ThreadState *thread, ClientActivity *activity, int64_t now)
+/* Whether a transaction that was due at `due` may still be tried. */
+static bool is_in_time(ThreadState *thread, int64_t due, int64_t now)
+{
+    note_time(thread, now);
+    return !thread->closed ||
+           (due < thread->ends_at && now - thread->ends_at < thread->phase->overtime);
+}
+
+static size_t own_script(const ThreadState *thread, int32_t index)
+{
+    return (size_t)(thread->first_client + index) % program_script_count(thread->program);
+}
+
+static size_t choose_script(const ThreadState *thread, int32_t index, ClientActivity *activity)
+{
+    if (thread->phase->script_rates != NULL)
+        return own_script(thread, index);
+    return thread->phase->scripts_in_turn
+               ? (size_t)activity->started % program_script_count(thread->program)
+               : program_choose_script(thread->program, &activity->script_rng);
+}
+
+/* Of the clients numbered below `end`, how many run a script that has its own schedule. */
+static int64_t clients_of_script(size_t script, size_t scripts, int32_t end)
+{
+    return (int64_t)(((size_t)end + scripts - 1 - script) / scripts);
+}
+
+/* The thread takes the share of each rate that it has of the clients. */
+static void start_schedules(ThreadState *thread, int64_t now)
 {
     const Phase *phase = thread->phase;
-    const double mean_gap = 1e9 * thread->all_clients / (phase->rate * thread->count);
-    for (;;) {
-        thread->next_due += (int64_t)(-log(1 - rng_real(&thread->schedule_rng)) * mean_gap);
-        activity->began = thread->next_due;
-        if (!within_limits(thread, activity, activity->began))
+    const size_t scripts = program_script_count(thread->program);
+    for (size_t i = 0; i < scripts; i++) {
+        double rate = i == 0 ? phase->rate * thread->count / thread->all_clients : 0;
+        if (phase->script_rates != NULL) {
+            const int64_t own =
+                clients_of_script(i, scripts, thread->first_client + thread->count) -
+                clients_of_script(i, scripts, thread->first_client);
+            rate = phase->script_rates[i] * (double)own /
+                   (double)clients_of_script(i, scripts, thread->all_clients);
+        }
+        poisson_start(&thread->schedules[i], rate, now);
+    }
+}
+
+static bool has_more_to_start(const ThreadState *thread, const ClientActivity *activity)
+{
+    return thread->phase->count == 0 || activity->started < thread->phase->count;
+}
+
+/* Gives the client the next time in a schedule that is not already too late. */
+static bool take_next_due(ThreadState *thread, int32_t index, Poisson *schedule, int64_t now)
+{
+    ClientActivity *activity = client_activity(thread->clients[index]);
+    const int64_t limit = thread->phase->latency_limit;
+    while (has_more_to_start(thread, activity)) {
+        activity->script = choose_script(thread, index, activity);
+        activity->began = poisson_next(schedule);
+        if (!is_in_time(thread, activity->began, now)) {
+            thread->totals->unstarted += activity->began < thread->ends_at;
             return false;
-        if (phase->latency_limit == 0 || activity->began + phase->latency_limit >= now)
+        }
+        if (limit == 0 || now - activity->began <= limit)
             return true;
         thread->totals->skipped++;
         activity->started++;
+        observe(thread, index, TRANSACTION_SKIPPED, now);
     }
+    return false;
 }
 
 static void begin_transaction(ThreadState *thread, Client *client, ClientActivity *activity,
                               int64_t now)
 {
     const Phase *phase = thread->phase;
-    const size_t script = phase->scripts_in_turn
-                              ? (size_t)activity->started % program_script_count(thread->program)
-                              : program_choose_script(thread->program, &activity->script_rng);
     StatementCounts counts = thread->counts;
     counts.latencies = activity->timed ? counts.latencies : NULL;
-    client_begin(client, script, &counts);
+    client_begin(client, activity->script, &counts);
     if (phase->key_count > 0)
         script_state_override(client_script_state(client), phase->key_slot,
                               phase->keys[activity->next_key++ % phase->key_count]);
     activity->started++;
+    activity->first_try = now;
+    activity->retries = 0;
     thread->totals->lag += now - activity->began;
     thread->totals->lag_max = number_max(thread->totals->lag_max, now - activity->began);
     set_state(thread, activity, ACTIVITY_WAITING, now);
     atomic_store_explicit(&activity->waiting_since, now, memory_order_relaxed);
 }
 
+static void disconnect(ThreadState *thread, int32_t index)
+{
+    poller_take_out(thread->poller, index);
+    client_disconnect(thread->clients[index]);
+}
+
+static void stop_client(ThreadState *thread, int32_t index, int64_t now)
+{
+    set_state(thread, client_activity(thread->clients[index]), ACTIVITY_IDLE, now);
+    if (thread->single_phase)
+        disconnect(thread, index);
+}
+
 /* Begins the client's next transaction, schedules it, or leaves the client idle. */
-static void choose_next(ThreadState *thread, Client *client, ClientActivity *activity, int64_t now)
+static void choose_next(ThreadState *thread, int32_t index, int64_t now)
 {
     const Phase *phase = thread->phase;
+    ClientActivity *activity = client_activity(thread->clients[index]);
+    Poisson *schedule =
+        &thread->schedules[phase->script_rates != NULL ? own_script(thread, index) : 0];
+    const bool scheduled = phase->kind != PHASE_SLICE && schedule->mean_gap > 0;
     activity->began = now;
+    activity->timed = phase->kind == PHASE_PLAIN;
     bool more;
     if (phase->kind == PHASE_SLICE) {
         const SliceAction action = slice_next(&thread->window, &activity->stage, now);
         activity->timed = action == SLICE_RUN_TIMED;
         more = action != SLICE_STOP;
+    } else if (scheduled) {
+        more = take_next_due(thread, index, schedule, now);
     } else {
-        activity->timed = phase->kind == PHASE_PLAIN;
-        more = within_limits(thread, activity, now);
+        more = has_more_to_start(thread, activity) && is_in_time(thread, now, now);
     }
-    if (more && phase->rate > 0)
-        more = schedule(thread, activity, now);
+    if (more && !scheduled)
+        activity->script = choose_script(thread, index, activity);
     activity->wake_at = activity->began;
-    if (more && activity->began <= now)
-        begin_transaction(thread, client, activity, now);
+    if (!more)
+        stop_client(thread, index, now);
+    else if (activity->began <= now)
+        begin_transaction(thread, thread->clients[index], activity, now);
     else
-        set_state(thread, activity, more ? ACTIVITY_SCHEDULED : ACTIVITY_IDLE, now);
+        set_state(thread, activity, ACTIVITY_SCHEDULED, now);
 }
 
 static bool is_cancelled(const ThreadState *thread)
 {
     return atomic_load_explicit(thread->cancelled, memory_order_relaxed);
+}
+
+static bool deserves_retry(const ThreadState *thread, const ClientActivity *activity,
+                           ClientProgress outcome, int64_t now)
+{
+    const int64_t limit = thread->phase->latency_limit;
+    return (outcome == CLIENT_DEADLOCKED || outcome == CLIENT_NOT_SERIALIZABLE) &&
+           activity->retries + 1 < thread->max_tries &&
+           (limit == 0 || now - activity->began <= limit);
+}
+
+/* As in pgbench, a transaction that has tries left when the time is up is not counted at all. */
+static void end_try(ThreadState *thread, int32_t index, ClientProgress outcome, int64_t now)
+{
+    ClientActivity *activity = client_activity(thread->clients[index]);
+    if (!deserves_retry(thread, activity, outcome, now)) {
+        record(thread, index, outcome, now);
+    } else if (is_in_time(thread, activity->began, now)) {
+        activity->retries++;
+        client_retry(thread->clients[index]);
+        return;
+    }
+    if (thread->connect_each)
+        disconnect(thread, index);
+    choose_next(thread, index, now);
+}
+
+/* libpq may change sockets at each step of connecting, even to one of the same number. */
+static ClientProgress advance_watched(ThreadState *thread, int32_t index, int64_t now, Error *err)
+{
+    Client *client = thread->clients[index];
+    if (!client_is_connecting(client))
+        return client_advance(client, now, err);
+    poller_take_out(thread->poller, index);
+    const ClientProgress progress = client_advance(client, now, err);
+    return progress != CLIENT_BROKEN &&
+                   poller_put(thread->poller, index, PQsocket(client_connection(client)), err)
+               ? progress
+               : CLIENT_BROKEN;
 }
 
 /* Takes a client as far as it can go without waiting. */
@@ -185,7 +356,7 @@ static bool advance(ThreadState *thread, int32_t index, int64_t now, Error *err)
     ClientActivity *activity = client_activity(client);
     for (bool fresh = false; activity->state == ACTIVITY_WAITING && !is_cancelled(thread);
          fresh = true) {
-        const ClientProgress progress = client_advance(client, now, err);
+        const ClientProgress progress = advance_watched(thread, index, now, err);
         if (progress == CLIENT_BROKEN)
             return false;
         poller_watch_output(thread->poller, index, progress == CLIENT_WAITS_FOR_ROOM);
@@ -198,8 +369,7 @@ static bool advance(ThreadState *thread, int32_t index, int64_t now, Error *err)
         }
         /* A pass that sent nothing must still move the clock, and let the other clients go. */
         now = fresh ? clock_now() : now;
-        record(thread, activity, progress, now);
-        choose_next(thread, client, activity, now);
+        end_try(thread, index, progress, now);
         if (fresh && activity->state == ACTIVITY_WAITING) {
             activity->wake_at = now;
             set_state(thread, activity, ACTIVITY_SLEEPING, now);
@@ -208,15 +378,22 @@ static bool advance(ThreadState *thread, int32_t index, int64_t now, Error *err)
     return true;
 }
 
-/* Wakes the clients whose time has come, and tells how long the rest can wait. */
-static bool serve_timers(ThreadState *thread, int64_t *timeout, Error *err)
+static bool is_on_a_timer(const ClientActivity *activity)
 {
-    int64_t earliest = INT64_MAX;
+    return activity->state == ACTIVITY_SCHEDULED || activity->state == ACTIVITY_SLEEPING;
+}
+
+/* Wakes the clients whose time has come, and lowers *earliest to the time of the next. */
+static bool serve_timers(ThreadState *thread, int64_t *earliest, Error *err)
+{
     int64_t now = clock_now();
     for (int32_t i = 0; i < thread->count; i++) {
         ClientActivity *activity = client_activity(thread->clients[i]);
-        if (activity->state != ACTIVITY_IDLE && activity->state != ACTIVITY_WAITING &&
-            activity->wake_at <= now) {
+        if (activity->state == ACTIVITY_SCHEDULED && !is_in_time(thread, activity->began, now)) {
+            thread->totals->unstarted += activity->began < thread->ends_at;
+            stop_client(thread, i, now);
+        }
+        if (is_on_a_timer(activity) && activity->wake_at <= now) {
             if (activity->state == ACTIVITY_SCHEDULED)
                 begin_transaction(thread, thread->clients[i], activity, now);
             set_state(thread, activity, ACTIVITY_WAITING, now);
@@ -224,10 +401,27 @@ static bool serve_timers(ThreadState *thread, int64_t *timeout, Error *err)
                 return false;
             now = clock_now();
         }
-        if (activity->state != ACTIVITY_IDLE && activity->state != ACTIVITY_WAITING)
-            earliest = number_min(earliest, activity->wake_at);
+        if (is_on_a_timer(activity))
+            *earliest = number_min(*earliest, activity->wake_at);
     }
-    *timeout = earliest == INT64_MAX ? POLLER_FOREVER : number_max(earliest - now, 0);
+    return true;
+}
+
+/*
+ * Serves the timers, and tells how long the sockets may be waited for. The end of the phase is one
+ * of the timers even when all clients are stalled, or the thread would miss that it was held open.
+ */
+static bool keep_time(ThreadState *thread, int64_t *timeout, Error *err)
+{
+    *timeout = POLLER_FOREVER;
+    if (thread->on_a_timer == 0 && thread->phase->held_open == NULL)
+        return true;
+    note_time(thread, clock_now());
+    int64_t earliest = thread->closed ? INT64_MAX : thread->ends_at;
+    if (thread->on_a_timer > 0 && !serve_timers(thread, &earliest, err))
+        return false;
+    if (earliest != INT64_MAX)
+        *timeout = number_max(earliest - clock_now(), 0);
     return true;
 }
 
@@ -246,13 +440,17 @@ static bool serve_sockets(ThreadState *thread, int64_t timeout, Error *err)
 bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice, PhaseTotals *totals,
                       Error *err)
 {
+    for (int32_t i = 0; thread->connect_each && i < thread->count; i++)
+        disconnect(thread, i);
     const int64_t cpu_before = clock_thread_cpu();
     const int64_t began = clock_now();
+    const bool has_end = phase->kind != PHASE_SLICE && phase->length > 0;
     thread->phase = phase;
     thread->totals = totals;
     thread->window = slice_join(slice, thread->count, began);
-    thread->ends_at = began + phase->length;
-    thread->next_due = began;
+    thread->ends_at = has_end ? began + phase->length : INT64_MAX;
+    thread->closed = false;
+    start_schedules(thread, began);
 
     bool ok = true;
     for (int32_t i = 0; ok && i < thread->count; i++) {
@@ -260,15 +458,18 @@ bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice, Pha
         activity->started = 0;
         activity->stage = SLICE_CLIENT_NEW;
         const int64_t now = clock_now();
-        choose_next(thread, thread->clients[i], activity, now);
+        choose_next(thread, i, now);
         ok = advance(thread, i, now, err);
     }
     while (ok && thread->working > 0 && !is_cancelled(thread)) {
-        int64_t timeout = POLLER_FOREVER;
-        ok = thread->on_a_timer == 0 || serve_timers(thread, &timeout, err);
-        ok = ok && (thread->working == 0 || serve_sockets(thread, timeout, err));
+        int64_t timeout;
+        ok = keep_time(thread, &timeout, err) &&
+             (thread->working == 0 || serve_sockets(thread, timeout, err));
     }
     const int64_t wall = clock_now() - began;
+    totals->open += thread->closed ? thread->ends_at - began : wall;
+    for (size_t i = 0; thread->closed && i < program_script_count(thread->program); i++)
+        totals->unstarted += poisson_count_until(&thread->schedules[i], thread->ends_at);
     for (int32_t i = 0; i < thread->count; i++) {
         const int64_t started = client_activity(thread->clients[i])->started;
         totals->slowest_pace = number_max(totals->slowest_pace, wall / number_max(started, 1));

@@ -11,8 +11,13 @@ typedef struct {
     const Program *program;
     Client *const *clients; /* these and their array stay the caller's */
     int32_t count;
-    int32_t all_clients; /* of all threads, among which a phase's rate is shared */
-    uint64_t seed;       /* for the schedule under a rate */
+    int32_t index;        /* of this thread */
+    int32_t first_client; /* the number of clients[0] among all */
+    int32_t all_clients;  /* of all threads, among which a phase's rate is shared */
+    bool connect_each;    /* these three are as in ClientSetOptions */
+    bool single_phase;
+    int64_t max_tries;
+    uint64_t seed; /* for the schedule under a rate */
     Cancellation cancellation;
 } ThreadStateOptions;
 

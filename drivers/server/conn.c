@@ -34,7 +34,7 @@ static void drop_notice(void *context, const PGresult *notice)
     (void)notice;
 }
 
-static PGconn *start_connecting(const Pairs *endpoint)
+PGconn *conn_start(const Pairs *endpoint)
 {
     const char **names = mem_alloc(endpoint->count + 1, sizeof *names);
     const char **values = mem_alloc(endpoint->count + 1, sizeof *values);
@@ -45,21 +45,25 @@ static PGconn *start_connecting(const Pairs *endpoint)
     PGconn *conn = PQconnectStartParams(names, values, 1);
     free(names);
     free(values);
+    PQsetNoticeReceiver(conn, drop_notice, NULL);
     return conn;
+}
+
+void conn_describe_refusal(const PGconn *conn, Error *err)
+{
+    error_set(err, ERROR_CRASH, "could not connect to the server");
+    error_detail(err, "%s", PQerrorMessage(conn));
 }
 
 PGconn *conn_open(const Pairs *endpoint, int64_t patience, Error *err)
 {
     const int64_t began = clock_now();
-    PGconn *conn = start_connecting(endpoint);
-    PQsetNoticeReceiver(conn, drop_notice, NULL);
+    PGconn *conn = conn_start(endpoint);
     PostgresPollingStatusType state =
         PQstatus(conn) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
     while (state != PGRES_POLLING_OK) {
-        if (state == PGRES_POLLING_FAILED) {
-            error_set(err, ERROR_CRASH, "could not connect to the server");
-            error_detail(err, "%s", PQerrorMessage(conn));
-        }
+        if (state == PGRES_POLLING_FAILED)
+            conn_describe_refusal(conn, err);
         if (state == PGRES_POLLING_FAILED ||
             !wait_for(conn, state == PGRES_POLLING_READING ? POLLIN : POLLOUT, began, patience,
                       err)) {

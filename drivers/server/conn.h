@@ -16,6 +16,9 @@
 
 /* Notices are dropped. */
 MUST_CHECK PGconn *conn_open(const Pairs *endpoint, int64_t patience, Error *err);
+/* Its parts, for a caller with an event loop: the start, and the error if PQconnectPoll() fails. */
+PGconn *conn_start(const Pairs *endpoint);
+void conn_describe_refusal(const PGconn *conn, Error *err);
 /* The last result of whatever was just sent, or NULL if any part failed. */
 MUST_CHECK PGresult *conn_await(PGconn *conn, int64_t patience, Error *err);
 MUST_CHECK PGresult *conn_query(PGconn *conn, const char *sql, int64_t patience, Error *err);
