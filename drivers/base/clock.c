@@ -24,3 +24,8 @@ void clock_sleep(int64_t duration)
     const struct timespec span = {.tv_sec = duration / NS_PER_S, .tv_nsec = duration % NS_PER_S};
     nanosleep(&span, NULL);
 }
+
+int64_t clock_epoch_offset(void)
+{
+    return read_clock(CLOCK_REALTIME) - clock_now();
+}

@@ -10,6 +10,8 @@
 
 /* Monotonic. */
 int64_t clock_now(void);
+/* What to add to clock_now() for the time since 1970. */
+int64_t clock_epoch_offset(void);
 /* CPU time of the calling thread. */
 int64_t clock_thread_cpu(void);
 /* Returns early on a signal. */

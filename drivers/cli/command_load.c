@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -8,23 +9,32 @@
 #include "cli/commands.h"
 #include "server/uri.h"
 #include "plan/config.h"
+#include "plan/workload.h"
 #include "cli/load_command.h"
 
 #define DEFAULT_TRANSACTIONS 10 /* pgbench's */
 
 typedef struct {
     LoadRun run;
-    int64_t clients, threads, scale;
+    int64_t clients, threads;
     char *protocol, *host, *port, *user, *seed;
-    bool no_vacuum;
+    List scripts; /* these two only take the options, which are then read in their order */
+    bool builtin_flag;
 } LoadChoices;
 
 #define FIELD(name) .field = offsetof(LoadChoices, name)
 
 static const Option options[] = {
     {.kind = OPTION_HEADING, .help = "Options, as in pgbench"},
-    {"file", "FILE[@WEIGHT]", "a script; repeatable, to mix them", OPTION_REPEATED,
-     FIELD(run.scripts), .letter = 'f'},
+    {"file", "FILE[@WEIGHT]",
+     "a script; repeatable, to mix them.\nFILE@TPS/s gives it a rate and its own clients",
+     OPTION_REPEATED, FIELD(scripts), .letter = 'f'},
+    {"builtin", "NAME[@WEIGHT]", "tpcb-like (default), simple-update or\nselect-only; repeatable",
+     OPTION_REPEATED, FIELD(scripts), .letter = 'b'},
+    {"select-only", NULL, "the same as -b select-only", OPTION_FLAG, FIELD(builtin_flag),
+     .letter = 'S'},
+    {"skip-some-updates", NULL, "the same as -b simple-update", OPTION_FLAG, FIELD(builtin_flag),
+     .letter = 'N'},
     {"client", "N", "clients (default: 1)", OPTION_INTEGER, FIELD(clients), .least = 1,
      .most = CONFIG_MAX_CLIENTS, .letter = 'c'},
     {"jobs", "N", "threads (default: 1)", OPTION_INTEGER, FIELD(threads), .least = 1, .most = 1024,
@@ -37,16 +47,37 @@ static const Option options[] = {
      .choices = "simple extended prepared", .letter = 'M'},
     {"define", "NAME=VALUE", "a variable; repeatable", OPTION_VARIABLE, FIELD(run.defines),
      .letter = 'D'},
-    {"scale", "N", "the value of :scale", OPTION_INTEGER, FIELD(scale), .least = 1,
-     .most = INT32_MAX, .letter = 's'},
+    {"scale", "N", "the value of :scale; a built-in script\ntakes it from pgbench_branches",
+     OPTION_INTEGER, FIELD(run.scale), .least = 1, .most = INT32_MAX, .letter = 's'},
     {"rate", "TPS", "start transactions on a Poisson schedule", OPTION_REAL, FIELD(run.rate),
      .least = 0.001, .most = 1e8, .letter = 'R'},
     {"latency-limit", "MS", "count those that take longer; under a\nrate, skip those that are late",
      OPTION_REAL, FIELD(run.latency_limit_ms), .least = 0.001, .most = 1e9, .letter = 'L'},
+    {"connect", NULL, "open a connection for each transaction", OPTION_FLAG,
+     FIELD(run.connect_each), .letter = 'C'},
+    {"max-tries", "N",
+     "tries after a deadlock or a serialization\nfailure (default: 1); 0 for no limit",
+     OPTION_INTEGER, FIELD(run.max_tries), .least = 0, .most = INT32_MAX},
+    {"continue-on-error", NULL, "count an SQL error as a failed\ntransaction, and go on",
+     OPTION_FLAG, FIELD(run.continue_on_error)},
+    {"failures-detailed", NULL, "tell the kinds of failure apart", OPTION_FLAG,
+     FIELD(run.failures_detailed)},
+    {"progress", "SECONDS", "print a line of progress this often", OPTION_REAL,
+     FIELD(run.progress_seconds), .least = 0.1, .most = 1e8, .letter = 'P'},
+    {"progress-timestamp", NULL, "give its time in seconds since 1970", OPTION_FLAG,
+     FIELD(run.progress_timestamp)},
+    {"log", NULL, "write a line for each transaction", OPTION_FLAG, FIELD(run.logged),
+     .letter = 'l'},
+    {"log-prefix", "PREFIX", "of the logs' names (default: pgbench_log)", OPTION_TEXT,
+     FIELD(run.log_prefix)},
+    {"sampling-rate", "SHARE", "log only this share, such as 0.01", OPTION_REAL,
+     FIELD(run.sampling_rate), .least = 1e-9, .most = 1},
+    {"aggregate-interval", "SECONDS", "log a line for each interval instead", OPTION_INTEGER,
+     FIELD(run.aggregate_seconds), .least = 1, .most = 1e8},
     {"report-per-command", NULL, "show each statement's latency", OPTION_FLAG,
      FIELD(run.per_statement), .letter = 'r'},
-    {"no-vacuum", NULL, "accepted; load never vacuums", OPTION_FLAG, FIELD(no_vacuum),
-     .letter = 'n'},
+    {"no-vacuum", NULL, "before a built-in script, do not vacuum,\nor empty pgbench_history",
+     OPTION_FLAG, FIELD(run.no_vacuum), .letter = 'n'},
     {"random-seed", "SEED", "a whole number, time or rand", OPTION_TEXT, FIELD(seed)},
     {"host", "HOST", "the server's host or socket folder", OPTION_TEXT, FIELD(host), .letter = 'h'},
     {"port", "PORT", "its port", OPTION_TEXT, FIELD(port), .letter = 'p'},
@@ -55,7 +86,7 @@ static const Option options[] = {
 
 const OptionTable load_options = {
     .command = "load",
-    .usage = "-f FILE [OPTION]... [DBNAME]\n\n"
+    .usage = "[OPTION]... [DBNAME]\n\n"
              "Runs pgbench scripts against a running server, and prints pgbench's summary\n"
              "with percentiles. If any client fails it prints no tps, and exits with 3.",
     .options = options,
@@ -78,12 +109,72 @@ static bool choose_seed(const char *choice, uint64_t *seed, Error *err)
                      "--random-seed cannot take \"%s\"", choice);
 }
 
+static bool add_builtin(LoadRun *run, const char *choice, Error *err)
+{
+    char *script = workload_builtin_script(choice, &run->builtin, err);
+    if (script != NULL)
+        list_add_owned(&run->scripts, script);
+    return script != NULL;
+}
+
+/* In the order typed, which numbers them in the logs. */
+static bool collect_scripts(const Choices *choices, LoadRun *run, Error *err)
+{
+    bool ok = true;
+    for (const Choice *choice = choices->items; ok && choice < choices->items + choices->count;
+         choice++) {
+        const char letter = choice->option->letter;
+        if (letter == 'f')
+            list_add(&run->scripts, choice->value);
+        else if (letter == 'b')
+            ok = add_builtin(run, choice->value, err);
+        else if (letter == 'S' || letter == 'N')
+            ok = add_builtin(run, letter == 'S' ? "select-only" : "simple-update", err);
+    }
+    ok = ok && (run->scripts.count > 0 || add_builtin(run, "tpcb-like", err));
+    for (size_t i = 0; ok && i < run->scripts.count; i++) {
+        ScriptChoice script;
+        ok = config_split_script(run->scripts.items[i], &script, err);
+        run->scheduled = run->scheduled || script.rate > 0;
+        free(script.path);
+    }
+    if (ok && run->scheduled && run->rate > 0)
+        return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
+                         "-R does not go with FILE@TPS/s");
+    run->scheduled = run->scheduled || run->rate > 0;
+    return ok;
+}
+
+static bool check_combinations(const LoadRun *run, Error *err)
+{
+    const struct {
+        bool broken;
+        const char *message;
+    } rules[] = {
+        {run->log_prefix != NULL && !run->logged, "--log-prefix needs -l"},
+        {run->sampling_rate > 0 && !run->logged, "--sampling-rate needs -l"},
+        {run->aggregate_seconds > 0 && !run->logged, "--aggregate-interval needs -l"},
+        {run->aggregate_seconds > 0 && run->sampling_rate > 0,
+         "--aggregate-interval does not go with --sampling-rate"},
+        {run->aggregate_seconds > 0 && run->seconds > 0 &&
+             fmod(run->seconds, (double)run->aggregate_seconds) != 0,
+         "-T must be a multiple of --aggregate-interval"},
+        {run->progress_timestamp && run->progress_seconds == 0, "--progress-timestamp needs -P"},
+        {run->max_tries == 0 && run->seconds == 0 && run->latency_limit_ms == 0,
+         "--max-tries 0 needs -T or -L to end the tries"},
+        {run->scheduled && run->rate == 0 && run->scripts.count > (size_t)run->clients,
+         "-c must give a client to each script that has a rate"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].broken)
+            return FAIL(err, ERROR_INPUT, "%s", rules[i].message);
+    }
+    return true;
+}
+
 static bool complete(LoadChoices *chosen, const List *operands, Error *err)
 {
     LoadRun *run = &chosen->run;
-    if (run->scripts.count == 0)
-        return FAIL_HINT(err, ERROR_INPUT, "Add -f FILE. pgbench's built-in scripts are not here.",
-                         "load has no script to run");
     if (operands->count > 1)
         return FAIL(err, ERROR_INPUT, "load takes one database name, not %zu", operands->count);
     if (run->transactions > 0 && run->seconds > 0)
@@ -93,8 +184,6 @@ static bool complete(LoadChoices *chosen, const List *operands, Error *err)
     run->clients = (int32_t)chosen->clients;
     run->threads = (int32_t)number_min(chosen->threads, chosen->clients);
     run->protocol = chosen->protocol != NULL ? chosen->protocol : "simple";
-    if (chosen->scale > 0 && pairs_get(&run->defines, "scale") == NULL)
-        pairs_set(&run->defines, "scale", number_int(chosen->scale).text);
 
     /* The database goes last, so that a URI there wins, as in pgbench. */
     const char *database = operands->count > 0 ? operands->items[0] : NULL;
@@ -113,16 +202,19 @@ static bool complete(LoadChoices *chosen, const List *operands, Error *err)
 
 ExitStatus command_load(const Choices *choices)
 {
-    LoadChoices chosen = {.clients = 1, .threads = 1};
+    LoadChoices chosen = {.clients = 1, .threads = 1, .run.max_tries = 1};
     Text output = {0};
     bool started = false;
     Error err;
-    const bool ok = option_apply(choices, &chosen, &err) &&
-                    complete(&chosen, &choices->operands, &err) &&
-                    load_command_run(&chosen.run, &output, &started, &err);
-    char *const strings[] = {chosen.protocol, chosen.host, chosen.port, chosen.user, chosen.seed};
+    const bool ok =
+        option_apply(choices, &chosen, &err) && collect_scripts(choices, &chosen.run, &err) &&
+        complete(&chosen, &choices->operands, &err) && check_combinations(&chosen.run, &err) &&
+        load_command_run(&chosen.run, &output, &started, &err);
+    char *const strings[] = {chosen.protocol, chosen.host, chosen.port,
+                             chosen.user,     chosen.seed, chosen.run.log_prefix};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
+    list_free(&chosen.scripts);
     list_free(&chosen.run.scripts);
     pairs_free(&chosen.run.defines);
     pairs_free(&chosen.run.endpoint);

@@ -1,5 +1,7 @@
 #include "lang/query.h"
 
+#include <inttypes.h>
+
 #include "base/mem.h"
 #include "lang/split.h"
 
@@ -46,6 +48,36 @@ static bool find_holes(Compiler *compiler, Query *query, const SqlText *sql)
     return true;
 }
 
+/* pg_stat_statements and server logs show $1 where a script needs a variable. */
+static bool check_parameter(Compiler *compiler, const Query *query, const SqlText *sql)
+{
+    const int64_t number = sql->parameter;
+    if (number == 0)
+        return true;
+    if (compiler->program->protocol != PROTOCOL_SIMPLE && (size_t)number <= query->hole_count) {
+        const Hole *hole = &query->holes[number - 1];
+        const char *name = query->text + hole->at;
+        source_warn(compiler->source, sql->parameter_at, &compiler->program->warnings,
+                    "$%" PRId64 " takes the value of %.*s, which is sent under the same number",
+                    number, source_quote_length(name, hole->length), name);
+        return true;
+    }
+    char *hint = str_format("Write a variable such as :p%" PRId64
+                            " for each $n, and set it on a line above. For a number:\n"
+                            "    \\set p%" PRId64 " random(1, 100000)\n"
+                            "For any other type, let a query give it:\n"
+                            "    SELECT %s AS p%" PRId64 " \\gset",
+                            number, number,
+                            compiler->program->protocol == PROTOCOL_SIMPLE
+                                ? "quote_literal(now() - interval '1 day')"
+                                : "now() - interval '1 day'",
+                            number);
+    source_error(compiler->source, sql->parameter_at, compiler->err, hint,
+                 "nothing gives $%" PRId64 " a value", number);
+    free(hint);
+    return false;
+}
+
 static char *number_holes(const Query *query)
 {
     Text text = {0};
@@ -76,7 +108,7 @@ static bool add_query(Compiler *compiler, SqlText *sql)
     if (!sql->has_code)
         source_warn(compiler->source, sql->code_source_at, &program->warnings,
                     "this command is empty, but still costs a round trip to the server");
-    if (!find_holes(compiler, query, sql))
+    if (!find_holes(compiler, query, sql) || !check_parameter(compiler, query, sql))
         return false;
     if (program->protocol != PROTOCOL_SIMPLE) {
         query->statement.sql = query->numbered = number_holes(query);

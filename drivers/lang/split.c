@@ -18,6 +18,7 @@ typedef struct {
     size_t first_parenthesis_at;
     Head head;
     size_t blocks;
+    bool takes_parameters; /* PREPARE, or EXPLAIN (GENERIC_PLAN) */
 } Scanner;
 
 static bool is_comment(const char *text)
@@ -126,6 +127,9 @@ static void copy_word(Scanner *scanner, const char *word)
     size_t length = 0;
     while (str_is_name_char(word[length]) || word[length] == '$')
         length++;
+    if ((scanner->head == HEAD_START && name_is_keyword(word, length, "prepare")) ||
+        name_is_keyword(word, length, "generic_plan"))
+        scanner->takes_parameters = true;
     if (scanner->head != HEAD_ROUTINE) {
         scanner->head = next_head(scanner->head, word, length);
     } else if (scanner->parentheses == 0) {
@@ -150,6 +154,16 @@ static void copy_colon(Scanner *scanner, const char *text)
     }
 }
 
+static void note_parameter(const Scanner *scanner, const char *digits)
+{
+    const int64_t number = strtoll(digits, NULL, 10);
+    if (scanner->head != HEAD_ROUTINE && !scanner->takes_parameters &&
+        number > scanner->sql->parameter) {
+        scanner->sql->parameter = number;
+        scanner->sql->parameter_at = scanner->at;
+    }
+}
+
 static bool copy_code(Scanner *scanner, const char *text)
 {
     if (!scanner->sql->has_code) {
@@ -163,6 +177,8 @@ static bool copy_code(Scanner *scanner, const char *text)
         return copy_closed(scanner, escape_string_length(text), WITHIN_QUOTES);
     if (text[0] == '$' && text[1 + name_length(text + 1)] == '$')
         return copy_closed(scanner, quoted_length(text, 2 + name_length(text + 1)), WITHIN_QUOTES);
+    if (text[0] == '$' && isdigit((unsigned char)text[1]))
+        note_parameter(scanner, text + 1);
     if (name_length(text) > 0) {
         copy_word(scanner, text);
     } else if (text[0] == ':') {
@@ -184,8 +200,10 @@ static bool copy_piece(Scanner *scanner, const char *text)
     if (is_comment(text)) {
         copy(scanner, strcspn(text, "\n"), WITHIN_COMMENT);
     } else if (text[0] == '\\') {
-        if (text[1] == ';')
+        if (text[1] == ';') {
             scanner->head = HEAD_START;
+            scanner->takes_parameters = false;
+        }
         scanner->at++;
         copy(scanner, 1, WITHIN_CODE);
     } else if (text[0] == ';' || isspace((unsigned char)text[0])) {

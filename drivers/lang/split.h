@@ -22,6 +22,10 @@ typedef struct {
     size_t code_source_at;
     Colon *colons;
     size_t colon_count;
+    /* The highest $n that the command itself does not declare, or 0, and its place in the script.
+     */
+    int64_t parameter;
+    size_t parameter_at;
 } SqlText;
 
 /* The first offset from `at` on that is neither white space nor in a -- comment. */

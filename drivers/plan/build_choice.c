@@ -5,8 +5,8 @@
 
 #include "base/mem.h"
 #include "base/text.h"
-#include "base/assets.h"
 #include "plan/config_file.h"
+#include "plan/workload.h"
 
 #define MAX_NAME_BYTES 64
 
@@ -177,24 +177,12 @@ static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind 
     return ok;
 }
 
-/* As in pgbench, the start of a name will do if only one has it. */
 static bool add_builtin(BuildChoice *build, const char *choice, Error *err)
 {
-    static const char *const names[] = {"tpcb-like", "simple-update", "select-only"};
-    const size_t length = strcspn(choice, "@");
-    const char *found = NULL;
-    size_t matches = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strncmp(names[i], choice, length) == 0 && matches++ == 0)
-            found = names[i];
-    }
-    if (matches != 1)
-        return FAIL_HINT(err, ERROR_INPUT, "Choose from tpcb-like, simple-update and select-only.",
-                         "--builtin cannot take \"%.100s\"", choice);
-    char *folder = assets_path("scripts/workloads");
-    list_add_owned(&build->scripts, str_format("%s/%s.sql%s", folder, found, choice + length));
-    free(folder);
-    return true;
+    char *script = workload_builtin_script(choice, NULL, err);
+    if (script != NULL)
+        list_add_owned(&build->scripts, script);
+    return script != NULL;
 }
 
 /* --set goes over the files. Only what was typed with it is insisted on. */

@@ -92,6 +92,34 @@ bool workload_load_scripts(Workload *workload, const char *name, const List *cho
                             "some scripts have a rate and others have none"));
 }
 
+char *workload_builtin_script(const char *choice, const char **title, Error *err)
+{
+    static const struct {
+        const char *name;
+        const char *title;
+    } builtins[] = {{"tpcb-like", "<builtin: TPC-B (sort of)>"},
+                    {"simple-update", "<builtin: simple update>"},
+                    {"select-only", "<builtin: select only>"}};
+    const size_t length = strcspn(choice, "@");
+    size_t found = 0;
+    size_t matches = 0;
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        if (strncmp(builtins[i].name, choice, length) == 0 && matches++ == 0)
+            found = i;
+    }
+    if (matches != 1) {
+        error_set(err, ERROR_INPUT, "--builtin cannot take \"%.100s\"", choice);
+        error_hint(err, "Choose from tpcb-like, simple-update and select-only.");
+        return NULL;
+    }
+    if (title != NULL)
+        *title = builtins[found].title;
+    char *folder = assets_path("scripts/workloads");
+    char *script = str_format("%s/%s.sql%s", folder, builtins[found].name, choice + length);
+    free(folder);
+    return script;
+}
+
 void workload_free(Workload *workload)
 {
     for (size_t i = 0; i < workload->script_count; i++) {

@@ -25,6 +25,11 @@ MUST_CHECK bool workload_load(Workload *workload, const char *name, const char *
 MUST_CHECK bool workload_load_scripts(Workload *workload, const char *name, const List *choices,
                                       Error *err);
 void workload_free(Workload *workload);
+/*
+ * The caller's value for --script, from one for --builtin. As in pgbench, the start of a name will
+ * do if only one has it. `title`, which may be NULL, is set to what pgbench's summary calls it.
+ */
+MUST_CHECK char *workload_builtin_script(const char *choice, const char **title, Error *err);
 
 /* The folder under schemas/ that has its tables, or NULL for the standard table. */
 const char *workload_table(const Workload *workload);

@@ -81,6 +81,35 @@ never_overlap() {
     same "$(sql 'SELECT count(*) FROM later')" 0
 }
 
+# bats test_tags=threads
+@test "what a stall delays past the end is counted, or run in overtime" {
+    sql 'CREATE SEQUENCE stall'
+    script="SELECT pg_sleep(0.15) WHERE nextval('stall') = 1"
+    "$TAKE_TURNS" 0 "1,1,rated,$script" >totals.csv
+    (($(total 0 transactions) <= 1))
+    due=$(($(total 0 transactions) + $(total 0 unstarted)))
+    ((due > 150 && due < 250))
+    sql 'ALTER SEQUENCE stall RESTART'
+    "$TAKE_TURNS" 0 "1,1,overtime,$script" >totals.csv
+    same "$(total 0 transactions,unstarted,open)" "$due 0 100000000"
+    # Each waited for at least the 50 ms by which the stall outlasted the phase.
+    (($(total 0 busy) > due * 50000000))
+}
+
+# bats test_tags=threads
+@test "a phase that is held open goes on past its length, and ends when released" {
+    "$TAKE_TURNS" 0 '3,2,held,SELECT 1' >totals.csv
+    (($(total 0 transactions) >= 100 && $(total 0 open) > 50000000))
+}
+
+# bats test_tags=threads
+@test "slices can connect for each transaction, and leave each client a connection" {
+    sql 'CREATE TABLE pids (pid int)'
+    "$TAKE_TURNS" 0101 '3,2,connect,INSERT INTO pids VALUES (pg_backend_pid())' '1,1,slice,SELECT 1' >totals.csv
+    (($(total 0 transactions) >= 6))
+    same "$(total 0 succeeded,connected)" "$(sql 'SELECT count(DISTINCT pid) FROM pids') 1"
+}
+
 @test "a client set refuses more threads than the pool or its clients" {
     run -1 "$TAKE_TURNS" 0 '4,3,slice,SELECT 1'
     contains "$output" 'cannot run 4 clients on 3 of 2 threads'

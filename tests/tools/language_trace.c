@@ -80,7 +80,7 @@ static bool read_options(int argc, char **argv, Options *options, Error *err)
     return true;
 }
 
-static bool take_result(ScriptState *machine, size_t statement, StoreMode store,
+static bool take_result(ScriptState *client, size_t statement, StoreMode store,
                         const PGresult *result, Error *err)
 {
     if (PQresultStatus(result) == PGRES_FATAL_ERROR)
@@ -90,14 +90,14 @@ static bool take_result(ScriptState *machine, size_t statement, StoreMode store,
         return FAIL(err, ERROR_SQL, "\\gset got %d rows", rows);
     for (int column = 0; store != STORE_NOTHING && rows > 0 && column < PQnfields(result);
          column++) {
-        if (!script_state_store(machine, statement, PQfname(result, column),
+        if (!script_state_store(client, statement, PQfname(result, column),
                                 PQgetvalue(result, rows - 1, column), err))
             return false;
     }
     return true;
 }
 
-static bool run_sql(PGconn *conn, const Program *program, ScriptState *machine, Step step,
+static bool run_sql(PGconn *conn, const Program *program, ScriptState *client, Step step,
                     Error *err)
 {
     const Statement *statement = program_statement(program, step.statement);
@@ -109,7 +109,7 @@ static bool run_sql(PGconn *conn, const Program *program, ScriptState *machine, 
     for (PGresult *result = PQgetResult(conn); result != NULL;) {
         PGresult *next = PQgetResult(conn);
         const bool skipped = statement->store == STORE_GSET && next != NULL;
-        ok = ok && take_result(machine, step.statement, skipped ? STORE_NOTHING : statement->store,
+        ok = ok && take_result(client, step.statement, skipped ? STORE_NOTHING : statement->store,
                                result, err);
         PQclear(result);
         result = next;
@@ -121,17 +121,17 @@ static bool run_client(const Program *program, const ScriptSeed *seed, int64_t t
                        Error *err)
 {
     PGconn *conn = PQconnectdb("");
-    ScriptState *machine = script_state_new(program, seed);
+    ScriptState *client = script_state_new(program, seed);
     Rng choices = rng_seeded(seed->choice_seed);
     bool ok = PQstatus(conn) == CONNECTION_OK || FAIL(err, ERROR_CRASH, "%s", PQerrorMessage(conn));
     for (int64_t done = 0; ok && done < transactions; done++) {
-        script_state_begin(machine, program_choose_script(program, &choices));
+        script_state_begin(client, program_choose_script(program, &choices));
         Step step = {0};
         while (ok && step.kind != STEP_DONE)
-            ok = script_state_step(machine, &step, err) &&
-                 (step.kind != STEP_SQL || run_sql(conn, program, machine, step, err));
+            ok = script_state_step(client, &step, err) &&
+                 (step.kind != STEP_SQL || run_sql(conn, program, client, step, err));
     }
-    script_state_free(machine);
+    script_state_free(client);
     PQfinish(conn);
     return ok;
 }

@@ -1,7 +1,7 @@
 /*
  * Usage: take_turns ORDER ARM..., where ORDER is a digit for each turn, and an ARM is
  * CLIENTS,THREADS,PHASE,SCRIPT. Runs the arms on a pool of two threads against the server that the
- * environment names, and prints their totals as CSV for turns.bats.
+ * environment names, and prints their totals as CSV. TAKE_TURNS_TIMEOUT is in seconds.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,8 +13,29 @@
 
 enum { MOST_ARMS = 4, MOST_TURNS = 64 };
 
+static atomic_bool held_open = true;
+static atomic_int observed;
+
+static void release_after_100(void *context, const TransactionEnd *end)
+{
+    (void)context;
+    if (end->scheduled <= end->started && end->started < end->ended && ++observed == 100)
+        held_open = false;
+}
+
 static Phase phase_named(const char *name)
 {
+    if (strcmp(name, "rated") == 0 || strcmp(name, "overtime") == 0)
+        return (Phase){.kind = PHASE_PLAIN,
+                       .length = 100 * NS_PER_MS,
+                       .rate = 2000,
+                       .overtime = strcmp(name, "overtime") == 0 ? 60 * NS_PER_S : 0};
+    if (strcmp(name, "held") == 0)
+        return (Phase){.kind = PHASE_PLAIN,
+                       .length = NS_PER_MS,
+                       .rate = 1000,
+                       .held_open = &held_open,
+                       .observer = release_after_100};
     if (strcmp(name, "plain") == 0)
         return (Phase){.kind = PHASE_PLAIN, .count = 2};
     return (Phase){.kind = PHASE_SLICE,
@@ -26,9 +47,13 @@ static Phase phase_named(const char *name)
 static bool open_arm(ThreadPool *pool, char *argument, ArmLoad *arm, Program **program, Error *err)
 {
     ClientSetOptions options = {.endpoint = &(Pairs){0}, .timeout = 60 * NS_PER_S};
+    if (getenv("TAKE_TURNS_TIMEOUT") != NULL)
+        options.timeout = number_int_or(getenv("TAKE_TURNS_TIMEOUT"), 0) * NS_PER_S;
     options.clients = (int32_t)number_int_or(strsep(&argument, ","), 0);
     options.threads = (int32_t)number_int_or(strsep(&argument, ","), 0);
-    arm->phase = phase_named(strsep(&argument, ","));
+    const char *phase = strsep(&argument, ",");
+    arm->phase = phase_named(phase);
+    options.connect_each = strcmp(phase, "connect") == 0;
     *program = program_new(&(ScriptSource){"script", argument, 1}, 1, &(ProgramOptions){0}, err);
     options.program = *program;
     arm->clients = *program != NULL ? client_set_new(pool, &options, err) : NULL;
@@ -55,10 +80,19 @@ static void print_arm(size_t index, const ArmLoad *arm, const Program *program, 
         trace_transactions += totals->trace[i].transactions;
         trace_busy += totals->trace[i].busy;
     }
-    const int64_t fields[] = {
-        totals->transactions, totals->busy,      trace_transactions,
-        trace_busy,           totals->succeeded, totals->longest,
-        totals->wall,         elapsed,           timed_runs_of_last(arm, program)};
+    const int64_t fields[] = {totals->transactions,
+                              totals->busy,
+                              trace_transactions,
+                              trace_busy,
+                              totals->succeeded,
+                              totals->longest,
+                              totals->wall,
+                              elapsed,
+                              timed_runs_of_last(arm, program),
+                              totals->unstarted,
+                              totals->open,
+                              PQstatus(client_connection(client_set_client(arm->clients, 0))) ==
+                                  CONNECTION_OK};
     printf("%zu", index);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         printf(",%" PRId64, fields[i]);
@@ -89,9 +123,9 @@ int main(int argc, char **argv)
 
     if (ok)
         puts("arm,transactions,busy,trace_transactions,trace_busy,succeeded,longest,wall,elapsed,"
-             "timed_runs_of_last");
+             "timed_runs_of_last,unstarted,open,connected");
     else
-        fprintf(stderr, "arm %zu: %s\n", culprit, err.message);
+        fprintf(stderr, "arm %zu: %s\n%s\n", culprit, err.message, err.hint);
     for (size_t i = 0; i < arm_count; i++) {
         if (ok)
             print_arm(i, &arms[i], programs[i], elapsed);

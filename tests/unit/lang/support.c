@@ -42,13 +42,13 @@ static void tell(const Program *program, const Step *step)
     }
 }
 
-const char *steps(const Program *program, ScriptState *machine)
+const char *steps(const Program *program, ScriptState *client)
 {
     text_clear(&told);
     for (;;) {
         Step step;
         Error err;
-        if (!script_state_step(machine, &step, &err)) {
+        if (!script_state_step(client, &step, &err)) {
             assert_int_equal(err.kind, ERROR_INPUT);
             text_addf(&told, "!%s", err.message);
             break;
@@ -70,9 +70,9 @@ const char *trace(const char *script, Protocol protocol)
         text_clear(&told);
         text_addf(&told, "!%s", err.message);
     } else {
-        ScriptState *machine = first_client(program);
-        steps(program, machine);
-        script_state_free(machine);
+        ScriptState *client = first_client(program);
+        steps(program, client);
+        script_state_free(client);
         program_free(program);
     }
     return text_string(&told);

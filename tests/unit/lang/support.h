@@ -23,7 +23,7 @@ ScriptState *first_client(const Program *program);
 /* Each string below is valid until the next of these calls. */
 
 /* The steps up to the end, such as "SELECT $1[7]|sleep 1000|start|sync|end", or to "!ERROR". */
-const char *steps(const Program *program, ScriptState *machine);
+const char *steps(const Program *program, ScriptState *client);
 /* The steps of one pass, or "!ERROR" when the script is refused. */
 const char *trace(const char *script, Protocol protocol);
 /* The warnings, joined by "|". */

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <string.h>
+
 static void check(const char *script, const char *expected)
 {
     assert_string_equal(trace(script, PROTOCOL_SIMPLE), expected);
@@ -90,6 +92,32 @@ static void silent_mistakes_are_warned_of(void **state)
                         "s.sql:1:1: the script has no SQL, so it measures no server");
 }
 
+static void a_parameter_with_no_value_is_refused(void **state)
+{
+    (void)state;
+    Error err;
+    assert_null(try_compile("a;\nb $1, $2, $1;", PROTOCOL_SIMPLE, &err));
+    assert_string_equal(err.message, "s.sql:2:7: nothing gives $2 a value");
+    assert_non_null(strstr(err.hint, "\\set p2 random("));
+    assert_non_null(strstr(err.hint, "quote_literal(now() - interval '1 day') AS p2 \\gset"));
+    assert_null(try_compile("a :scale, $2;", PROTOCOL_PREPARED, &err));
+    assert_null(strstr(err.hint, "quote_literal"));
+    assert_null(try_compile("PREPARE a AS b $1 \\; c $1;", PROTOCOL_SIMPLE, &err));
+    assert_null(try_compile("a $99999999999999999999999;", PROTOCOL_EXTENDED, &err));
+    assert_true(str_starts_with(warnings("a :scale, $1;", PROTOCOL_PREPARED),
+                                "s.sql:1:11: $1 takes the value of :scale"));
+    static const char *const fine[] = {
+        "a '$1', E'$1', \"$1\", b$1 /* $1 */ -- $1\n;",
+        "DO $$ $1 $$; DO $x$ $1 $x$;",
+        "prepare a (int) AS SELECT $1;",
+        "a \\; PREPARE b AS SELECT $1;",
+        "CREATE OR REPLACE FUNCTION f(int) RETURNS int RETURN $1;",
+        "CREATE PROCEDURE p(int) BEGIN ATOMIC SELECT 1; SELECT $1; END;",
+        "EXPLAIN (GENERIC_PLAN) SELECT $1;"};
+    for (size_t i = 0; i < COUNT_OF(fine); i++)
+        assert_string_equal(warnings(fine[i], PROTOCOL_SIMPLE), "");
+}
+
 static void header_comments_are_only_comments(void **state)
 {
     (void)state;
@@ -107,6 +135,7 @@ int main(void)
         cmocka_unit_test(variables_are_found_blindly),
         cmocka_unit_test(statements_describe_themselves),
         cmocka_unit_test(silent_mistakes_are_warned_of),
+        cmocka_unit_test(a_parameter_with_no_value_is_refused),
         cmocka_unit_test(header_comments_are_only_comments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,14 +12,14 @@ static void one_branch_runs_and_variables_outlive_a_pass(void **state)
                                "\\if :scale = 2\nb;\n\\endif\nc;\n"
                                "\\else\nd;\n\\endif\n\\set scale :scale + 1\nz",
                                PROTOCOL_SIMPLE);
-    ScriptState *machine = first_client(program);
+    ScriptState *client = first_client(program);
     static const char *const passes[] = {"a;|z", "b;|c;|z", "c;|z", "d;|z"};
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
-        script_state_begin(machine, 0);
-        assert_string_equal(steps(program, machine), passes[i]);
+        script_state_begin(client, 0);
+        assert_string_equal(steps(program, client), passes[i]);
     }
-    assert_string_equal(steps(program, machine), "");
-    script_state_free(machine);
+    assert_string_equal(steps(program, client), "");
+    script_state_free(client);
     program_free(program);
     check("\\if 1\na;\n\\elif 1/0\n\\endif", "a;");
     check("\\if 0\na;\n\\elif 1/0\n\\endif", "!s.sql:3: division by zero");
@@ -52,20 +52,19 @@ static void stored_columns_keep_their_text(void **state)
 {
     (void)state;
     Program *program = compile("a \\gset p_\n\\set y :p_x + 1\n:p_x :y ':p_n'", PROTOCOL_SIMPLE);
-    ScriptState *machine = first_client(program);
+    ScriptState *client = first_client(program);
     Error err;
-    assert_true(script_state_store(machine, 0, "x", "007", &err));
-    assert_true(script_state_store(machine, 0, "n", NULL, &err));
-    assert_true(script_state_store(machine, 0, "unread", "1", &err));
-    assert_string_equal(steps(program, machine), "a |007 8 ''");
+    assert_true(script_state_store(client, 0, "x", "007", &err));
+    assert_true(script_state_store(client, 0, "n", NULL, &err));
+    assert_true(script_state_store(client, 0, "unread", "1", &err));
+    assert_string_equal(steps(program, client), "a |007 8 ''");
 
-    assert_true(script_state_store(machine, 0, "x", "abc", &err));
-    script_state_begin(machine, 0);
-    assert_true(
-        str_starts_with(steps(program, machine), "a !s.sql:2: variable :p_x holds \"abc\""));
-    assert_false(script_state_store(machine, 0, "?column?", "1", &err));
+    assert_true(script_state_store(client, 0, "x", "abc", &err));
+    script_state_begin(client, 0);
+    assert_true(str_starts_with(steps(program, client), "a !s.sql:2: variable :p_x holds \"abc\""));
+    assert_false(script_state_store(client, 0, "?column?", "1", &err));
     assert_string_equal(err.message, "s.sql:1: \"p_?column?\" cannot name a variable");
-    script_state_free(machine);
+    script_state_free(client);
     program_free(program);
 }
 
@@ -75,13 +74,13 @@ static void an_override_lasts_one_pass(void **state)
     Program *program = compile("\\set k 1\n\\set j :k * 2\n:k :j :scale", PROTOCOL_SIMPLE);
     assert_int_equal(program_assigned_variable(program, "scale"), -1);
     assert_int_equal(program_assigned_variable(program, "none"), -1);
-    ScriptState *machine = first_client(program);
-    script_state_begin(machine, 0);
-    script_state_override(machine, program_assigned_variable(program, "k"), 21);
-    assert_string_equal(steps(program, machine), "21 42 1");
-    script_state_begin(machine, 0);
-    assert_string_equal(steps(program, machine), "1 2 1");
-    script_state_free(machine);
+    ScriptState *client = first_client(program);
+    script_state_begin(client, 0);
+    script_state_override(client, program_assigned_variable(program, "k"), 21);
+    assert_string_equal(steps(program, client), "21 42 1");
+    script_state_begin(client, 0);
+    assert_string_equal(steps(program, client), "1 2 1");
+    script_state_free(client);
     program_free(program);
 }
 
@@ -96,9 +95,9 @@ static void defines_replace_the_presets(void **state)
     Program *program = program_new(&script, 1, &options, &err);
     ScriptSeed seeds[3];
     script_state_seeds(9, 3, seeds);
-    ScriptState *machine = script_state_new(program, &seeds[2]);
-    assert_string_equal(steps(program, machine), "010 10 2 9");
-    script_state_free(machine);
+    ScriptState *client = script_state_new(program, &seeds[2]);
+    assert_string_equal(steps(program, client), "010 10 2 9");
+    script_state_free(client);
     program_free(program);
 
     pairs_set(&defines, "a-b", "1");
@@ -115,11 +114,11 @@ static void shell_commands_compile_only_for_pgbench(void **state)
     Error err;
     Program *program = program_new(&script, 1, &(ProgramOptions){.for_pgbench = true}, &err);
     assert_int_equal(program_warnings(program)->count, 0);
-    ScriptState *machine = first_client(program);
+    ScriptState *client = first_client(program);
     Step step;
-    assert_false(script_state_step(machine, &step, &err));
+    assert_false(script_state_step(client, &step, &err));
     assert_string_equal(err.hint, "Run this script with `--driver pgbench`.");
-    script_state_free(machine);
+    script_state_free(client);
     program_free(program);
 }
 
