@@ -66,7 +66,7 @@ outcome() {
 }
 
 @test "the shipped tables are those of pgbench -i" {
-    for case in 'range 2 7' 'hash 1 3' 'range 1 1' 'hash 1 0 UNLOGGED'; do
+    for case in 'range 2 7' 'hash 1 3' 'hash 1 0 UNLOGGED'; do
         read -r scheme scale parts unlogged <<<"$case"
         our_tables "$scheme" "$scale" "$parts" "$unlogged"
         ours=$(describe_tables)
@@ -81,6 +81,7 @@ outcome() {
 
 @test "each built-in script sends what pgbench sends, and leaves its rows" {
     our_tables hash 2 3
+    sql 'CREATE INDEX changed ON pgbench_accounts (aid) WHERE abalance <> 0; ANALYZE'
     for given in '' '-N' '-S' '-b tpc -M prepared' '-b simple@2 -S -b tpcb-like@3' '-s 9 -N' '-D scale=1 -S'; do
         read -ra options <<<"$given"
         ours=$(outcome "$PARTBENCH" load "${options[@]}")

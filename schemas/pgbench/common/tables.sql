@@ -1,16 +1,15 @@
--- The empty tables of `pgbench -i`. When :partitioned, the caller sets :method and adds partitions.
--- From a scale of 20000, pgbench makes aid a bigint.
-SELECT CASE WHEN :scale < 20000 THEN 'int' ELSE 'bigint' END AS aid_type \gset
-CREATE :unlogged TABLE pgbench_history
-    (tid int, bid int, aid :aid_type, delta int, mtime timestamp, filler char(22));
+-- The empty tables of `pgbench -i`, but for a partitioned pgbench_accounts. As there, aid is a bigint
+-- from a scale of 20000.
+SELECT format('CREATE %s TABLE pgbench_history '
+              '(tid int, bid int, aid %s, delta int, mtime timestamp, filler char(22))',
+              :'unlogged', aid_type),
+       CASE WHEN :parts = 0 THEN
+           format('CREATE %s TABLE pgbench_accounts '
+                  '(aid %s NOT NULL, bid int, abalance int, filler char(84)) WITH (fillfactor = 100)',
+                  :'unlogged', aid_type)
+       END
+FROM (SELECT CASE WHEN :scale < 20000 THEN 'int' ELSE 'bigint' END AS aid_type) AS chosen \gexec
 CREATE :unlogged TABLE pgbench_tellers (tid int NOT NULL, bid int, tbalance int, filler char(84))
     WITH (fillfactor = 100);
-\if :partitioned
-CREATE TABLE pgbench_accounts (aid :aid_type NOT NULL, bid int, abalance int, filler char(84))
-    PARTITION BY :method (aid);
-\else
-CREATE :unlogged TABLE pgbench_accounts
-    (aid :aid_type NOT NULL, bid int, abalance int, filler char(84)) WITH (fillfactor = 100);
-\endif
 CREATE :unlogged TABLE pgbench_branches (bid int NOT NULL, bbalance int, filler char(88))
     WITH (fillfactor = 100);
