@@ -9,7 +9,6 @@ static void read_rows(const CsvTable *table)
 {
     Latencies *latencies = mem_alloc(1, sizeof *latencies);
     Facts facts = {0};
-    Index seen = {0};
     for (size_t i = 0; i < csv_row_count(table); i++) {
         const Row row = {table, i};
         const FactStyle style = i % 2 == 0 ? FACT_EXACT : FACT_MEASURED;
@@ -18,10 +17,10 @@ static void read_rows(const CsvTable *table)
         if (sample_row_read(row, &sample, latencies, &err) ? !sample_row_is_possible(&sample)
                                                            : err.kind != ERROR_INPUT)
             abort();
-        if (!fact_row_read(row, style, &facts, &seen, 0, &err) && err.kind != ERROR_INPUT)
+        if (!fact_row_read(row, style, &facts, &err) && err.kind != ERROR_INPUT)
             abort();
     }
-    index_free(&seen);
+    facts_remove_repeats(&facts);
     facts_free(&facts);
     free(latencies->statements);
     free(latencies);
@@ -65,6 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     read_after(SAMPLE_COLUMNS "\n", "round", text, size);
     /* Chance alone would seldom get past the numbers, to the trace and the histograms. */
     read_after(SAMPLE_COLUMNS "\n1,1,1,1,0,0,0,0,0,0,,,,,,,,", "round", text, size);
+    read_after(SAMPLE_COLUMNS_FROM_2 "," SAMPLE_COLUMNS "\n", "round", text, size);
     check_round_trip(text);
     free(text);
     return 0;
