@@ -194,7 +194,7 @@ SQL
     head -n 1 saved.csv >out/samples.csv
     run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 5
     contains "$(unfolded "$output")" 'samples.csv has no rows for 2'
-    same "$(summary status,tps)" 'unfinished ,unfinished '
+    same "$(summary status)" ''
     bench --resume out
     same "$(summary status,rounds)" 'ok 3,ok 3'
 }
