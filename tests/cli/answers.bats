@@ -3,9 +3,8 @@
 # shellcheck disable=SC2030,SC2031 # each test changes $TABLES and $SIDES for itself
 # Comparing builds' answers. A database that differs stands for a build that is wrong.
 
-load server
+load common
 load releases
-load benchmark
 
 setup_file() {
     server_start -c autovacuum=off
@@ -44,24 +43,24 @@ trigger() {
 
 @test "answers: lost keys show in each protocol, with the statement and its values" {
     for protocol in simple extended prepared; do
-        is "$(check 'DELETE FROM t WHERE id % 2 = 1' $'\\set id :client_id + 6\n\\sleep 100 s
+        same "$(check 'DELETE FROM t WHERE id % 2 = 1' $'\\set id :client_id + 6\n\\sleep 100 s
             SELECT v FROM t WHERE id = :id AND v > 0 - :id;' -M $protocol -c 2)" \
             'SELECT v FROM t WHERE id = :id AND v > 0 - :id;|id = 7|1 row: (0)|no rows'
     done
-    is "$(check 'DELETE FROM t' 'UPDATE t SET v = 1 WHERE id = 1')" 'UPDATE t SET v = 1 WHERE id = 1||UPDATE 1|UPDATE 0'
+    same "$(check 'DELETE FROM t' 'UPDATE t SET v = 1 WHERE id = 1')" 'UPDATE t SET v = 1 WHERE id = 1||UPDATE 1|UPDATE 0'
 }
 
 @test "answers: a wrong value, or the right one in the wrong row, shows in the table" {
-    is "$(check "$(trigger 'NEW.v := NEW.v + 1')" 'UPDATE t SET v = v + 1 WHERE id = 7')" \
+    same "$(check "$(trigger 'NEW.v := NEW.v + 1')" 'UPDATE t SET v = v + 1 WHERE id = 7')" \
         'the rows of table t after 20 transactions||100 rows, with (7, 20)|100 rows, with (7, 40)'
     TABLES+='; CREATE FUNCTION key() RETURNS int LANGUAGE sql AS $$ SELECT 7 $$'
-    is "$(check 'CREATE OR REPLACE FUNCTION key() RETURNS int LANGUAGE sql AS $$ SELECT 8 $$' \
+    same "$(check 'CREATE OR REPLACE FUNCTION key() RETURNS int LANGUAGE sql AS $$ SELECT 8 $$' \
         'UPDATE t SET v = 1 WHERE id = key()')" \
         'the rows of table t after 20 transactions||100 rows, with (7, 1)|100 rows, with (8, 1)'
 }
 
 @test "answers: tables are read only once a transaction id is used" {
-    is "$(check 'DELETE FROM t WHERE id = 2' 'SELECT v FROM t WHERE id = 1')" 'same after 20'
+    same "$(check 'DELETE FROM t WHERE id = 2' 'SELECT v FROM t WHERE id = 1')" 'same after 20'
     says "$(check 'DELETE FROM t WHERE id = 2' 'UPDATE t SET v = 1 WHERE id = 1')" '|100 rows|99 rows'
     # shellcheck disable=SC2016 # SQL's own quoting
     says "$(check 'DELETE FROM t' 'DO $$ BEGIN UPDATE t SET v = 1 WHERE id = 1; END $$')" \
@@ -85,7 +84,7 @@ trigger() {
         SELECT * FROM tossed WHERE id = 2;
         EXPLAIN ANALYZE SELECT * FROM t;"
     SIDES=(dbname=baseline dbname=other)
-    is "$(check '' "$script")" 'same after 20'
+    same "$(check '' "$script")" 'same after 20'
     says "$(check 'UPDATE t SET v = 5 WHERE id = 1' "$script")" 'pg_backend_pid(), v FROM t'
     says "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'FROM tossed WHERE id = 2;||1 row: (2, 0, '
     says "$(check 'INSERT INTO log VALUES (0)' "$script")" 'the rows of table log'
@@ -94,14 +93,14 @@ trigger() {
 @test "answers: what only a second collection shows to be volatile is left out, column by column" {
     script="INSERT INTO log VALUES (1, 'now'); SELECT 'now'::timestamp, v FROM t WHERE id = 1;"
     TABLES+='; CREATE TABLE log (id int, at timestamp)'
-    is "$(check '' "$script")" 'same after 20'
+    same "$(check '' "$script")" 'same after 20'
     says "$(check 'UPDATE t SET v = 5' "$script")" ', 5)'
     says "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'the rows of table t'
 }
 
 @test "answers: another physical order changes nothing, but a setting does" {
     TABLES='CREATE TABLE t AS SELECT x AS id, x % 5 AS k, 1 / x::float8 AS f FROM generate_series(1, 3000) x'
-    is "$(check 'CREATE TABLE u AS TABLE t ORDER BY id DESC; DROP TABLE t; ALTER TABLE u RENAME TO t' "
+    same "$(check 'CREATE TABLE u AS TABLE t ORDER BY id DESC; DROP TABLE t; ALTER TABLE u RENAME TO t' "
         SELECT * FROM t; SELECT * FROM t ORDER BY k; SELECT * FROM t ORDER BY k LIMIT 700 OFFSET 3;
         SELECT id FROM t LIMIT 1; SELECT sum(f), sum(f::float4), sum(f)::text, array_agg(id) FROM t;
         SELECT max(id) FROM (SELECT id FROM t LIMIT 5) AS s; SELECT DISTINCT ON (k) id FROM t;
@@ -111,22 +110,22 @@ trigger() {
 }
 
 @test "answers: an error is an answer, and only a deadlock or a serialization failure goes on" {
-    is "$(check 'UPDATE t SET v = 1' 'BEGIN; SELECT 1 / (v - 1) FROM t WHERE id = 1; END;')" \
+    same "$(check 'UPDATE t SET v = 1' 'BEGIN; SELECT 1 / (v - 1) FROM t WHERE id = 1; END;')" \
         'SELECT 1 / (v - 1) FROM t WHERE id = 1;||1 row: (-1)|ERROR 22012: division by zero'
-    is "$(check '' 'SELECT nothing' -M prepared)" 'same after 1'
-    is "$(check '' 'SELECT v FROM t WHERE id = 0 \gset')" 'same after 1'
+    same "$(check '' 'SELECT nothing' -M prepared)" 'same after 1'
+    same "$(check '' 'SELECT v FROM t WHERE id = 0 \gset')" 'same after 1'
     TABLES+="; $(trigger 'RAISE deadlock_detected')"
-    is "$(check '' 'BEGIN; UPDATE t SET v = 1; END;')" 'same after 20'
+    same "$(check '' 'BEGIN; UPDATE t SET v = 1; END;')" 'same after 20'
     run check '' 'SELECT pg_sleep(30)' -w 500
-    says "$output" 'the server did not answer within 0.5 s'
+    contains "$output" 'the server did not answer within 0.5 s'
     run check '' 'BEGIN'
-    says "$output" 'the script ended inside a transaction'
+    contains "$output" 'the script ended inside a transaction'
 }
 
 @test "answers: pipelines, commands of several statements, and commits that fail" {
     script=$'\\startpipeline\nUPDATE t SET v = id WHERE id < 3;\n\\syncpipeline\nSELECT id FROM t WHERE id = 9;\n\\endpipeline'
     for protocol in extended prepared; do
-        is "$(check '' "$script" -M $protocol)" 'same after 20'
+        same "$(check '' "$script" -M $protocol)" 'same after 20'
         says "$(check 'DELETE FROM t WHERE id = 9' "$script" -M $protocol)" '|1 row: (9)|no rows'
     done
     deferred='UPDATE t SET v = id + 1; ALTER TABLE t ADD UNIQUE (v) INITIALLY DEFERRED'
@@ -137,8 +136,8 @@ trigger() {
 
 @test "answers: every script runs however short the time, and generic plans when there is more" {
     echo 'SELECT count(*) FROM t' >second.sql
-    is "$(check '' 'SELECT 1' -f second.sql -t 0 -T 0)" 'same after 2'
-    is "$(check '' $'\\set id 1\nSELECT v FROM t WHERE id = :id' -M prepared -t 0)" 'same after 300'
+    same "$(check '' 'SELECT 1' -f second.sql -t 0 -T 0)" 'same after 2'
+    same "$(check '' $'\\set id 1\nSELECT v FROM t WHERE id = :id' -M prepared -t 0)" 'same after 300'
     # Folded while planning, so a generic plan keeps the value that it had then.
     TABLES+="; CREATE SEQUENCE s; CREATE FUNCTION n() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN nextval(''s''); END'"
     says "$(check 'ALTER FUNCTION n IMMUTABLE' $'\\set id 1\nSELECT n() WHERE :id = 1' -M prepared)" '|1 row: (7)|1 row: (6)'
@@ -155,7 +154,7 @@ workloads_agree() {
         done
         last=$table count=12
         [[ $table != batch && $table != copied ]] || count=1
-        is "$workload: $("$BUILD/tools/answers" -t $count -M prepared -D rows=100 -f "$workload" "$@")" \
+        same "$workload: $("$BUILD/tools/answers" -t $count -M prepared -D rows=100 -f "$workload" "$@")" \
             "$workload: same after $count"
     done < <(for workload in "$PARTBENCH_DATA"/scripts/workloads/*.sql; do
         echo "$(sed -n 's/^--# table: //p' "$workload" | grep . || echo .) $workload"
@@ -175,6 +174,6 @@ workloads_agree() {
     script="SELECT 0.1::float8 + 0.2 AS f, 1 / 3::float4 AS g, extract(epoch FROM interval '1.5 s') AS e \\gset
         INSERT INTO t VALUES (:f, 1 / 7.0, (1 / 3::float8)::text);
         SELECT f, point(f, g), to_json(t), true, version() FROM t;"
-    is "$(check '' "$script")" 'same after 20'
+    same "$(check '' "$script")" 'same after 20'
     says "$(check 'INSERT INTO t VALUES (1)' "$script")" 'SELECT f, point'
 }

@@ -2,9 +2,8 @@
 # shellcheck disable=SC2154 # releases_start sets $ON_11 and $ON_18
 # Digesting, dumping and loading a database's rows.
 
-load server
+load common
 load releases
-load benchmark
 
 # Two databases whose owner is no superuser.
 make_databases() {
@@ -101,9 +100,9 @@ copies_awkward_tables() {
     constraints=$(constraints_of "$2")
     [[ $(rows digest "$1") != "$(rows digest "$2")" ]]
     copy_rows "$1 options='-c DateStyle=German -c IntervalStyle=sql_standard'" "$2"
-    is "$(rows digest "$2 options='-c TimeZone=JST-9'")" "$(rows digest "$1")"
-    is "$(contents_of "$2")" "$(contents_of "$1")"
-    is "$(constraints_of "$2")" "$constraints"
+    same "$(rows digest "$2 options='-c TimeZone=JST-9'")" "$(rows digest "$1")"
+    same "$(contents_of "$2")" "$(contents_of "$1")"
+    same "$(constraints_of "$2")" "$constraints"
 }
 
 @test "rows: the digest tells rows from their order, and ignores partitioning" {
@@ -111,7 +110,7 @@ copies_awkward_tables() {
     read -r rows order < <(rows digest "$A")
     [[ $rows =~ ^[0-9a-f]{16}$ ]]
     on "$B" -c 'CREATE TABLE t AS SELECT x AS a, x / 7::float8 AS b FROM generate_series(1, 100) x'
-    is "$(rows digest "$B")" "$rows $order"
+    same "$(rows digest "$B")" "$rows $order"
     on "$B" -c 'UPDATE t SET a = a WHERE a = 99'
     [[ $(rows digest "$B") == "$rows "* && $(rows digest "$B") != *" $order" ]]
     on "$B" -c 'ALTER TABLE t RENAME TO u'
@@ -141,29 +140,29 @@ copies_awkward_tables() {
             INSERT INTO t VALUES (${side#*/}); INSERT INTO p SELECT generate_series(1, 30 + ${side#*/})"
     done
     copy_rows "$A" "$B"
-    is "$(on "$B" -c 'SELECT *, (SELECT count(*) FROM p_1), (SELECT count(*) FROM p) FROM t')" '10|20|19|40'
+    same "$(on "$B" -c 'SELECT *, (SELECT count(*) FROM p_1), (SELECT count(*) FROM p) FROM t')" '10|20|19|40'
 }
 
 @test "rows: a table of one side is left alone, and other columns are refused before any change" {
     on "$A" -c 'CREATE TABLE here AS SELECT 1 a; CREATE TABLE t AS SELECT 1 a; CREATE TABLE u AS SELECT 1 a'
     on "$B" -c 'CREATE TABLE there AS SELECT 2 a; CREATE TABLE t AS SELECT 2 a; CREATE TABLE u AS SELECT 2 b'
     run copy_rows "$A" "$B"
-    says "$output" 'SQL: table u has other columns'
-    is "$(on "$B" -c 'TABLE t')" 2
+    contains "$output" 'SQL: table u has other columns'
+    same "$(on "$B" -c 'TABLE t')" 2
     on "$B" -c 'ALTER TABLE u RENAME b TO a'
     head -c -5 file >short
     run rows load "$B" short
-    says "$output" '"short" is not a whole file of rows'
+    contains "$output" '"short" is not a whole file of rows'
     rows load "$B" file
-    is "$(on "$B" -c 'SELECT * FROM t, u, there')" '1|1|2'
+    same "$(on "$B" -c 'SELECT * FROM t, u, there')" '1|1|2'
 }
 
 @test "rows: a failed load puts the constraints back" {
     on "$A" -c 'CREATE TABLE t AS SELECT 5 a'
     on "$B" -c 'CREATE TABLE t (a int PRIMARY KEY CHECK (a < 5)); CREATE TABLE u (a int REFERENCES t)'
     run copy_rows "$A" "$B"
-    says "$output" 'SQL: table t: new row for relation "t" violates check constraint'
-    is "$(on "$B" -c "SELECT count(*) FROM pg_constraint WHERE contype = 'f'")" 1
+    contains "$output" 'SQL: table t: new row for relation "t" violates check constraint'
+    same "$(on "$B" -c "SELECT count(*) FROM pg_constraint WHERE contype = 'f'")" 1
 }
 
 @test "rows: more partitions than a transaction takes" {
@@ -176,8 +175,8 @@ INSERT INTO t SELECT generate_series(1, ${side#*/});
 SQL
     done
     copy_rows "$A" "$B"
-    is "$(on "$B" -c 'SELECT sum(a) FROM t')" 500500
-    is "$(rows digest "$B")" "$(rows digest "$A")"
+    same "$(on "$B" -c 'SELECT sum(a) FROM t')" 500500
+    same "$(rows digest "$B")" "$(rows digest "$A")"
 }
 
 @test "rows: from release 11 to 18, and back" {
