@@ -4,15 +4,20 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "base/clock.h"
+
 static atomic_bool pending;
 static atomic_int continuations;
+static atomic_llong continued_at;
 
 static void note_signal(int number)
 {
-    if (number == SIGCONT)
+    if (number == SIGCONT) {
+        continued_at = clock_now();
         continuations++;
-    else
+    } else {
         pending = true;
+    }
 }
 
 void interrupt_install(void)
@@ -45,4 +50,10 @@ bool interrupt_check(Error *err)
 int32_t interrupt_continuations(void)
 {
     return continuations;
+}
+
+bool interrupt_is_overdue(int64_t began, int64_t patience)
+{
+    const int64_t now = clock_now();
+    return now - began > patience && now - continued_at > patience;
 }

@@ -13,5 +13,8 @@ bool interrupt_pending(void);
 MUST_CHECK bool interrupt_check(Error *err);
 /* How many times we have been continued after a stop, as by Ctrl-Z and fg. */
 int32_t interrupt_continuations(void);
+/* Whether a wait has lasted too long. It counts from the end of any stop, which is no one's delay.
+ */
+bool interrupt_is_overdue(int64_t began, int64_t patience);
 
 #endif

@@ -202,7 +202,7 @@ void process_end(pid_t pid)
 static bool may_go_on(const Command *command, int64_t began, Error *err)
 {
     return interrupt_check(err) &&
-           (command->patience == 0 || clock_now() - began <= command->patience ||
+           (command->patience == 0 || !interrupt_is_overdue(began, command->patience) ||
             FAIL(err, ERROR_TIMEOUT, "%s did not end within %g s",
                  path_name(command->argv->items[0]), clock_seconds(command->patience)));
 }

@@ -247,7 +247,7 @@ bool cluster_await(Cluster *cluster, int64_t patience, Error *err)
             return false;
         if (cluster_has_ended(cluster, NS_PER_MS))
             return fail_with_log(cluster, ERROR_CRASH, "the server did not start", err);
-        if (clock_now() - began > patience)
+        if (interrupt_is_overdue(began, patience))
             return fail_with_log(cluster, ERROR_TIMEOUT, "the server did not start in time", err);
     }
     return true;
@@ -281,7 +281,7 @@ static bool shut_down(Cluster *cluster, Error *err)
     while (!cluster_has_ended(cluster, 100 * NS_PER_MS)) {
         if (!interrupt_check(err))
             return false;
-        if (clock_now() - began > 600 * NS_PER_S)
+        if (interrupt_is_overdue(began, 600 * NS_PER_S))
             return fail_with_log(cluster, ERROR_TIMEOUT, "the server did not shut down", err);
     }
     return cluster->exit_status == 0 ||

@@ -21,7 +21,7 @@ static bool wait_for(const PGconn *conn, short events, int64_t began, int64_t pa
     while (cleaning_up || interrupt_check(err)) {
         if (watched.fd < 0 || poll(&watched, 1, 50) > 0)
             return true;
-        if (clock_now() - began > patience)
+        if (interrupt_is_overdue(began, patience))
             return FAIL(err, ERROR_TIMEOUT, "the server did not answer within %g s",
                         clock_seconds(patience));
     }

@@ -120,7 +120,7 @@ PGconn *remote_connect(Remote *remote, Error *err)
         const int64_t patience = interrupt_pending() ? PATIENCE_WHEN_STOPPING : PATIENCE;
         if (err->kind == ERROR_INTERRUPTED)
             return NULL;
-        if (remote->lost || clock_now() - began > patience)
+        if (remote->lost || interrupt_is_overdue(began, patience))
             break;
         clock_sleep(100 * NS_PER_MS);
     }

@@ -22,7 +22,7 @@ static bool exchange(const Stream *stream, bool unsent, Error *err)
 {
     if (!interrupt_check(err))
         return false;
-    if (clock_now() - stream->began > stream->patience)
+    if (interrupt_is_overdue(stream->began, stream->patience))
         return FAIL(err, ERROR_TIMEOUT, "the server did not answer within %g s",
                     clock_seconds(stream->patience));
     struct pollfd watched = {.fd = PQsocket(stream->conn),

@@ -50,7 +50,10 @@ static void being_continued_is_a_stop_of_that_round_only(void **state)
     (void)state;
     interrupt_install();
     const PauseWatch watch = pause_watch_new();
+    const int64_t began = clock_now() - 20 * NS_PER_S;
+    assert_true(interrupt_is_overdue(began, 10 * NS_PER_S));
     assert_int_equal(raise(SIGCONT), 0);
+    assert_false(interrupt_is_overdue(began, 10 * NS_PER_S));
     const PauseWatch next = pause_watch_new();
     assert_true(pause_watch_saw_stop(&watch) && pause_watch_saw_pause(&watch));
     assert_false(pause_watch_saw_pause(&next) || interrupt_pending());
