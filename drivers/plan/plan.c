@@ -126,9 +126,20 @@ static bool make_comparisons(Plan *plan, Error *err)
     return true;
 }
 
+/* Schemes that share their plain table have no ratio there. */
+static bool has_gated_ratio(const Plan *plan)
+{
+    size_t measured = 0;
+    for (size_t i = 0; i < plan->matrix.count; i++)
+        measured += plan->comparisons.measured_as[i] == i;
+    return plan->axes.main == AXES_OF(AXIS_SCHEME)
+               ? measured > plan->matrix.count / plan->matrix.schemes.count
+               : plan->axes.main != 0;
+}
+
 static bool check_gate(const Plan *plan, Error *err)
 {
-    if (plan->axes.main == 0)
+    if (!has_gated_ratio(plan))
         return FAIL_HINT(err, ERROR_INPUT,
                          "Give two builds, or name an axis with --compare. The first is the "
                          "baseline.",

@@ -86,6 +86,18 @@ static void schemes_share_a_plain_table_that_is_the_same(void **state)
     assert_ratios("[][][][][][]");
 }
 
+static void a_gate_needs_a_ratio_to_judge(void **state)
+{
+    (void)state;
+    config.fail_if_slower = 5;
+    choose(&config.schemes, "hash|range");
+    choose(&config.compares, "scheme");
+    assert_true(make());
+    choose(&config.parts, "0");
+    assert_false(make());
+    assert_refusal(&err, "nothing to compare");
+}
+
 static bool fits_in(void *context, const size_t *arms, size_t count)
 {
     (void)arms;
@@ -158,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PLAN_TEST(arms_that_are_divided_take_turns),
         PLAN_TEST(schemes_share_a_plain_table_that_is_the_same),
+        PLAN_TEST(a_gate_needs_a_ratio_to_judge),
         PLAN_TEST(each_block_has_the_baseline_of_its_arms),
         PLAN_TEST(comparisons_are_dealt_in_turn_and_alike_on_every_host),
         PLAN_TEST(a_bad_shard_is_refused),
