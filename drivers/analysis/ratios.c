@@ -144,6 +144,8 @@ static void apply_gate(Analysis *analysis)
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         if (analysis->ratios[i].gated)
             gated[count++] = &analysis->ratios[i];
+        else /* A wrong answer passes no gate, whichever axis it judges. */
+            analysis->unjudged += cause_to_withhold(&analysis->ratios[i]) == WARNING_ANSWERS;
     }
     Estimate *estimates = estimates_of(gated, count);
     bool *marks = mem_alloc(count, sizeof *marks);

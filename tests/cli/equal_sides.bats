@@ -4,6 +4,7 @@
 
 bats_require_minimum_version 1.5.0
 load common
+load tiny_repo
 
 setup() {
     work_open
@@ -114,6 +115,12 @@ SQL
     run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 10
 }
 
+@test "another answer fails a gate on any axis" {
+    echo "SELECT current_setting('deadlock_timeout') = '7s';" >wrong.sql
+    run -3 on_own table.sql wrong.sql "${PAIR[@]}" --vary :n=1,2 --compare :n --rounds 2 --fail-if-slower 99
+    same "$(summary status)" ok,ok,ok,ok
+}
+
 @test "what a build writes is an answer too, and a volatile value is not" {
     echo "UPDATE t SET b = b + length(current_setting('deadlock_timeout')::interval::text || current_setting('work_mem'));" >writes.sql
     echo 'SELECT random(), now(), a FROM t;' >volatile.sql
@@ -170,6 +177,16 @@ SQL
     same "$(csv out/manifest.csv item,name,value kind=default)" 'plain work_mem 4MB'
 }
 
+@test "two source builds keep their own defaults" {
+    tiny_repo "$WORK/repo"
+    echo '-c work_mem=9MB' >>"$REPO/settings"
+    tiny_commit more
+    echo 'SELECT 1;' >query.sql
+    on_own table.sql query.sql --build "a=git:$REPO@base" --build "b=git:$REPO@more" --layouts 1
+    same "$(csv out/manifest.csv item,value kind=setting name=work_mem)" $'a 4MB\nb 9MB'
+    same "$(csv out/manifest.csv name kind=default)" ''
+}
+
 @test "a round in which the run was stopped and continued is taken again" {
     hold >hold.sql
     bench_start "${PAIR[@]}" --script hold.sql --parts 0 --clients 1
@@ -181,6 +198,19 @@ SQL
     contains "$(<err)" 'takes that round again'
     lacks "$(csv out/samples.csv round)" 1
     same "$(summary status,rounds)" 'ok 2,ok 2'
+}
+
+@test "a stop that outlasts --timeout while answers are checked is no timeout" {
+    printf '%s\n' "SELECT (pg_stat_file('$WORK/out/samples.csv')).size > 1000 AS measured \\gset" \
+        '\if :measured' "$(hold)" '\endif' >late.sql
+    bench_start "${PAIR[@]}" --script late.sql --parts 0 --clients 1 --rounds 1 --timeout 3
+    await_hold
+    kill -STOP "$BENCH_PID"
+    sleep 3
+    kill -CONT "$BENCH_PID"
+    sleep 0.2
+    touch marks/go
+    bench_end 0
 }
 
 @test "serialization failures are a warning, and a failure when nothing else happens" {
