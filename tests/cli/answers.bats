@@ -61,9 +61,9 @@ trigger() {
 
 @test "answers: tables are read only once a transaction id is used" {
     same "$(check 'DELETE FROM t WHERE id = 2' 'SELECT v FROM t WHERE id = 1')" 'same after 20'
-    says "$(check 'DELETE FROM t WHERE id = 2' 'UPDATE t SET v = 1 WHERE id = 1')" '|100 rows|99 rows'
+    contains "$(check 'DELETE FROM t WHERE id = 2' 'UPDATE t SET v = 1 WHERE id = 1')" '|100 rows|99 rows'
     # shellcheck disable=SC2016 # SQL's own quoting
-    says "$(check 'DELETE FROM t' 'DO $$ BEGIN UPDATE t SET v = 1 WHERE id = 1; END $$')" \
+    contains "$(check 'DELETE FROM t' 'DO $$ BEGIN UPDATE t SET v = 1 WHERE id = 1; END $$')" \
         '|1 row written|nothing written'
 }
 
@@ -85,17 +85,17 @@ trigger() {
         EXPLAIN ANALYZE SELECT * FROM t;"
     SIDES=(dbname=baseline dbname=other)
     same "$(check '' "$script")" 'same after 20'
-    says "$(check 'UPDATE t SET v = 5 WHERE id = 1' "$script")" 'pg_backend_pid(), v FROM t'
-    says "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'FROM tossed WHERE id = 2;||1 row: (2, 0, '
-    says "$(check 'INSERT INTO log VALUES (0)' "$script")" 'the rows of table log'
+    contains "$(check 'UPDATE t SET v = 5 WHERE id = 1' "$script")" 'pg_backend_pid(), v FROM t'
+    contains "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'FROM tossed WHERE id = 2;||1 row: (2, 0, '
+    contains "$(check 'INSERT INTO log VALUES (0)' "$script")" 'the rows of table log'
 }
 
 @test "answers: what only a second collection shows to be volatile is left out, column by column" {
     script="INSERT INTO log VALUES (1, 'now'); SELECT 'now'::timestamp, v FROM t WHERE id = 1;"
     TABLES+='; CREATE TABLE log (id int, at timestamp)'
     same "$(check '' "$script")" 'same after 20'
-    says "$(check 'UPDATE t SET v = 5' "$script")" ', 5)'
-    says "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'the rows of table t'
+    contains "$(check 'UPDATE t SET v = 5' "$script")" ', 5)'
+    contains "$(check 'UPDATE t SET v = 5 WHERE id = 2' "$script")" 'the rows of table t'
 }
 
 @test "answers: another physical order changes nothing, but a setting does" {
@@ -106,7 +106,7 @@ trigger() {
         SELECT max(id) FROM (SELECT id FROM t LIMIT 5) AS s; SELECT DISTINCT ON (k) id FROM t;
         UPDATE t SET k = 9 WHERE id IN (SELECT id FROM t WHERE k = 1 LIMIT 1);" -t 2)" 'same after 2'
     SIDES[1]+=" options='-c work_mem=5MB'"
-    says "$(check '' "SELECT current_setting('work_mem')")" '|1 row: (4MB)|1 row: (5MB)'
+    contains "$(check '' "SELECT current_setting('work_mem')")" '|1 row: (4MB)|1 row: (5MB)'
 }
 
 @test "answers: an error is an answer, and only a deadlock or a serialization failure goes on" {
@@ -126,12 +126,12 @@ trigger() {
     script=$'\\startpipeline\nUPDATE t SET v = id WHERE id < 3;\n\\syncpipeline\nSELECT id FROM t WHERE id = 9;\n\\endpipeline'
     for protocol in extended prepared; do
         same "$(check '' "$script" -M $protocol)" 'same after 20'
-        says "$(check 'DELETE FROM t WHERE id = 9' "$script" -M $protocol)" '|1 row: (9)|no rows'
+        contains "$(check 'DELETE FROM t WHERE id = 9' "$script" -M $protocol)" '|1 row: (9)|no rows'
     done
     deferred='UPDATE t SET v = id + 1; ALTER TABLE t ADD UNIQUE (v) INITIALLY DEFERRED'
-    says "$(check "$deferred" $'\\startpipeline\nUPDATE t SET v = 1;\n\\endpipeline' -M extended)" '|UPDATE 100|ERROR 23505'
-    says "$(check "$deferred" 'UPDATE t SET v = 1' -M prepared)" '|UPDATE 100|ERROR 23505'
-    says "$(check 'DELETE FROM t' 'SELECT random() \; SELECT count(*) FROM t \; SELECT 1')" '|1 row: (100)|1 row: (0)'
+    contains "$(check "$deferred" $'\\startpipeline\nUPDATE t SET v = 1;\n\\endpipeline' -M extended)" '|UPDATE 100|ERROR 23505'
+    contains "$(check "$deferred" 'UPDATE t SET v = 1' -M prepared)" '|UPDATE 100|ERROR 23505'
+    contains "$(check 'DELETE FROM t' 'SELECT random() \; SELECT count(*) FROM t \; SELECT 1')" '|1 row: (100)|1 row: (0)'
 }
 
 @test "answers: every script runs however short the time, and generic plans when there is more" {
@@ -140,7 +140,7 @@ trigger() {
     same "$(check '' $'\\set id 1\nSELECT v FROM t WHERE id = :id' -M prepared -t 0)" 'same after 300'
     # Folded while planning, so a generic plan keeps the value that it had then.
     TABLES+="; CREATE SEQUENCE s; CREATE FUNCTION n() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN nextval(''s''); END'"
-    says "$(check 'ALTER FUNCTION n IMMUTABLE' $'\\set id 1\nSELECT n() WHERE :id = 1' -M prepared)" '|1 row: (7)|1 row: (6)'
+    contains "$(check 'ALTER FUNCTION n IMMUTABLE' $'\\set id 1\nSELECT n() WHERE :id = 1' -M prepared)" '|1 row: (7)|1 row: (6)'
 }
 
 # Runs each shipped workload on both sides, which share their tables between workloads.
@@ -175,5 +175,5 @@ workloads_agree() {
         INSERT INTO t VALUES (:f, 1 / 7.0, (1 / 3::float8)::text);
         SELECT f, point(f, g), to_json(t), true, version() FROM t;"
     same "$(check '' "$script")" 'same after 20'
-    says "$(check 'INSERT INTO t VALUES (1)' "$script")" 'SELECT f, point'
+    contains "$(check 'INSERT INTO t VALUES (1)' "$script")" 'SELECT f, point'
 }
