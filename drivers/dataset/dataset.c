@@ -20,16 +20,19 @@ static bool is_harmless(const char *name)
         "shared_buffers huge_pages fsync synchronous_commit full_page_writes wal_buffers "
         "max_wal_size min_wal_size checkpoint_timeout deadlock_timeout jit autovacuum "
         "constraint_exclusion max_parallel_workers_per_gather work_mem effective_cache_size "
-        "autovacuum_naptime";
+        "temp_file_limit default_transaction_read_only";
     return str_has_word(harmless, name) || str_starts_with(name, "enable_") ||
-           str_ends_with(name, "_cost");
+           str_starts_with(name, "autovacuum_") || str_starts_with(name, "log_") ||
+           str_ends_with(name, "_cost") || str_ends_with(name, "_timeout");
 }
 
 Pairs dataset_shaping_settings(const DatasetSpec *spec, const Pairs *settings)
 {
     Pairs shaping = {0};
     for (const Pair *one = settings->items; one < settings->items + settings->count; one++) {
-        if (!is_harmless(one->name) || dataset_spec_mentions(spec, one->name))
+        /* Every dump names the timeouts, only to turn them off. */
+        if (!is_harmless(one->name) ||
+            (dataset_spec_mentions(spec, one->name) && !(spec->setup && spec->setup->only_dumps)))
             pairs_set(&shaping, one->name, one->value);
     }
     return shaping;
@@ -56,7 +59,7 @@ bool dataset_seems_cached(const Build *build, const DatasetSpec *spec, const Pai
            cache_seems_ready(KIND, digest_label(key_of(build, spec, settings)).text);
 }
 
-typedef enum { WORK_BUILD, WORK_RELOAD, WORK_DUMP } WorkKind;
+typedef enum { WORK_BUILD, WORK_REDESIGN, WORK_RELOAD, WORK_DUMP } WorkKind;
 
 /* What is done on a server that has `start` as its data. */
 typedef struct {
@@ -64,16 +67,18 @@ typedef struct {
     const DatasetMaker *maker;
     ServerData start;
     const char *rows; /* the file that is loaded or written */
-    Pairs *facts;
+    Dataset *made;    /* NULL when rows are only written */
 } Work;
 
 static bool work_at(const Work *work, const Pairs *endpoint, Error *err)
 {
     const TablesJob *job = &work->maker->job;
     if (work->kind == WORK_BUILD)
-        return tables_build(job, endpoint, work->facts, err);
+        return tables_build(job, endpoint, &work->made->facts, err);
+    if (work->kind == WORK_REDESIGN)
+        return tables_redesign(job, endpoint, &work->made->facts, &work->made->ddl, err);
     if (work->kind == WORK_RELOAD)
-        return tables_reload(job, endpoint, work->rows, work->facts, err);
+        return tables_reload(job, endpoint, work->rows, &work->made->facts, err);
     PGconn *conn = conn_open(endpoint, START_PATIENCE, err);
     const bool ok = conn != NULL && rows_dump(conn, work->rows, job->patience, err);
     PQfinish(conn);
@@ -90,7 +95,7 @@ static bool work_on_running_server(const Work *work, Error *err)
     const bool ok = (!writes || remote_create_database(remote, name, work->start.database, err)) &&
                     work_at(work, &endpoint, err);
     if (writes)
-        pairs_set(work->facts, "database", name);
+        pairs_set(&work->made->facts, "database", name);
     pairs_free(&endpoint);
     free(name);
     return ok;
@@ -125,7 +130,19 @@ static bool work_on_cluster(const Work *work, const char *target, Error *err)
     return ok;
 }
 
-/* `variant` tells a reloaded dataset from the one that its spec builds. */
+/* Writes a design's DDL to its new entry, or reads it from one that is ready. */
+static bool keep_ddl(Dataset *dataset, Error *err)
+{
+    char *path = path_join(cache_folder(dataset->entry), "design.sql");
+    Text *ddl = &dataset->ddl;
+    const bool ok = ddl->length > 0 ? cache_is_ready(dataset->entry) ||
+                                          file_write(path, ddl->data, ddl->length, err)
+                                    : !file_exists(path) || file_read(path, INT32_MAX, ddl, err);
+    free(path);
+    return ok;
+}
+
+/* `variant` tells apart datasets of one spec that were made from other rows. */
 static bool make(Dataset *dataset, const Work *work, const char *variant, Error *err)
 {
     const DatasetMaker *maker = work->maker;
@@ -144,9 +161,12 @@ static bool make(Dataset *dataset, const Work *work, const char *variant, Error 
     char *data = entry != NULL ? path_join(cache_folder(entry), "data")
                                : scratch_new_path(maker->job.scratch, KIND);
     char *description = str_format("%s on PostgreSQL %s", spec->description, build->version);
-    const bool ok = (entry != NULL && cache_is_ready(entry)) ||
-                    (work_on_cluster(work, data, err) &&
-                     (entry == NULL || cache_publish(entry, description, &dataset->facts, err)));
+    const bool ok =
+        entry != NULL && cache_is_ready(entry)
+            ? keep_ddl(dataset, err)
+            : work_on_cluster(work, data, err) &&
+                  (entry == NULL || (keep_ddl(dataset, err) &&
+                                     cache_publish(entry, description, &dataset->facts, err)));
     if (ok && entry != NULL)
         pairs_set_all(&dataset->facts, cache_facts(entry));
     dataset->image = ok ? tree_image_new(data, err) : NULL;
@@ -157,16 +177,40 @@ static bool make(Dataset *dataset, const Work *work, const char *variant, Error 
 
 bool dataset_build(Dataset *dataset, const DatasetMaker *maker, Error *err)
 {
-    const Work work = {
-        WORK_BUILD, maker, {maker->installation->empty, NULL}, NULL, &dataset->facts};
+    const Work work = {WORK_BUILD, maker, {maker->installation->empty, NULL}, NULL, dataset};
     return make(dataset, &work, NULL, err);
+}
+
+static bool redesign(Dataset *dataset, const Dataset *base, const DatasetMaker *maker,
+                     const char *origin, const char *variant, Error *err)
+{
+    pairs_set_all(&dataset->facts, &base->facts);
+    pairs_set(&dataset->facts, "origin", origin);
+    const Work work = {WORK_REDESIGN, maker, dataset_data(base), NULL, dataset};
+    return make(dataset, &work, variant, err);
+}
+
+/* A design in the cache may stem from an earlier base, whose rows came out otherwise. */
+bool dataset_redesign(Dataset *dataset, const Dataset *base, const DatasetMaker *maker, Error *err)
+{
+    /* The size tells a base that was loaded again, and so packed, from one that was not. */
+    char *origin = str_format("%s-%s", pairs_get(&base->facts, "row_order"),
+                              pairs_get(&base->facts, "bytes"));
+    bool ok = redesign(dataset, base, maker, origin, NULL, err);
+    if (ok && !str_equal(pairs_get(&dataset->facts, "origin"), origin)) {
+        dataset_release(dataset);
+        ok = redesign(dataset, base, maker, origin, origin, err);
+    }
+    free(origin);
+    return ok;
 }
 
 bool dataset_reload(Dataset *dataset, const Dataset *built, const DatasetMaker *maker,
                     const char *rows, const char *digest, Error *err)
 {
     pairs_set_all(&dataset->facts, &built->facts);
-    const Work work = {WORK_RELOAD, maker, dataset_data(built), rows, &dataset->facts};
+    text_add(&dataset->ddl, text_string(&built->ddl));
+    const Work work = {WORK_RELOAD, maker, dataset_data(built), rows, dataset};
     return make(dataset, &work, digest, err);
 }
 
@@ -183,6 +227,7 @@ void dataset_release(Dataset *dataset)
     tree_image_free(dataset->image);
     cache_release(dataset->entry);
     pairs_free(&dataset->facts);
+    text_free(&dataset->ddl);
     *dataset = (Dataset){0};
 }
 
@@ -206,6 +251,14 @@ Pairs dataset_stored_settings(const Dataset *dataset, const char *prefix)
             pairs_set(&settings, name, fact->value);
     }
     return settings;
+}
+
+void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sentences)
+{
+    for (size_t i = 0; i < dataset->facts.count; i++) {
+        if (str_starts_with(dataset->facts.items[i].name, prefix))
+            list_add_once(sentences, dataset->facts.items[i].value);
+    }
 }
 
 double dataset_expected_seconds(int32_t parts)

@@ -13,6 +13,7 @@ typedef struct {
     CacheEntry *entry; /* NULL for one that only this run may use */
     TreeImage *image;  /* NULL on a running server */
     Pairs facts;       /* as tables_build() gives them */
+    Text ddl;          /* what made a design from its base */
 } Dataset;
 
 /* Who makes a dataset, and how. */
@@ -29,6 +30,9 @@ uint64_t dataset_settings_digest(const Pairs *settings);
 
 /* These fill a dataset from the cache if they can. Release it after a failure too. */
 MUST_CHECK bool dataset_build(Dataset *dataset, const DatasetMaker *maker, Error *err);
+/* The maker's spec is a design, and `base` has the tables of its base. */
+MUST_CHECK bool dataset_redesign(Dataset *dataset, const Dataset *base, const DatasetMaker *maker,
+                                 Error *err);
 /* `built` with the rows in a file from dataset_dump_rows(), whose "row_order" fact is `digest`. */
 MUST_CHECK bool dataset_reload(Dataset *dataset, const Dataset *built, const DatasetMaker *maker,
                                const char *rows, const char *digest, Error *err);
@@ -41,6 +45,8 @@ ServerData dataset_data(const Dataset *dataset);
 int64_t dataset_count(const Dataset *dataset, const char *name);
 /* The caller's settings that its setup stored, for a prefix such as TABLES_SYSTEM_SETTING. */
 Pairs dataset_stored_settings(const Dataset *dataset, const char *prefix);
+/* Adds its sentences of one kind, such as TABLES_CHANGE, unless they are in the list. */
+void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sentences);
 
 bool dataset_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings);
 /* Rough costs of building tables with that many partitions. */

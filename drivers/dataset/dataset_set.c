@@ -30,9 +30,9 @@ static bool can_share(const DatasetSet *set, const Installation *a, const Instal
            builds_can_share_tables(a->build, b->build);
 }
 
-const DatasetUse *dataset_set_want(DatasetSet *set, const DatasetSpec *spec,
-                                   const Installation *installation, const char *build,
-                                   const Pairs *settings)
+static const DatasetUse *want(DatasetSet *set, const DatasetSpec *spec, const DatasetUse *base,
+                              const Installation *installation, const char *build,
+                              const Pairs *settings)
 {
     Pairs shaping = dataset_shaping_settings(spec, settings);
     const DatasetUse *maker = NULL;
@@ -52,10 +52,28 @@ const DatasetUse *dataset_set_want(DatasetSet *set, const DatasetSpec *spec,
                         .installation = installation,
                         .build = build,
                         .settings = shaping,
+                        .base = base,
                         .maker = maker != NULL ? maker : use};
     set->uses = mem_grow(set->uses, set->count, sizeof(DatasetUse *));
     set->uses[set->count++] = use;
     return use;
+}
+
+const DatasetUse *dataset_set_want(DatasetSet *set, const DatasetSpec *spec,
+                                   const Installation *installation, const char *build,
+                                   const Pairs *settings)
+{
+    const DatasetUse *base =
+        spec->base != NULL ? want(set, spec->base, NULL, installation, build, settings) : NULL;
+    return want(set, spec, base, installation, build, settings);
+}
+
+/* Designs are made once their bases have the same rows on every build. */
+typedef enum { STAGE_BASES, STAGE_DESIGNS } Stage;
+
+static Stage stage_of(const DatasetUse *use)
+{
+    return use->base != NULL ? STAGE_DESIGNS : STAGE_BASES;
 }
 
 typedef struct TaskQueue TaskQueue;
@@ -124,15 +142,18 @@ static void do_task(void *context, size_t index)
 
     DatasetUse *use = task->use;
     DatasetMaker maker = maker_of(queue->set, use);
-    char *psql = use->spec->setups.count > 0 ? build_find_client(use->installation->build, "psql")
-                                             : str_copy("");
+    char *psql = use->spec->setups.count > 0 && use->base == NULL
+                     ? build_find_client(use->installation->build, "psql")
+                     : str_copy("");
     maker.job.psql = psql;
     maker.job.report = report_share;
     maker.job.context = task;
     Error err;
-    const bool ok = (psql != NULL || FAIL_HINT(&err, ERROR_INPUT, "Install PostgreSQL's client.",
-                                               "--setup needs psql, and found none")) &&
-                    dataset_build(&use->built, &maker, &err);
+    const bool ok =
+        (psql != NULL || FAIL_HINT(&err, ERROR_INPUT, "Install PostgreSQL's client.",
+                                   "--setup needs psql, and found none")) &&
+        (use->base != NULL ? dataset_redesign(&use->built, dataset_in_use(use->base), &maker, &err)
+                           : dataset_build(&use->built, &maker, &err));
     free(psql);
     if (ok) {
         report_share(task, 1);
@@ -161,16 +182,23 @@ static int compare_tasks(const void *a, const void *b)
 }
 
 /* Builds what has been neither built nor tried. Gives whether the run can go on. */
-static bool build_pending(const DatasetSet *set)
+static bool build_pending(const DatasetSet *set, Stage stage)
 {
     int32_t builders = (int32_t)number_min(cpus_usable(), MOST_BUILDERS);
     TaskQueue queue = {.set = set, .began = clock_now()};
     size_t uncached = 0;
     for (size_t i = 0; i < set->count; i++) {
         DatasetUse *use = set->uses[i];
-        if (use->maker != use || use->failure != NULL || use->built.facts.count > 0)
+        if (stage_of(use) != stage || use->maker != use || use->failure != NULL ||
+            use->built.facts.count > 0)
             continue;
-        if (use->spec->setups.count > 0 && !dataset_spec_is_repeatable(use->spec))
+        if (use->base != NULL && use->base->failure != NULL) {
+            use->failure = mem_alloc(1, sizeof *use->failure);
+            *use->failure = *use->base->failure;
+            continue;
+        }
+        if (use->base == NULL && use->spec->setups.count > 0 &&
+            !dataset_spec_is_repeatable(use->spec))
             builders = 1; /* it may write a file and read it back */
         const bool cached =
             use->installation->remote == NULL &&
@@ -256,7 +284,7 @@ static bool copy_rows(const DatasetSet *set, size_t from, Error *err)
     return ok;
 }
 
-static bool make_rows_equal(const DatasetSet *set, List *warnings, Error *err)
+static bool make_rows_equal(const DatasetSet *set, Stage stage, List *warnings, Error *err)
 {
     for (size_t i = 0; i < set->count; i++) {
         const DatasetUse *first = set->uses[i];
@@ -264,7 +292,7 @@ static bool make_rows_equal(const DatasetSet *set, List *warnings, Error *err)
         for (size_t j = i + 1; first->maker == first && !first->rows_copied && j < set->count; j++)
             differ = differ || (should_have_same_rows(first, set->uses[j]) &&
                                 fact_differs(&first->built, &set->uses[j]->built, "row_order"));
-        if (!differ || copy_rows(set, i, err))
+        if (stage_of(first) != stage || !differ || copy_rows(set, i, err))
             continue;
         if (err->kind == ERROR_SYSTEM || err->kind == ERROR_INTERRUPTED)
             return false;
@@ -276,27 +304,43 @@ static bool make_rows_equal(const DatasetSet *set, List *warnings, Error *err)
     return true;
 }
 
-bool dataset_set_build(DatasetSet *set, List *warnings, Error *err)
+static bool build_stage(const DatasetSet *set, Stage stage, List *warnings, Error *err)
 {
-    const int64_t began = clock_now();
-    if (build_pending(set)) {
+    if (build_pending(set, stage)) {
         /* One build's failure says nothing of another's. */
         for (size_t i = 0; i < set->count; i++) {
             if (set->uses[i]->maker->failure != NULL)
                 set->uses[i]->maker = set->uses[i];
         }
-        build_pending(set);
+        build_pending(set, stage);
     }
     const Error *fatal = find_fatal_failure(set);
     if (fatal != NULL) {
         *err = *fatal;
         return false;
     }
-    if (!make_rows_equal(set, warnings, err))
+    return make_rows_equal(set, stage, warnings, err);
+}
+
+bool dataset_set_build(DatasetSet *set, List *warnings, Error *err)
+{
+    const int64_t began = clock_now();
+    if (!build_stage(set, STAGE_BASES, warnings, err) ||
+        !build_stage(set, STAGE_DESIGNS, warnings, err))
         return false;
+    for (size_t i = 0; i < set->count; i++)
+        dataset_add_sentences(&set->uses[i]->built, TABLES_WARNING, warnings);
     if (set->count > 0)
         progress_step("tables ready after %.1f s", clock_seconds(clock_now() - began));
     return cache_trim(err);
+}
+
+List dataset_set_changes(const DatasetSet *set)
+{
+    List changes = {0};
+    for (size_t i = 0; i < set->count; i++)
+        dataset_add_sentences(&set->uses[i]->built, TABLES_CHANGE, &changes);
+    return changes;
 }
 
 void dataset_set_free(DatasetSet *set)

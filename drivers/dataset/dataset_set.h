@@ -11,8 +11,9 @@
 typedef struct DatasetUse {
     const DatasetSpec *spec;
     const Installation *installation;
-    const char *build; /* its name */
-    Pairs settings;    /* those that shape the tables */
+    const char *build;             /* its name */
+    Pairs settings;                /* those that shape the tables */
+    const struct DatasetUse *base; /* of its spec's base, or NULL */
     /* The rest is known once the set is built. */
     const struct DatasetUse *maker; /* itself, or an earlier use whose dataset it shares */
     Dataset built;
@@ -39,6 +40,8 @@ const DatasetUse *dataset_set_want(DatasetSet *set, const DatasetSpec *spec,
  * goes on. A mistake in the user's own SQL fails the call.
  */
 MUST_CHECK bool dataset_set_build(DatasetSet *set, List *warnings, Error *err);
+/* The caller's sentences on what PostgreSQL demanded of the designs, each once. */
+List dataset_set_changes(const DatasetSet *set);
 void dataset_set_free(DatasetSet *set);
 
 const Dataset *dataset_in_use(const DatasetUse *use);

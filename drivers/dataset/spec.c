@@ -28,38 +28,46 @@ DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
     return spec;
 }
 
-static bool add_setup(DatasetSpec *spec, const char *path, Error *err)
+DatasetSpec *dataset_spec_with_variables(const DatasetSpec *spec, int32_t parts,
+                                         const Pairs *variables)
 {
-    char *text = file_read_text(path, DATASET_MAX_SETUP_BYTES, err);
-    if (text == NULL)
-        return false;
-    const bool ok = text[strspn(text, " \t\n")] != '\0' ||
-                    FAIL_HINT(err, ERROR_INPUT, "It should create the tables that the script uses.",
-                              "the setup file \"%s\" is empty", path);
-    pairs_set(&spec->setups, path, text);
-    spec->digest = digest_string(spec->digest, text);
-    free(text);
-    return ok;
+    DatasetSpec *made = mem_alloc(1, sizeof *made);
+    made->description = str_copy(path_name(spec->setups.items[0]));
+    made->parts = parts;
+    list_add_all(&made->setups, &spec->setups);
+    made->setup = setup_hold(spec->setup);
+    made->digest = spec->setup->digest;
+    for (size_t i = 0; i < variables->count; i++) {
+        const Pair *variable = &variables->items[i];
+        pairs_set(&made->variables, variable->name, variable->value);
+        made->digest = digest_string(digest_string(made->digest, variable->name), variable->value);
+    }
+    return made;
 }
 
 DatasetSpec *dataset_spec_from_setups(const List *paths, int32_t parts, const Pairs *variables,
                                       Error *err)
 {
-    DatasetSpec *spec = mem_alloc(1, sizeof *spec);
-    spec->description = str_copy(path_name(paths->items[0]));
-    spec->parts = parts;
-    spec->digest = DIGEST_START;
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!add_setup(spec, paths->items[i], err)) {
-            dataset_spec_free(spec);
-            return NULL;
-        }
-    }
-    for (size_t i = 0; i < variables->count; i++) {
-        const Pair *variable = &variables->items[i];
-        pairs_set(&spec->variables, variable->name, variable->value);
-        spec->digest = digest_string(digest_string(spec->digest, variable->name), variable->value);
-    }
+    const DatasetSpec read = {.setups = *paths, .setup = setup_read(paths, err)};
+    DatasetSpec *spec =
+        read.setup != NULL ? dataset_spec_with_variables(&read, parts, variables) : NULL;
+    setup_release(read.setup);
+    return spec;
+}
+
+DatasetSpec *dataset_spec_from_design(const DatasetSpec *base, const Design *design, Error *err)
+{
+    char *query = design_query(design, err);
+    if (query == NULL)
+        return NULL;
+    DatasetSpec *spec = dataset_spec_with_variables(base, design->parts, &base->variables);
+    free(spec->description);
+    spec->description =
+        str_format("%s-%s-%d%s", design->target, design->parts > 0 ? design->scheme : "plain",
+                   design->parts, design->unlogged ? "-unlogged" : "");
+    spec->base = base;
+    spec->design = query;
+    spec->digest = digest_string(spec->digest, query);
     return spec;
 }
 
@@ -70,7 +78,9 @@ void dataset_spec_free(DatasetSpec *spec)
     schema_free(&spec->schema);
     pairs_free(&spec->variables);
     free(spec->description);
-    pairs_free(&spec->setups);
+    list_free(&spec->setups);
+    setup_release(spec->setup);
+    free(spec->design);
     free(spec);
 }
 
@@ -96,31 +106,25 @@ static bool has_phrase(const char *text, const char *phrase)
     return false;
 }
 
-static char *setup_as_psql(const Pairs *setups, const Pairs *variables)
+static void add_variables(Text *text, const Pairs *variables)
 {
-    Text text = {0};
     for (size_t i = 0; i < variables->count; i++) {
-        char *slashed = str_replaced(variables->items[i].value, "\\", "\\\\");
-        char *quoted = str_replaced(slashed, "'", "''");
-        char *one_line = str_replaced(quoted, "\n", "\\n");
-        text_addf(&text, "\\set %s '%s'\n", variables->items[i].name, one_line);
-        free(one_line);
-        free(quoted);
-        free(slashed);
+        text_addf(text, "\\set %s ", variables->items[i].name);
+        setup_add_psql_word(text, variables->items[i].value);
+        text_add_char(text, '\n');
     }
-    /* The lone semicolon ends a last statement that has none. */
-    for (size_t i = 0; i < setups->count; i++)
-        text_addf(&text, "%s\n;\n", setups->items[i].value);
-    return text_take(&text);
 }
 
 static const char *first_phrase(const DatasetSpec *spec, const char *phrases)
 {
-    char *text = spec->setups.count > 0 ? setup_as_psql(&spec->setups, &spec->variables)
-                                        : schema_as_psql(&spec->schema);
-    while (*phrases != '\0' && !has_phrase(text, phrases))
+    Text variables = {0};
+    add_variables(&variables, &spec->variables);
+    char *own = spec->setup != NULL ? text_take(&variables) : schema_as_psql(&spec->schema);
+    const char *files = spec->setup != NULL ? text_string(&spec->setup->sql) : "";
+    while (*phrases != '\0' && !has_phrase(own, phrases) && !has_phrase(files, phrases))
         phrases += strlen(phrases) + 1;
-    free(text);
+    text_free(&variables);
+    free(own);
     return *phrases != '\0' ? phrases : NULL;
 }
 
@@ -157,14 +161,22 @@ bool dataset_spec_may_use(const DatasetSpec *spec, const char *variable)
     return used;
 }
 
+/* A dump spells out every value, so the now() in a default or a function is never called. */
+static bool computes_rows(const DatasetSpec *spec)
+{
+    return spec->setup == NULL || !spec->setup->only_dumps ||
+           dataset_spec_mentions(spec, "REFRESH MATERIALIZED VIEW");
+}
+
 bool dataset_spec_is_volatile(const DatasetSpec *spec)
 {
-    return first_phrase(spec, READS_THE_CLOCK DRAWS_AT_RANDOM) != NULL;
+    return computes_rows(spec) && first_phrase(spec, READS_THE_CLOCK DRAWS_AT_RANDOM) != NULL;
 }
 
 bool dataset_spec_is_repeatable(const DatasetSpec *spec)
 {
-    return first_phrase(spec, READS_SQL_FILES READS_OTHER_FILES READS_THE_CLOCK) == NULL;
+    return first_phrase(spec, READS_SQL_FILES READS_OTHER_FILES) == NULL &&
+           !(computes_rows(spec) && first_phrase(spec, READS_THE_CLOCK) != NULL);
 }
 
 const char *dataset_spec_outside_effect(const DatasetSpec *spec)
@@ -201,9 +213,9 @@ static char *public_schema(const DatasetSpec *spec)
     return text;
 }
 
-char *dataset_spec_as_psql(const DatasetSpec *spec)
+char *dataset_spec_as_psql(const DatasetSpec *spec, const SetupCopy *copy, const char *ddl)
 {
-    if (spec->setups.count == 0)
+    if (spec->setup == NULL)
         return public_schema(spec);
     Pairs variables = {0};
     for (size_t i = 0; i < spec->variables.count; i++) {
@@ -211,7 +223,19 @@ char *dataset_spec_as_psql(const DatasetSpec *spec)
         pairs_set(&variables, spec->variables.items[i].name, value);
         free(value);
     }
-    char *text = setup_as_psql(&spec->setups, &variables);
+    Text text = {0};
+    add_variables(&text, &variables);
+    for (size_t i = 0; i < spec->setup->count; i++) {
+        char *name = setup_copy_name(spec->setup, copy, i);
+        if (spec->setup->files[i].given)
+            text_addf(&text, "\\ir %s\nRESET ALL;\n", name);
+        free(name);
+    }
+    if (spec->design != NULL) {
+        char *steps = ddl != NULL ? str_copy(ddl) : design_as_psql(spec->design);
+        text_addf(&text, "\n%s", steps);
+        free(steps);
+    }
     pairs_free(&variables);
-    return text;
+    return text_take(&text);
 }

@@ -4,23 +4,33 @@
 
 #include <stdint.h>
 
+#include "dataset/design.h"
 #include "dataset/schema.h"
+#include "dataset/setup.h"
 
-#define DATASET_MAX_SETUP_BYTES (INT64_C(64) << 20)
-
-typedef struct {
+typedef struct DatasetSpec {
     char *description; /* for progress and the cache's listing */
     int32_t parts;
     Schema schema;   /* empty for a setup */
-    Pairs setups;    /* each file's path and text, in order; none for a schema */
+    List setups;     /* the paths of the files, in order; none for a schema */
+    Setup *setup;    /* what they hold, or NULL */
     Pairs variables; /* that psql is given, or that the schema was read with */
     uint64_t digest; /* equal digests give equal tables on one build */
+    /* For a design of --partition-by, which starts from the tables of another spec. */
+    const struct DatasetSpec *base;
+    char *design; /* from design_query() */
 } DatasetSpec;
 
 MUST_CHECK DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
                                                  int32_t parts, const Pairs *variables, Error *err);
 MUST_CHECK DatasetSpec *dataset_spec_from_setups(const List *paths, int32_t parts,
                                                  const Pairs *variables, Error *err);
+/* The same setup with other variables. Its files are not read again. */
+DatasetSpec *dataset_spec_with_variables(const DatasetSpec *spec, int32_t parts,
+                                         const Pairs *variables);
+/* `base` must outlive it. */
+MUST_CHECK DatasetSpec *dataset_spec_from_design(const DatasetSpec *base, const Design *design,
+                                                 Error *err);
 void dataset_spec_free(DatasetSpec *spec);
 
 /* Whether its SQL has that word or those words in a row, in any case. */
@@ -33,8 +43,11 @@ bool dataset_spec_is_volatile(const DatasetSpec *spec);
 bool dataset_spec_is_repeatable(const DatasetSpec *spec);
 /* What it does outside its own database, such as "ALTER SYSTEM", or NULL. */
 const char *dataset_spec_outside_effect(const DatasetSpec *spec);
-/* The caller's psql file that builds the same tables, with its variables scrubbed. */
-char *dataset_spec_as_psql(const DatasetSpec *spec);
+/*
+ * The caller's psql file that builds the same tables, with its variables scrubbed. It includes the
+ * copies of a setup's files. `ddl` is what a design came to, or NULL to have it worked out.
+ */
+char *dataset_spec_as_psql(const DatasetSpec *spec, const SetupCopy *copy, const char *ddl);
 /* The caller's value, scrubbed as NAME=VALUE, since the name may show it to be a password. */
 char *dataset_public_value(const Pair *variable);
 

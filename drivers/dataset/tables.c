@@ -2,21 +2,17 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "dataset/loopback.h"
 #include "dataset/rows.h"
+#include "dataset/setup_run.h"
 #include "server/conn.h"
 
 /* One transaction's worth of generated statements: few commits, yet few locks held at once. */
 #define BATCH_SIZE 100
-#define DATABASE_MARK "partbench-database="
 
 #define USER_RELATIONS "FROM pg_class WHERE oid >= 16384 "
-
-/* So that random() gives the same rows whatever the partition count, setting or variable. */
-#define SET_SEED "SELECT setseed(0.5)"
 
 /* Each partitioned or inherited table, with its leaves. pg_partition_tree() is newer than 11. */
 static const char leaves_query[] =
@@ -72,7 +68,7 @@ static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
 {
     const Schema *schema = &job->spec->schema;
     PGconn *conn = conn_open(endpoint, 60 * NS_PER_S, err);
-    bool ok = conn != NULL && conn_execute(conn, SET_SEED, job->patience, err);
+    bool ok = conn != NULL && conn_execute(conn, TABLES_SET_SEED, job->patience, err);
     int64_t made = 0;
     for (size_t i = 0; ok && i < schema->count; i++) {
         const SchemaStatement *statement = &schema->statements[i];
@@ -83,61 +79,6 @@ static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
                          statement->sql);
     }
     PQfinish(conn);
-    return ok;
-}
-
-static bool explain_psql_failure(const char *path, const char *output, int32_t status, Error *err)
-{
-    const char *first = output + number_max(0, (int64_t)strlen(output) - 2000);
-    const char *error = strstr(output, "ERROR: ");
-    if (error != NULL) {
-        for (first = error; first > output && first[-1] != '\n';)
-            first--;
-    }
-    char *named = str_replaced(first, "psql:<stdin>", path);
-    /* psql's exit status is 2 when its connection went bad. */
-    error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the setup file \"%s\" failed", path);
-    error_detail(err, "%s", named);
-    free(named);
-    return false;
-}
-
-/* psql reads a clean copy, from the file's own folder, so that what it includes is found. */
-static bool run_setup(const TablesJob *job, const Pair *setup, Pairs *endpoint, Error *err)
-{
-    const DatasetSpec *spec = job->spec;
-    char *folder = path_folder(setup->name);
-    char *copy = scratch_new_path(job->scratch, "setup");
-    char *text = str_format("%s\n;\n\\echo " DATABASE_MARK ":DBNAME\n", setup->value);
-    Pairs env = {0};
-    pairs_set(&env, "LC_ALL", "C");
-    List argv = {0};
-    list_add_each(&argv, job->psql, "-X", "-q", "-w", "-o", "/dev/null", "-c", SET_SEED, "-f", "-",
-                  "-v", "ON_ERROR_STOP=1", NULL);
-    for (size_t i = 0; i < spec->variables.count; i++)
-        list_add_owned(&argv, str_format("--set=%s=%s", spec->variables.items[i].name,
-                                         spec->variables.items[i].value));
-    list_add(&argv, "-d");
-    list_add_owned(&argv, conn_string_for_child(endpoint, &env));
-
-    const Command command = {
-        .argv = &argv, .env = &env, .folder = folder, .input = copy, .patience = job->patience};
-    Text output = {0};
-    int32_t status = 0;
-    const bool ok =
-        file_write_string(copy, text, err) && process_run(&command, &output, &status, err) &&
-        (status == 0 || explain_psql_failure(setup->name, text_string(&output), status, err));
-    char *mark = ok && output.data != NULL ? strstr(output.data, DATABASE_MARK) : NULL;
-    if (mark != NULL) { /* a posted setup may create a database and connect to it */
-        mark[strcspn(mark, "\n")] = '\0';
-        pairs_set(endpoint, "dbname", mark + strlen(DATABASE_MARK));
-    }
-    text_free(&output);
-    list_free(&argv);
-    pairs_free(&env);
-    free(text);
-    free(copy);
-    free(folder);
     return ok;
 }
 
@@ -183,6 +124,27 @@ static bool read_keys(const TablesJob *job, PGconn *conn, Pairs *facts, Error *e
     return ok;
 }
 
+/* As pgbench finds it. */
+static bool read_scale(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
+{
+    double found = 0;
+    return conn_number(conn, "SELECT count(to_regclass('pgbench_branches'))", job->patience, &found,
+                       err) &&
+           (found == 0 || conn_pairs(conn, "SELECT 'scale', count(*) FROM pgbench_branches",
+                                     job->patience, facts, err));
+}
+
+/* Empties the list. */
+static void add_sentences(Pairs *facts, const char *prefix, List *sentences)
+{
+    for (size_t i = 0; i < sentences->count; i++) {
+        char *name = str_format("%s%zu", prefix, i + 1);
+        pairs_set(facts, name, sentences->items[i]);
+        free(name);
+    }
+    list_free(sentences);
+}
+
 /* FREEZE, so that no measured transaction pays for setting hint bits. */
 static bool finish(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
 {
@@ -190,6 +152,7 @@ static bool finish(const TablesJob *job, PGconn *conn, Pairs *facts, Error *err)
     const bool may_vary = spec->setups.count > 0 || dataset_spec_is_volatile(spec);
     return conn_execute(conn, "VACUUM (FREEZE, ANALYZE)", job->patience, err) &&
            conn_pairs(conn, size_query, job->patience, facts, err) &&
+           read_scale(job, conn, facts, err) &&
            (spec->schema.keys_query == NULL || read_keys(job, conn, facts, err)) &&
            (!may_vary || rows_digest(conn, job->patience, facts, err));
 }
@@ -200,9 +163,10 @@ bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Err
     Pairs place = {0};
     pairs_set_all(&place, endpoint);
     job->report(job->context, 0);
-    bool ok = spec->setups.count > 0 || run_schema(job, &place, err);
-    for (size_t i = 0; ok && i < spec->setups.count; i++)
-        ok = run_setup(job, &spec->setups.items[i], &place, err);
+    List warnings = {0};
+    bool ok =
+        spec->setup != NULL ? setup_run(job, &place, &warnings, err) : run_schema(job, &place, err);
+    add_sentences(facts, TABLES_WARNING, &warnings);
     PGconn *conn = ok ? conn_open(&place, 60 * NS_PER_S, err) : NULL;
     job->report(job->context, 0.9);
     ok = conn != NULL &&
@@ -214,6 +178,26 @@ bool tables_build(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Err
     pairs_set(facts, "database", pairs_get(&place, "dbname"));
     PQfinish(conn);
     pairs_free(&place);
+    return ok;
+}
+
+bool tables_redesign(const TablesJob *job, const Pairs *endpoint, Pairs *facts, Text *ddl,
+                     Error *err)
+{
+    char *rows = str_copy(pairs_get(facts, "rows"));
+    List changes = {0};
+    PGconn *conn = conn_open(endpoint, 60 * NS_PER_S, err);
+    bool ok = conn != NULL &&
+              design_apply(conn, job->spec->design, job->patience, ddl, &changes, err) &&
+              finish(job, conn, facts, err);
+    /* A materialized view is filled again, and may have been stale. */
+    ok = ok && (str_equal(rows, pairs_get(facts, "rows")) ||
+                strstr(text_string(ddl), "CREATE MATERIALIZED VIEW") != NULL ||
+                FAIL(err, ERROR_SQL, "the table's rows changed when it was made again"));
+    pairs_set(facts, "partitions", number_int(job->spec->parts).text);
+    add_sentences(facts, TABLES_CHANGE, &changes);
+    PQfinish(conn);
+    free(rows);
     return ok;
 }
 

@@ -71,6 +71,7 @@ typedef struct {
     const Matrix *matrix;
     const BuildChoices *builds;
     const Workload **workloads; /* for each of the matrix's, one for each build */
+    DatasetSpec **setups;       /* for each build, read when first needed and without variables */
     const Config *config;
     List *warnings;
 } ArmSource;
@@ -124,17 +125,22 @@ static DatasetSpec *spec_from_scheme(const ArmSource *source, const Arm *arm, Er
     return spec;
 }
 
+static bool uses_parts(const DatasetSpec *text)
+{
+    return dataset_spec_mentions(text, ":parts") || dataset_spec_mentions(text, ":'parts'");
+}
+
 /* Settles what :parts is for a setup, which may or may not use it. */
 static bool settle_parts(const ArmSource *source, Arm *arm, const DatasetSpec *text, Error *err)
 {
-    const bool used =
-        dataset_spec_mentions(text, ":parts") || dataset_spec_mentions(text, ":'parts'");
+    const bool used = uses_parts(text);
     if (arm->parts != CELL_PARTS_UNKNOWN) {
-        return used || source->matrix->cells[0].parts == source->matrix->most_parts ||
+        return used || source->config->partition_by != NULL ||
+               source->matrix->cells[0].parts == source->matrix->most_parts ||
                !dataset_spec_is_repeatable(text) ||
                FAIL_HINT(err, ERROR_INPUT, "Write :parts where it has the partition count.",
                          "--parts has several counts, but \"%s\" never uses :parts",
-                         text->setups.items[0].name);
+                         text->setups.items[0]);
     }
     if (used && pairs_get(&arm->build->variables, "parts") == NULL &&
         !dataset_spec_mentions(text, "\\set parts")) {
@@ -162,42 +168,63 @@ static bool is_only_for_scripts(const ArmSource *source, const Arm *arm, const D
     return differs && !dataset_spec_may_use(text, variable->name);
 }
 
+/* Takes over `spec`, and gives the array's own like it. */
+static const DatasetSpec *keep_spec(DatasetSpec ***specs, size_t *count, DatasetSpec *spec)
+{
+    for (size_t i = 0; i < *count; i++) {
+        if ((*specs)[i]->digest == spec->digest) {
+            dataset_spec_free(spec);
+            return (*specs)[i];
+        }
+    }
+    *specs = mem_grow(*specs, *count, sizeof(DatasetSpec *));
+    return (*specs)[(*count)++] = spec;
+}
+
+/* A dump may be large, so builds with the same files share one reading. */
+static const DatasetSpec *read_setups(const ArmSource *source, const BuildChoice *build, Error *err)
+{
+    size_t first = 0;
+    while (!lists_equal(&source->builds->items[first].setups, &build->setups))
+        first++;
+    if (source->setups[first] == NULL)
+        source->setups[first] = dataset_spec_from_setups(&build->setups, 0, &(Pairs){0}, err);
+    return source->setups[first];
+}
+
 static DatasetSpec *spec_from_setups(const ArmSource *source, Arm *arm, Error *err)
 {
-    DatasetSpec *text = dataset_spec_from_setups(&arm->build->setups, 0, &(Pairs){0}, err);
-    DatasetSpec *spec = NULL;
-    if (text != NULL && settle_parts(source, arm, text, err)) {
-        Pairs all = arm_variables(arm, NO_FOUND_SIZES);
-        Pairs variables = {0};
-        for (size_t i = 0; i < all.count; i++) {
-            if (!is_only_for_scripts(source, arm, text, &all.items[i]))
-                pairs_set(&variables, all.items[i].name, all.items[i].value);
-        }
-        spec = dataset_spec_from_setups(&arm->build->setups, arm->parts, &variables, err);
-        pairs_free(&variables);
-        pairs_free(&all);
+    const DatasetSpec *text = read_setups(source, arm->build, err);
+    if (text == NULL || !settle_parts(source, arm, text, err))
+        return NULL;
+    const char *target = source->config->partition_by;
+    const bool without_parts = target != NULL && !uses_parts(text);
+    Pairs all = arm_variables(arm, NO_FOUND_SIZES);
+    Pairs variables = {0};
+    for (const Pair *one = all.items; one < all.items + all.count; one++) {
+        if (!is_only_for_scripts(source, arm, text, one) &&
+            !(without_parts && str_equal(one->name, "parts")))
+            pairs_set(&variables, one->name, one->value);
     }
-    dataset_spec_free(text);
-    return spec;
+    DatasetSpec *spec =
+        dataset_spec_with_variables(text, without_parts ? 0 : arm->parts, &variables);
+    pairs_free(&variables);
+    pairs_free(&all);
+    if (target == NULL)
+        return spec;
+    const Design design = {target, arm->cell->scheme, arm->parts,
+                           str_equal(arm->cell->storage, "unlogged")};
+    return dataset_spec_from_design(
+        keep_spec(&source->arms->bases, &source->arms->base_count, spec), &design, err);
 }
 
 static bool find_spec(const ArmSource *source, Arm *arm, Error *err)
 {
-    Arms *arms = source->arms;
     DatasetSpec *spec = arm->build->setups.count > 0 ? spec_from_setups(source, arm, err)
                                                      : spec_from_scheme(source, arm, err);
-    if (spec == NULL)
-        return false;
-    for (size_t i = 0; i < arms->spec_count; i++) {
-        if (arms->specs[i]->digest == spec->digest) {
-            dataset_spec_free(spec);
-            arm->spec = arms->specs[i];
-            return true;
-        }
-    }
-    arms->specs = mem_grow(arms->specs, arms->spec_count, sizeof(DatasetSpec *));
-    arm->spec = arms->specs[arms->spec_count++] = spec;
-    return true;
+    if (spec != NULL)
+        arm->spec = keep_spec(&source->arms->specs, &source->arms->spec_count, spec);
+    return spec != NULL;
 }
 
 static bool check_program(const ArmSource *source, const Arm *arm, Error *err)
@@ -290,11 +317,15 @@ bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds, con
     arms->items = mem_alloc(arms->count, sizeof *arms->items);
     const Workload **workloads =
         mem_alloc(matrix->workloads.count * builds->count, sizeof(const Workload *));
-    const ArmSource source = {arms, matrix, builds, workloads, config, warnings};
+    DatasetSpec **setups = mem_alloc(builds->count, sizeof(DatasetSpec *));
+    const ArmSource source = {arms, matrix, builds, workloads, setups, config, warnings};
     bool ok = load_workloads(&source, err) &&
               (config->alongside == NULL || action_load(&arms->alongside, config->alongside, err));
     for (size_t i = 0; ok && i < arms->count; i++)
         ok = make_arm(&source, i, err);
+    for (size_t i = 0; i < builds->count; i++)
+        dataset_spec_free(setups[i]);
+    free(setups);
     free(workloads);
     return ok;
 }
@@ -307,6 +338,9 @@ void arms_free(Arms *arms)
     }
     for (size_t i = 0; i < arms->spec_count; i++)
         dataset_spec_free(arms->specs[i]);
+    for (size_t i = 0; i < arms->base_count; i++)
+        dataset_spec_free(arms->bases[i]);
+    free(arms->bases);
     for (size_t i = 0; i < arms->action_count; i++) {
         action_free(arms->actions[i]);
         free(arms->actions[i]);

@@ -28,6 +28,8 @@ typedef struct {
     size_t workload_count;
     DatasetSpec **specs; /* no two alike */
     size_t spec_count;
+    DatasetSpec **bases; /* of those that are designs */
+    size_t base_count;
     Action **actions;
     size_t action_count;
     Action alongside; /* its path is NULL without --alongside */

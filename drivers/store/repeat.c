@@ -60,7 +60,8 @@ static char *setup_name(const Plan *plan, const DatasetSpec *spec)
     size_t index = 0;
     while (plan->arms.specs[index] != spec)
         index++;
-    return file_name("setup", index + 1, spec->setups.count > 0 ? "custom" : spec->description,
+    return file_name("setup", index + 1,
+                     spec->setup != NULL && spec->base == NULL ? "custom" : spec->description,
                      "sql");
 }
 
@@ -183,16 +184,49 @@ static char *settings_of(const Pairs *settings)
     return scrubbed(&conf);
 }
 
+/* NULL for a design that this shard has not built, or that a resumed run had finished with. */
+static const char *ddl_of(const DatasetSet *datasets, const DatasetSpec *spec)
+{
+    for (size_t i = 0; i < datasets->count; i++) {
+        const DatasetUse *use = datasets->uses[i];
+        if (use->spec == spec && use->built.ddl.length > 0)
+            return text_string(&use->built.ddl);
+    }
+    return NULL;
+}
+
+/* The user's own files are saved once, as file1-NAME.sql and so on, for the specs to include. */
+static bool save_setup(const Plan *plan, size_t index, const DatasetSet *datasets,
+                       const char *folder, Error *err)
+{
+    const DatasetSpec *spec = plan->arms.specs[index];
+    size_t first = 0;
+    while (plan->arms.specs[first]->setup != spec->setup)
+        first++;
+    char *prefix = first == 0 ? str_copy("file") : str_format("setup%zu-file", first + 1);
+    const SetupCopy copy = {.folder = folder, .prefix = prefix, .relative = true};
+    const char *ddl = ddl_of(datasets, spec);
+    char *name = setup_name(plan, spec);
+    char *path = path_join(folder, name);
+    const bool kept = spec->base != NULL && ddl == NULL && file_exists(path);
+    const bool ok =
+        (spec->setup == NULL || first < index || setup_copy(spec->setup, &copy, err)) &&
+        (kept || save(folder, str_copy(name), dataset_spec_as_psql(spec, &copy, ddl), 0, err));
+    free(path);
+    free(name);
+    free(prefix);
+    return ok;
+}
+
 bool repeat_save(const Plan *plan, const FoundSizes *found, const Pairs *settings,
-                 const char *run_folder, Error *err)
+                 const DatasetSet *datasets, const char *run_folder, Error *err)
 {
     const Arms *arms = &plan->arms;
     char *folder = path_join(run_folder, "repeat");
     bool ok = file_make_folders(folder, err) &&
               save(folder, str_copy("run.sh"), commands_for(plan, found), S_IXUSR, err);
     for (size_t i = 0; ok && i < arms->spec_count; i++)
-        ok = save(folder, setup_name(plan, arms->specs[i]), dataset_spec_as_psql(arms->specs[i]), 0,
-                  err);
+        ok = save_setup(plan, i, datasets, folder, err);
     for (size_t i = 0; ok && i < arms->workload_count; i++) {
         const Workload *workload = arms->workloads[i];
         for (size_t s = 0; ok && s < workload->script_count; s++)

@@ -2,11 +2,12 @@
 #ifndef PARTBENCH_STORE_REPEAT_H
 #define PARTBENCH_STORE_REPEAT_H
 
+#include "dataset/dataset_set.h"
 #include "plan/plan.h"
 
 /* `found` has an item for each of the plan's arms, and `settings` for each build. */
 MUST_CHECK bool repeat_save(const Plan *plan, const FoundSizes *found, const Pairs *settings,
-                            const char *run_folder, Error *err);
+                            const DatasetSet *datasets, const char *run_folder, Error *err);
 /* Adds pgbench's options for an arm, but for its time, with the scripts as they are in repeat/. */
 void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, FoundSizes found, int32_t threads,
                                 List *argv);

@@ -4,6 +4,7 @@
 #include "dataset/spec.h"
 
 static Error err;
+static const SetupCopy copy = {.folder = ".", .prefix = "file", .relative = true};
 
 static DatasetSpec *setup_of(const char *content, const char *value)
 {
@@ -68,8 +69,8 @@ static void a_saved_setup_carries_its_variables(void **state)
 {
     (void)state;
     DatasetSpec *spec = setup_of("A -- no semicolon", "it's\na\\b");
-    char *text = dataset_spec_as_psql(spec);
-    assert_string_equal(text, "\\set v 'it''s\\na\\\\b'\nA -- no semicolon\n;\n");
+    char *text = dataset_spec_as_psql(spec, &copy, NULL);
+    assert_string_equal(text, "\\set v 'it''s\\na\\\\b'\n\\ir file1-setup.sql\nRESET ALL;\n");
     free(text);
     dataset_spec_free(spec);
 }
@@ -85,7 +86,7 @@ static bool is_repeatable(const char *content)
 static void other_files_and_the_clock_keep_tables_out_of_the_cache(void **state)
 {
     (void)state;
-    assert_false(is_repeatable("\\i more.sql"));
+    assert_false(is_repeatable("\\i :name"));
     assert_false(is_repeatable("copy t from\n  '/data.csv';"));
     assert_false(is_repeatable("INSERT INTO t VALUES (NOW());"));
     assert_false(is_repeatable("\\set n `cat count`"));
@@ -112,7 +113,7 @@ static void effects_outside_the_database_are_named(void **state)
 
 static void assert_saved_as(DatasetSpec *spec, const char *wanted)
 {
-    char *text = dataset_spec_as_psql(spec);
+    char *text = dataset_spec_as_psql(spec, &copy, NULL);
     sandbox_assert_has(text, wanted);
     free(text);
     dataset_spec_free(spec);
