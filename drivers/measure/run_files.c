@@ -118,6 +118,11 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
     }
     Facts manifest = manifest_make(
         &(ManifestSource){plan, facts, run->memory_limit, run->pgbench_version, &run->warnings});
+    List changes = dataset_set_changes(&run->datasets);
+    for (size_t i = 0; i < changes.count; i++)
+        facts_set(&manifest, "partition-changes", "", number_int((int64_t)i + 1).text,
+                  changes.items[i]);
+    list_free(&changes);
     run->journal = journal_create(run->folder, &manifest, cells, plan->matrix.count, err);
     run->warnings_saved = run->warnings.count;
     facts_free(&manifest);
@@ -131,7 +136,7 @@ static bool save_repeat(const RunState *run, const Pairs *settings, Error *err)
     FoundSizes *found = mem_alloc(arms->count, sizeof *found);
     for (size_t i = 0; i < arms->count; i++)
         found[i] = run_state_found_sizes(run, &arms->items[i]);
-    const bool ok = repeat_save(run->plan, found, settings, run->folder, err);
+    const bool ok = repeat_save(run->plan, found, settings, &run->datasets, run->folder, err);
     free(found);
     return ok;
 }
