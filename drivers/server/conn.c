@@ -184,6 +184,14 @@ bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pairs *pairs, E
     return result != NULL;
 }
 
+bool conn_backend_pid(PGconn *conn, int64_t patience, int32_t *pid, Error *err)
+{
+    double number = 0;
+    const bool ok = conn_number(conn, "SELECT pg_catalog.pg_backend_pid()", patience, &number, err);
+    *pid = (int32_t)number;
+    return ok;
+}
+
 /* A backslash before each backslash and each of `special`, as SQL's E'' and libpq both read it. */
 static void add_escaped(Text *text, const char *value, const char *special)
 {

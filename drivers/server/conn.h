@@ -29,6 +29,11 @@ MUST_CHECK bool conn_number(PGconn *conn, const char *sql, int64_t patience, dou
 /* Adds each row's first two fields as a name and its value. */
 MUST_CHECK bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pairs *pairs,
                            Error *err);
+/*
+ * The process that serves the connection now. A pooler makes up the id that PQbackendPID() gives,
+ * and may change the process once the transaction ends. Asking takes no lock.
+ */
+MUST_CHECK bool conn_backend_pid(PGconn *conn, int64_t patience, int32_t *pid, Error *err);
 /* The caller's SQL literal, for text made before any connection. With one, use PQescapeLiteral. */
 char *conn_literal(const char *text);
 

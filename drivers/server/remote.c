@@ -17,9 +17,10 @@
 #define PATIENCE_WHEN_STOPPING (5 * NS_PER_S)
 
 struct Remote {
-    Pairs home;       /* the URI's own database, from which ours are created and dropped */
-    char *tag;        /* names our sessions, and starts the name of each database of ours */
-    char *started;    /* when its postmaster did, which tells one server from another */
+    Pairs home;    /* the URI's own database, from which ours are created and dropped */
+    char *tag;     /* names our sessions, and starts the name of each database of ours */
+    char *started; /* when its postmaster did, which tells one server from another */
+    bool pooled;
     atomic_bool lost; /* we waited for it in vain, and need not again until it answers */
     pthread_mutex_t lock;
     List databases; /* noted before they are created, so that none can be missed */
@@ -63,6 +64,9 @@ static bool check_server(Remote *remote, PGconn *conn, Error *err)
                           "partbench works only in a database of its own. Connect to a primary, "
                           "as a role that has CREATEDB.",
                           "this role cannot create a database on the server"));
+    int32_t pid = 0;
+    ok = ok && conn_backend_pid(conn, PATIENCE, &pid, err);
+    remote->pooled = pid != PQbackendPID(conn);
     if (ok)
         remote->started = str_copy(answer.items[0].name);
     pairs_free(&answer);
@@ -151,8 +155,16 @@ bool remote_end_sessions(Remote *remote, const char *database, Error *err)
     return ok;
 }
 
+/* A pooler keeps its sessions when we leave, and they forbid copying or dropping the database. */
+static bool empty_pool(Remote *remote, const char *database, Error *err)
+{
+    return !remote->pooled || database == NULL || remote_end_sessions(remote, database, err);
+}
+
 bool remote_drop_database(Remote *remote, const char *name, Error *err)
 {
+    if (!empty_pool(remote, name, err))
+        return false;
     char *sql = str_format("DROP DATABASE IF EXISTS %s", name);
     PGconn *conn = remote_connect(remote, err);
     const bool ok = conn != NULL && conn_execute(conn, sql, 600 * NS_PER_S, err);
@@ -206,6 +218,11 @@ Build *remote_describe(Remote *remote, Error *err)
     PQfinish(conn);
     pairs_free(&answer);
     return build;
+}
+
+bool remote_is_pooled(const Remote *remote)
+{
+    return remote->pooled;
 }
 
 bool remote_is_same_server(const Remote *a, const Remote *b)
@@ -272,9 +289,30 @@ char *remote_name_database(Remote *remote)
     return name;
 }
 
+/* A pooler knows only the databases that it is told of, and may send any name to one of them. */
+static bool check_route(const Remote *remote, const char *name, Error *err)
+{
+    Pairs endpoint = remote_endpoint(remote, name, &(Pairs){0});
+    Pairs found = {0};
+    PGconn *conn = conn_open(&endpoint, PATIENCE, err);
+    const bool ok =
+        conn != NULL && conn_pairs(conn, "SELECT current_database(), ''", PATIENCE, &found, err) &&
+        (pairs_get(&found, name) != NULL || FAIL(err, ERROR_INPUT, "it led to another database"));
+    if (!ok && err->kind != ERROR_INTERRUPTED) {
+        err->kind = ERROR_INPUT;
+        error_context(err, "the pooler gives no way to partbench's own database");
+        error_hint(err, "Connect to the server itself, or give PgBouncer a line \"* = host=...\", "
+                        "without dbname, under [databases].");
+    }
+    PQfinish(conn);
+    pairs_free(&found);
+    pairs_free(&endpoint);
+    return ok;
+}
+
 bool remote_create_database(Remote *remote, const char *name, const char *template, Error *err)
 {
-    PGconn *conn = remote_connect(remote, err);
+    PGconn *conn = empty_pool(remote, template, err) ? remote_connect(remote, err) : NULL;
     if (conn == NULL)
         return false;
     /*
@@ -291,7 +329,7 @@ bool remote_create_database(Remote *remote, const char *name, const char *templa
     const bool ok = conn_execute(conn, text_string(&sql), CONN_PATIENT, err);
     text_free(&sql);
     PQfinish(conn);
-    return ok;
+    return ok && (!remote->pooled || template != NULL || check_route(remote, name, err));
 }
 
 Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *settings)

@@ -19,6 +19,8 @@ void remote_close(Remote *remote);
 
 /* What the server tells of itself. It has no programs. Release it with build_free(). */
 MUST_CHECK Build *remote_describe(Remote *remote, Error *err);
+/* Whether a pooler stands between, so that PQbackendPID() names no process of the server. */
+bool remote_is_pooled(const Remote *remote);
 bool remote_is_same_server(const Remote *a, const Remote *b);
 /*
  * Names the setting and the value that are needed when there is no room for that many. *room_for
