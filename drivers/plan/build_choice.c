@@ -198,10 +198,17 @@ static bool add_settings(const BuildChoices *builds, BuildChoice *build, const C
               add_given(builds, build, GIVEN_CONFIG, &config->config_files, err);
     Pairs insisted = build->settings;
     build->settings = (Pairs){0};
-    for (size_t i = 0; ok && i < build->config_files.count; i++)
-        ok =
-            config_file_read(build->config_files.items[i], &build->settings, &build->left_out, err);
     ok = ok && add_given(builds, build, GIVEN_SETTING, &config->sets, err);
+    Pairs filed = {0};
+    for (size_t i = 0; ok && i < build->config_files.count; i++)
+        ok = config_file_read(build->config_files.items[i], &filed, &build->left_out, err);
+    for (const Pair *one = filed.items; one < filed.items + filed.count; one++) {
+        if (pairs_get(&build->settings, one->name) == NULL) {
+            pairs_set(&build->settings, one->name, one->value);
+            list_add(&build->from_files, one->name);
+        }
+    }
+    pairs_free(&filed);
     for (size_t i = 0; i < build->settings.count; i++) {
         if (pairs_get(&insisted, build->settings.items[i].name) == NULL)
             list_add(&build->optional, build->settings.items[i].name);
@@ -253,6 +260,7 @@ void build_choices_free(BuildChoices *builds)
         list_free(&builds->items[i].actions);
         list_free(&builds->items[i].config_files);
         list_free(&builds->items[i].optional);
+        list_free(&builds->items[i].from_files);
         list_free(&builds->items[i].left_out);
     }
     free(builds->items);

@@ -10,6 +10,7 @@ typedef struct {
     char *spec;      /* NULL for the machine's PostgreSQL */
     Pairs settings;  /* from --config and --set, with names in lower case */
     List optional;   /* those of them that a running server may keep its own value of */
+    List from_files; /* those of them that only --config gives */
     List left_out;   /* those in --config that a private server cannot use */
     Pairs variables; /* from --define */
     List setups;

@@ -37,7 +37,8 @@ static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err
             if (cluster_owns_setting(name))
                 return FAIL_HINT(err, ERROR_INPUT, "Leave it out.",
                                  "partbench must choose the setting \"%s\" itself", name);
-            if (list == 0 && pairs_get(&varied->settings, name) != NULL)
+            if (list == 0 && pairs_get(&varied->settings, name) != NULL &&
+                !list_has(&build->from_files, name))
                 return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
                                  "both --set and --vary give \"%s\"", name);
         }

@@ -10,14 +10,26 @@
 
 #define START_PATIENCE (60 * NS_PER_S)
 
-static bool read_back(const Server *server, ShownSettings *shown, Error *err)
+/* A pooler may be set to drop a connection's options without a word. */
+static bool check_arrived(const PGresult *result, const Pairs *settings, Error *err)
+{
+    for (int row = 0; row < PQntuples(result); row++) {
+        const char *name = PQgetvalue(result, row, 0);
+        if (pairs_get(settings, name) != NULL && str_equal(PQgetvalue(result, row, 4), "f"))
+            return FAIL(err, ERROR_INPUT, "the setting \"%s\" did not reach the server", name);
+    }
+    return true;
+}
+
+static bool read_back(const Server *server, const Pairs *settings, ShownSettings *shown, Error *err)
 {
     PGconn *conn = conn_open(server_endpoint(server), START_PATIENCE, err);
     PGresult *result = conn == NULL
                            ? NULL
                            : conn_query(conn,
                                         "SELECT lower(name), current_setting(name), "
-                                        "context = 'internal', source IN ('default', 'override') "
+                                        "context = 'internal', source IN ('default', 'override'), "
+                                        "source IN ('client', 'session') "
                                         "FROM pg_settings ORDER BY 1",
                                         START_PATIENCE, err);
     for (int row = 0; row < PQntuples(result); row++) {
@@ -30,9 +42,11 @@ static bool read_back(const Server *server, ShownSettings *shown, Error *err)
         if (str_equal(PQgetvalue(result, row, 3), "f"))
             list_add(&shown->modified, name);
     }
+    const bool ok =
+        result != NULL && (server_cluster(server) != NULL || check_arrived(result, settings, err));
     PQclear(result);
     PQfinish(conn);
-    return result != NULL;
+    return ok;
 }
 
 bool settings_try(Server *server, const Pairs *settings, ShownSettings *shown, Error *err)
@@ -41,17 +55,22 @@ bool settings_try(Server *server, const Pairs *settings, ShownSettings *shown, E
     const bool ok =
         server_restore(server, &(ServerData){server_installation(server)->empty, NULL}, err) &&
         server_launch(server, &(ClusterLaunch){.settings = settings}, err) &&
-        server_await(server, START_PATIENCE, err) && read_back(server, shown, err);
+        server_await(server, START_PATIENCE, err) && read_back(server, settings, shown, err);
     server_halt(server);
     if (ok || err->kind == ERROR_INTERRUPTED || err->kind == ERROR_SYSTEM)
         return ok;
     err->kind = ERROR_INPUT;
-    if (server_cluster(server) == NULL)
+    Remote *remote = server_installation(server)->remote;
+    if (remote != NULL && remote_is_pooled(remote))
+        error_hint(err,
+                   "A pooler does not pass on the settings of --set and --vary. Connect to the "
+                   "server itself, or store them there with ALTER ROLE.");
+    else if (remote != NULL)
         error_hint(err, "partbench never reconfigures a running server, so --set and --vary can "
                         "give it only settings that a session may change.");
     else if (settings->count > 0)
-        error_hint(err,
-                   "Check the names and values given to --set and --vary against this version.");
+        error_hint(err, "Check the names and values given to --set, --vary and --config against "
+                        "this version and this machine. --set overrides --config.");
     return false;
 }
 
@@ -126,19 +145,36 @@ static void choose_base(BuildSettings *builds, size_t count, BuildSettings *buil
     }
 }
 
+/* Only the room for connections and locks is still sized, as a cell would fail without it. */
+static void keep_defaults(BuildSettings *build, const Pairs *common)
+{
+    static const char *const sized[] = {"shared_buffers", "max_files_per_process"};
+    const Pairs *defaults = &build->defaults.values;
+    for (const Pair *one = common->items; one < common->items + common->count; one++) {
+        if (str_starts_with(one->name, "log_") && pairs_get(defaults, one->name) != NULL)
+            pairs_set(&build->base, one->name, one->value);
+    }
+    for (size_t i = 0; i < COUNT_OF(sized); i++)
+        pairs_set(&build->kept, sized[i], pairs_get(defaults, sized[i]));
+}
+
 bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit, Error *err)
 {
     Pairs common = {0};
     char *path = assets_path("scripts/server.conf");
     bool ok = conf_read_settings(path, &common, err);
     free(path);
+    bool configured = false;
     *culprit = 0;
     for (size_t i = 0; ok && i < count; i++) {
         ok = settings_try(builds[i].server, &(Pairs){0}, &builds[i].defaults, err);
+        configured = configured || builds[i].configured;
         *culprit = i;
     }
     for (size_t i = 0; ok && i < count; i++) {
-        if (is_ours(&builds[i]))
+        if (is_ours(&builds[i]) && configured)
+            keep_defaults(&builds[i], &common);
+        else if (is_ours(&builds[i]))
             choose_base(builds, count, &builds[i], &common);
     }
     pairs_free(&common);
@@ -148,6 +184,8 @@ bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit, E
 void build_settings_free(BuildSettings *build)
 {
     shown_settings_free(&build->defaults);
+    pairs_free(&build->usable);
+    list_free(&build->refused);
     pairs_free(&build->base);
     pairs_free(&build->overridden);
     pairs_free(&build->kept);

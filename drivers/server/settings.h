@@ -19,10 +19,15 @@ MUST_CHECK bool settings_try(Server *server, const Pairs *settings, ShownSetting
                              Error *err);
 void shown_settings_free(ShownSettings *shown);
 
-/* One build's share in settings_make_equal(). All but the first two start as {0}. */
+/* One build's share in settings_make_equal(). All but the first five start as {0}. */
 typedef struct {
     Server *server;
-    const Pairs *chosen; /* by --set */
+    const Pairs *chosen;    /* by --config and --set */
+    const List *optional;   /* those of them that a running server may keep its own value of */
+    const List *from_files; /* those that any server may go without */
+    bool configured;        /* by a postgresql.conf, which leaves the rest at their defaults */
+    Pairs usable;           /* those of `chosen` that it is given */
+    List refused;
     ShownSettings defaults;
     Pairs base;       /* scripts/server.conf, and the earlier builds' defaults that it follows */
     Pairs overridden; /* its own defaults that differ from another build's, and do not hold */
@@ -31,7 +36,8 @@ typedef struct {
 
 /*
  * Gives the builds the same base settings, but for defaults in which builds from source differ. A
- * running server gets none. On failure, *culprit is the build.
+ * running server gets none. If any build is `configured`, all keep their own defaults, as they
+ * would on the user's machine. On failure, *culprit is the build.
  */
 MUST_CHECK bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit,
                                     Error *err);

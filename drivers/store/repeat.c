@@ -177,9 +177,9 @@ static char *settings_of(const Pairs *settings)
 {
     Text conf = {0};
     for (size_t i = 0; i < settings->count; i++) {
-        char *value = str_replaced(settings->items[i].value, "'", "''");
-        text_addf(&conf, "%s = '%s'\n", settings->items[i].name, value);
-        free(value);
+        text_addf(&conf, "%s = ", settings->items[i].name);
+        setup_add_psql_word(&conf, settings->items[i].value); /* the server reads it alike */
+        text_add_char(&conf, '\n');
     }
     return scrubbed(&conf);
 }

@@ -63,7 +63,7 @@ repeated() {
     local command=(bench_setup --setup "$DUMP" --partition-by events:created_at --scheme 'range,hash'
         --parts '0,13' --workload 'insert.sql,check.sql' --protocol simple)
     run -0 "${command[@]}"
-    same "$(summary 'scheme parts status' workload=check)" 'hash 0 ok,hash 13 ok,range 0 ok,range 13 ok'
+    same "$(summary scheme,parts,status workload=check)" 'hash 0 ok,hash 13 ok,range 0 ok,range 13 ok'
     same "$(manifest partition-changes)" \
         'The primary key events_pkey gains created_at, so its own columns may now repeat.'
 

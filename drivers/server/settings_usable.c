@@ -1,0 +1,90 @@
+#include "server/settings_usable.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/mem.h"
+
+static bool has_library(const Build *build, const char *name)
+{
+    static const char *const endings[] = {"", ".so", ".dylib"};
+    bool found = false;
+    for (size_t i = 0; !found && i < COUNT_OF(endings); i++) {
+        char *path = str_format("%s/%s%s", build->pkglibdir, name, endings[i]);
+        found = file_exists(path) && !file_is_folder(path);
+        free(path);
+    }
+    return found;
+}
+
+/* A path would lead to another installation's library, so each goes by its bare name. */
+static void add_libraries(BuildSettings *build, const Pair *setting)
+{
+    List wanted = {0};
+    List found = {0};
+    list_add_split(&wanted, setting->value, ", \t\"");
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = path_name(wanted.items[i]);
+        if (has_library(server_installation(build->server)->build, name))
+            list_add(&found, name);
+        else
+            list_add_owned(&build->refused, str_format("%s (%s)", setting->name, name));
+    }
+    char *value = list_join(&found, ",");
+    pairs_set(&build->usable, setting->name, value);
+    free(value);
+    list_free(&found);
+    list_free(&wanted);
+}
+
+static bool session_accepts(const BuildSettings *build, const Pair *setting)
+{
+    Error ignored;
+    Pairs alone = {0};
+    pairs_set(&alone, setting->name, setting->value);
+    ShownSettings shown;
+    const bool ok = settings_try(build->server, &alone, &shown, &ignored);
+    shown_settings_free(&shown);
+    pairs_free(&alone);
+    return ok;
+}
+
+bool settings_find_usable(BuildSettings *build, Error *err)
+{
+    const Cluster *cluster = server_cluster(build->server);
+    const List *optional = cluster != NULL ? build->from_files : build->optional;
+    const Pairs *chosen = build->chosen;
+    for (const Pair *one = chosen->items; one < chosen->items + chosen->count; one++) {
+        const char *own = pairs_get(&build->defaults.values, one->name);
+        const bool insisted = !list_has(optional, one->name);
+        if (!insisted && cluster != NULL && str_ends_with(one->name, "_preload_libraries"))
+            add_libraries(build, one);
+        else if (insisted || (cluster != NULL ? cluster_accepts(cluster, one->name, one->value)
+                                              : session_accepts(build, one)))
+            pairs_set(&build->usable, one->name, one->value);
+        else if (own == NULL || !str_equal(own, one->value))
+            list_add(&build->refused, one->name);
+    }
+    return interrupt_check(err);
+}
+
+char *settings_describe_refused(const BuildSettings *build, const char *name)
+{
+    if (build->refused.count == 0)
+        return NULL;
+    const bool running = server_cluster(build->server) == NULL;
+    Text text = {0};
+    text_addf(&text, "build \"%s\" %s: ", name,
+              running ? "is a running server, and keeps its own value where a session can set none"
+                      : "does not know these settings of --config or refuses their values, and "
+                        "goes without");
+    for (size_t i = 0; i < build->refused.count; i++) {
+        const char *setting = build->refused.items[i];
+        const char *own = running ? pairs_get(&build->defaults.values, setting) : NULL;
+        text_addf(&text, "%s%s", i > 0 ? ", " : "", setting);
+        if (own != NULL && !setting_is_local_detail(setting, own))
+            text_addf(&text, " = %s", own);
+    }
+    return text_take(&text);
+}
