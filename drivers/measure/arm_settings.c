@@ -14,7 +14,7 @@ static const Dataset *dataset_of(const RunState *run, const Arm *arm)
 static Pairs asked_for(const RunState *run, const Arm *arm)
 {
     Pairs settings = dataset_stored_settings(dataset_of(run, arm), TABLES_SYSTEM_SETTING);
-    Pairs chosen = arm_settings(arm);
+    Pairs chosen = run_state_chosen_settings(run, arm);
     pairs_set_all(&settings, &chosen);
     pairs_free(&chosen);
     return settings;
@@ -85,7 +85,7 @@ Pairs arm_cell_settings(const RunState *run, const Arm *arm)
 {
     const Pairs *base = &run->settings[arm->build_index].base;
     Pairs all = arm_server_settings(run, arm);
-    Pairs chosen = arm_settings(arm);
+    Pairs chosen = run_state_chosen_settings(run, arm);
     Pairs stored = dataset_stored_settings(dataset_of(run, arm), TABLES_DATABASE_SETTING);
     Pairs own = {0};
     for (const Pair *one = all.items; one < all.items + all.count; one++) {
@@ -104,10 +104,12 @@ Pairs arm_cell_settings(const RunState *run, const Arm *arm)
 bool arm_check_stored_settings(const RunState *run, const Arm *arm, Error *err)
 {
     Pairs stored = dataset_stored_settings(dataset_of(run, arm), TABLES_DATABASE_SETTING);
-    Pairs chosen = arm_settings(arm);
+    Pairs chosen = run_state_chosen_settings(run, arm);
     bool ok = true;
     for (size_t i = 0; ok && i < stored.count; i++)
         ok = pairs_get(&chosen, stored.items[i].name) == NULL ||
+             (list_has(&arm->build->from_files, stored.items[i].name) &&
+              pairs_get(&arm->varied->settings, stored.items[i].name) == NULL) ||
              FAIL_HINT(
                  err, ERROR_INPUT, "The server would take the setup's value. Keep one of the two.",
                  "%s stores \"%s\" for its database or role, and --set or --vary gives it too",

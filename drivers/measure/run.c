@@ -85,7 +85,7 @@ static bool check_file_limit(const Plan *plan, Error *err)
 /* A default that a build from source keeps may shape its tables, as a setting would. */
 static void want_dataset(RunState *run, const Arm *arm)
 {
-    Pairs chosen = arm_settings(arm);
+    Pairs chosen = run_state_chosen_settings(run, arm);
     Pairs settings = {0};
     pairs_set_all(&settings, &run->settings[arm->build_index].kept);
     pairs_set_all(&settings, &chosen);

@@ -60,7 +60,11 @@ static void survey_build(const RunState *run, size_t build, OverallSettings *ove
         keep_common(&overall->stored, &stored, first);
     }
     overall->has_cells = most >= 0; /* a shard may have none */
-    pairs_set_all(&overall->common, &plan->builds.items[build].settings);
+    const Pairs *usable = &run->settings[build].usable;
+    for (const Pair *one = usable->items; one < usable->items + usable->count; one++) {
+        if (pairs_get(&plan->matrix.varied[0].settings, one->name) == NULL)
+            pairs_set(&overall->common, one->name, one->value);
+    }
 }
 
 /* Those that are not the build's default, that differ among builds, or that the user chose. */
@@ -87,14 +91,27 @@ static Pairs settings_to_record(const RunState *run, const OverallSettings *over
             notable = notable || list_has(&overall[other].shown.modified, own->name) ||
                       (theirs != NULL && !str_equal(theirs, own->value));
         }
-        const bool by_cell = pairs_get(&run->plan->matrix.varied[0].settings, own->name) != NULL ||
-                             (pairs_get(&overall[build].largest, own->name) != NULL &&
-                              pairs_get(&overall[build].common, own->name) == NULL);
-        if (chosen || (notable && !by_cell && !setting_is_local_detail(own->name, own->value)))
+        const bool varied = pairs_get(&run->plan->matrix.varied[0].settings, own->name) != NULL;
+        const bool by_cell = varied || (pairs_get(&overall[build].largest, own->name) != NULL &&
+                                        pairs_get(&overall[build].common, own->name) == NULL);
+        if ((chosen && !varied) ||
+            (notable && !by_cell && !setting_is_local_detail(own->name, own->value)))
             pairs_set(&recorded, own->name, own->value);
     }
     pairs_set_all(&recorded, &overall[build].stored);
     return recorded;
+}
+
+static void add_left_out(const RunState *run, size_t build, Facts *manifest)
+{
+    List names = {0};
+    list_add_all(&names, &run->plan->builds.items[build].left_out);
+    list_add_all(&names, &run->settings[build].refused);
+    char *joined = list_join(&names, ", ");
+    if (names.count > 0)
+        facts_set(manifest, "left-out", run->plan->builds.items[build].name, "settings", joined);
+    free(joined);
+    list_free(&names);
 }
 
 static bool create_journal(RunState *run, const OverallSettings *overall, BuildFacts *facts,
@@ -118,6 +135,8 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
     }
     Facts manifest = manifest_make(
         &(ManifestSource){plan, facts, run->memory_limit, run->pgbench_version, &run->warnings});
+    for (size_t i = 0; i < plan->builds.count; i++)
+        add_left_out(run, i, &manifest);
     List changes = dataset_set_changes(&run->datasets);
     for (size_t i = 0; i < changes.count; i++)
         facts_set(&manifest, "partition-changes", "", number_int((int64_t)i + 1).text,

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "server/conn.h"
 #include "server/memory_limit.h"
+#include "server/settings_usable.h"
 #include "server/sizes.h"
 
 RunState run_state_new(const Plan *plan, const char *folder, const Record *saved)
@@ -106,7 +107,7 @@ static bool try_each_variation(const RunState *run, size_t build, Error *err)
         if (earlier < tried_count)
             continue;
         *MEM_PUSH(tried, tried_count) = digest;
-        Pairs chosen = arm_settings(&plan->arms.items[i]);
+        Pairs chosen = run_state_chosen_settings(run, &plan->arms.items[i]);
         Pairs settings = {0};
         pairs_set_all(&settings, &run->settings[build].base);
         pairs_set_all(&settings, &chosen);
@@ -120,6 +121,17 @@ static bool try_each_variation(const RunState *run, size_t build, Error *err)
     return ok || blame(run, build, err);
 }
 
+static bool find_usable_settings(RunState *run, size_t build, Error *err)
+{
+    const bool ok = settings_find_usable(&run->settings[build], err);
+    char *warning =
+        settings_describe_refused(&run->settings[build], run->plan->builds.items[build].name);
+    if (ok && warning != NULL)
+        run_state_warn(run, warning);
+    free(warning);
+    return ok;
+}
+
 static bool settle_settings(RunState *run, Error *err)
 {
     const BuildChoices *builds = &run->plan->builds;
@@ -128,14 +140,17 @@ static bool settle_settings(RunState *run, Error *err)
         requests[i].installation = run->installations[i];
     bool ok = server_pool_assign(&run->servers, requests, builds->count, err);
     for (size_t i = 0; i < builds->count; i++)
-        run->settings[i] =
-            (BuildSettings){.server = requests[i].server, .chosen = &builds->items[i].settings};
+        run->settings[i] = (BuildSettings){.server = requests[i].server,
+                                           .chosen = &builds->items[i].settings,
+                                           .optional = &builds->items[i].optional,
+                                           .from_files = &builds->items[i].from_files,
+                                           .configured = builds->items[i].config_files.count > 0};
     free(requests);
     size_t culprit = 0;
     ok = ok && (settings_make_equal(run->settings, builds->count, &culprit, err) ||
                 blame(run, culprit, err));
     for (size_t i = 0; ok && i < builds->count; i++)
-        ok = try_each_variation(run, i, err);
+        ok = find_usable_settings(run, i, err) && try_each_variation(run, i, err);
     return ok;
 }
 
@@ -182,6 +197,14 @@ void run_state_close(RunState *run)
 size_t run_state_index(const RunState *run, const Arm *arm)
 {
     return (size_t)(arm - run->plan->arms.items);
+}
+
+Pairs run_state_chosen_settings(const RunState *run, const Arm *arm)
+{
+    Pairs settings = {0};
+    pairs_set_all(&settings, &run->settings[arm->build_index].usable);
+    pairs_set_all(&settings, &arm->varied->settings);
+    return settings;
 }
 
 void run_state_warn(RunState *run, const char *warning)

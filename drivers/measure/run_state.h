@@ -44,6 +44,8 @@ void run_state_close(RunState *run);
 
 /* An arm's place in `tables` and `statuses`. */
 size_t run_state_index(const RunState *run, const Arm *arm);
+/* The caller's arm_settings(), without those that its server cannot be given. */
+Pairs run_state_chosen_settings(const RunState *run, const Arm *arm);
 FoundSizes run_state_found_sizes(const RunState *run, const Arm *arm);
 
 /* Shows a warning about the whole run, unless it has been shown, and keeps it to be saved. */
