@@ -3,18 +3,18 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/conf.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "server/cluster.h"
 
-#define MOST_DEPTH 10 /* the server's own limit */
-
-typedef struct {
+typedef struct Reading {
     Pairs *settings;
     List *left_out;
-    int32_t depth;
+    const struct Reading *outer; /* of the file that includes this one */
+    struct stat file;
 } Reading;
 
 static bool is_left_out(const char *name, const char *value)
@@ -44,7 +44,12 @@ static bool read_entry(const ConfEntry *entry, void *context, Error *err);
 
 static bool read_file(const Reading *outer, const char *path, Error *err)
 {
-    Reading reading = {outer->settings, outer->left_out, outer->depth + 1};
+    Reading reading = {.settings = outer->settings, .left_out = outer->left_out, .outer = outer};
+    for (const bool found = stat(path, &reading.file) == 0; found && outer->outer != NULL;
+         outer = outer->outer) {
+        if (outer->file.st_dev == reading.file.st_dev && outer->file.st_ino == reading.file.st_ino)
+            return FAIL(err, ERROR_INPUT, "this includes a file that is being read, \"%s\"", path);
+    }
     return conf_read(path, read_entry, &reading, err);
 }
 
@@ -68,9 +73,6 @@ static bool include(const Reading *reading, const ConfEntry *entry, const char *
 {
     if (entry->value[strspn(entry->value, " \t")] == '\0')
         return FAIL(err, ERROR_INPUT, "%s names nothing", how);
-    if (reading->depth > MOST_DEPTH)
-        return FAIL_HINT(err, ERROR_INPUT, "Does a file include itself?",
-                         "includes are nested more than %d deep", MOST_DEPTH);
     char *folder = path_folder(entry->file);
     char *path = entry->value[0] == '/' ? str_copy(entry->value) : path_join(folder, entry->value);
     const bool skipped = str_equal(how, "include_if_exists") && !file_exists(path);
@@ -107,5 +109,5 @@ static bool read_entry(const ConfEntry *entry, void *context, Error *err)
 
 bool config_file_read(const char *path, Pairs *settings, List *left_out, Error *err)
 {
-    return read_file(&(Reading){settings, left_out, 0}, path, err);
+    return read_file(&(Reading){.settings = settings, .left_out = left_out}, path, err);
 }

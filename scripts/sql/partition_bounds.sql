@@ -1,10 +1,11 @@
 -- Where the partitions of --partition-by begin and end, going by the table's rows.
 
-CREATE FUNCTION pg_temp.partition_count_error(key name, found bigint, parts int) RETURNS void
+CREATE FUNCTION pg_temp.partition_count_error(key name, different bigint, parts int) RETURNS void
 LANGUAGE plpgsql AS $function$
 BEGIN
-    RAISE '% has % different values, which is too few for % partitions', quote_ident(key), found,
-        parts USING HINT = 'Load more rows, ask for fewer partitions, or use --scheme hash.';
+    RAISE '% has % different values, which is too few for % partitions', quote_ident(key),
+        different, parts
+        USING HINT = 'Load more rows, ask for fewer partitions, or use --scheme hash.';
 END $function$;
 
 -- Cuts of equal width, or NULL for a type without a width. Rows that touch just as many days, weeks
