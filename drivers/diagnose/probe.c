@@ -223,12 +223,14 @@ bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *e
 {
     if (!warm_up(probe, err))
         return false;
+    int32_t pid = 0;
+    bool ok = run_to_commit(probe, NULL, err) &&
+              conn_backend_pid(client_connection(probe->client), probe->timeout, &pid, err);
     char *sql = str_format("SELECT count(*), count(*) FILTER (WHERE fastpath) FROM pg_locks "
                            "WHERE locktype = 'relation' AND pid = %d",
-                           PQbackendPID(client_connection(probe->client)));
+                           pid);
     Pairs counts = {0};
-    const bool ok = run_to_commit(probe, NULL, err) &&
-                    conn_pairs(probe->monitor, sql, probe->timeout, &counts, err);
+    ok = ok && conn_pairs(probe->monitor, sql, probe->timeout, &counts, err);
     if (ok && counts.count == 1) {
         *held = number_int_or(counts.items[0].name, 0);
         *fast_path = number_int_or(counts.items[0].value, 0);
