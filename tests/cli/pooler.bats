@@ -69,7 +69,7 @@ server_is_clean() {
 }
 
 @test "through a transaction pool, locks are counted truly and server CPU is not claimed" {
-    run -0 through 6001 --rounds 2 --clients 2
+    run -0 through 6001 --rounds 2
     same "$(csv out/evidence.csv value kind=locks name=relation)" 2
     lacks "$output" 'Server CPU'
     server_is_clean
