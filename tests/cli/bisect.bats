@@ -2,20 +2,25 @@
 # The search runs against a stand-in whose answers are known, and once against real servers.
 
 bats_require_minimum_version 1.5.0
-load server
+load common
 load tiny_repo
 load make_helpers
 
+teardown() {
+    work_close
+}
+
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    work_open
+    export TMPDIR=$WORK/tmp
     tiny_repo "$PWD/my repo"
-    export REAL=$PARTBENCH PARTBENCH_CACHE=$PWD/cache GIT_ALLOW_PROTOCOL=file
+    export WORK REAL=$PARTBENCH PARTBENCH_CACHE=$PWD/cache GIT_ALLOW_PROTOCOL=file
     # A commit's file `speed` has its ratio, the interval's half-width after one second, and what
     # withholds its verdict. Under --compare, GOOD's ratio along the axis is 0.1, and a commit's is
     # its speed times that.
     script "$PWD/stand-in" <<'END'
 [ "$2" != --help ] || exec "$REAL" "$@"
-printf '[%s]' "${@:8}" >"$BATS_TEST_TMPDIR/arguments"
+printf '[%s]' "${@:8}" >"$WORK/arguments"
 commit=${5##*@} out=$7 time=$9 metric=tps axis=''
 while (($#)); do
     case $1 in
@@ -25,7 +30,7 @@ while (($#)); do
     shift
 done
 read -r ratio width withheld <<<"$(git -C "$REPO" show "$commit:speed")"
-echo "$(git -C "$REPO" log -1 --format=%s "$commit") $time" >>"$BATS_TEST_TMPDIR/measured"
+echo "$(git -C "$REPO" log -1 --format=%s "$commit") $time" >>"$WORK/measured"
 [[ $ratio != exit ]] || exit "$width"
 mkdir "$out" && cd "$out" || exit 2
 printf '%s\n' kind,item,name,value run,,margin,2 "run,,metric,$metric" >manifest.csv

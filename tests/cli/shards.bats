@@ -2,20 +2,23 @@
 # Shards, sent by GNU parallel through an sshd of the test's own on loopback.
 
 bats_require_minimum_version 1.5.0
+load common
 load make_helpers
 
 teardown() {
     [ -z "${sshd_pid:-}" ] || kill "$sshd_pid"
+    work_close
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    work_open
     export PARALLEL_HOME=$PWD/parallel
     mkdir parallel
     shards=$BATS_TEST_DIRNAME/../../scripts/shards.sh
     # A host's login starts with none of our environment.
     script "$PWD/remote" <<END
-export PARTBENCH_CACHE='$PWD/cache' PARTBENCH_DATA='$BATS_TEST_DIRNAME/../..' PATH='$PATH'
+export PARTBENCH_CACHE='$PARTBENCH_CACHE' PARTBENCH_DATA='$BATS_TEST_DIRNAME/../..' PATH='$PATH'
+export TMPDIR='$WORK/tmp'
 echo "\$SSH_CONNECTION" >>'$PWD/connections'
 exec '$PARTBENCH' "\$@"
 END

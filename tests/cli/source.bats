@@ -2,12 +2,17 @@
 # git: builds, on a tiny repository.
 
 bats_require_minimum_version 1.5.0
-load server
+load common
 load tiny_repo
 load make_helpers
 
+teardown() {
+    work_close
+}
+
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    work_open
+    export TMPDIR=$WORK/tmp
     export PARTBENCH_CACHE="$PWD/my cache"
     tiny_repo "$PWD/pg@home+x y"
     tiny_edit 'return 2' 'return 3'
@@ -191,7 +196,7 @@ END
     for out in first second; do
         run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=four \
             PATCH="$PWD/v2-*.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 \
-            OUT="$PWD/$out" ARGS='--rounds 6 --no-plots'
+            OUT="$PWD/$out" ARGS='--rounds 6 --no-plots --define rows=1000'
         [ "$(summary_column $out verdict patched)" = slower ]
         [ "$(times_configured)" = 2 ]
     done
@@ -205,7 +210,7 @@ END
     tiny_git diff >module.patch
     run -0 project_make compare PARTBENCH="$PARTBENCH" SRC="$REPO" REF=contrib \
         PATCH="$PWD/module.patch" WORKLOADS=insert SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 \
-        OUT="$PWD/out" ARGS='--rounds 6 --no-plots'
+        OUT="$PWD/out" ARGS='--rounds 6 --no-plots --define rows=1000'
     [ "$(summary_column out verdict patched)" = slower ]
     run -1 grep 'changes nothing' out/manifest.csv
 }

@@ -2,13 +2,18 @@
 # One compilation, linked in many layouts.
 
 bats_require_minimum_version 1.5.0
-load server
+load common
 load tiny_repo
 load make_helpers
 
+teardown() {
+    work_close
+}
+
 setup() {
+    work_open
     [ "$(uname)" = Linux ] || skip 'layouts need ELF objects'
-    cd "$BATS_TEST_TMPDIR" || return
+    export TMPDIR=$WORK/tmp
     export PARTBENCH_CACHE=$PWD/cache
     tiny_repo "$PWD/repo"
     tiny_add_backend

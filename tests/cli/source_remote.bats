@@ -2,12 +2,17 @@
 # git: builds from a URL, a partial clone or a commitfest branch. Every repository is a local one.
 
 bats_require_minimum_version 1.5.0
-load server
+load common
 load tiny_repo
 load make_helpers
 
+teardown() {
+    work_close
+}
+
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    work_open
+    export TMPDIR=$WORK/tmp
     export PARTBENCH_CACHE=$PWD/cache GIT_ALLOW_PROTOCOL=file
     tiny_repo "$PWD/origin"
     URL=file://$REPO
@@ -99,7 +104,7 @@ post_entry() {
     tiny_slow_down
     post_entry v2
     run -0 project_make compare PARTBENCH="$PARTBENCH" CF=1234 CF_REPO="$URL" WORKLOADS=insert \
-        SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 OUT="$PWD/out" ARGS='--rounds 6 --no-plots'
+        SCHEMES=hash PARTS=4 CLIENTS=1 TIME=0.6 OUT="$PWD/out" ARGS='--rounds 6 --no-plots --define rows=1000'
     [ "$(summary_column out verdict patched)" = slower ]
     grep "^build,master,source,.\?$(tiny_git rev-parse --short=12 main)" out/manifest.csv
     grep "^build,patched,source,.\?$(tiny_git rev-parse --short=12 cf/1234)" out/manifest.csv
