@@ -142,6 +142,14 @@ found() {
     [ "$(<arguments)" = '[--time][1][--no-plots][--scale=10][--partitions][100]' ]
 }
 
+@test "a URL's history is searched, by the URL's own names" {
+    make_history '1 .01' '1 .01' '.5 .01' '.5 .01' '.5 .01'
+    tiny_git config uploadpack.allowFilter true
+    run -0 bisect --src "file://$REPO" --bad c4~1
+    found out c2
+    grep -x "git bisect good $(tiny_git rev-parse c1)" out/bisect.log
+}
+
 @test "neighbours need no search" {
     make_history '1 .01' '.5 .01'
     run -0 bisect
@@ -202,7 +210,6 @@ found() {
 }
 
 slow_history() {
-    tiny_commit harmless
     tiny_slow_down
     tiny_commit slow
     tiny_commit later
@@ -214,12 +221,15 @@ real_bisect() {
         OUT="$PWD/out" "$@"
 }
 
-@test "make bisect finds a slow commit in a blobless clone, with real servers" {
+@test "make bisect finds a slow commit in a blobless clone, with a script each and real servers" {
     slow_history
     git clone --quiet --filter=blob:none "file://$REPO" blobless
     git -C blobless rev-list --objects --missing=print base | grep '^?'
     before=$(REPO=blobless tiny_state)
-    run -0 real_bisect SRC="$PWD/blobless" ARGS='--rounds 4 --define rows=1000'
+    echo 'INSERT INTO bench VALUES (1, 0);' >old.sql
+    echo 'INSERT INTO bench SELECT 1, 0;' >new.sql
+    run -0 real_bisect SRC="$PWD/blobless" \
+        ARGS="--rounds 4 --define rows=1000 --script 'good:$PWD/old.sql' --script 'candidate:$PWD/new.sql'"
     found out slow
     [ "$(REPO=blobless tiny_state)" = "$before" ]
 }
@@ -227,7 +237,7 @@ real_bisect() {
 # The slow commit makes each flush of WAL wait, and an unlogged table needs none.
 @test "make bisect follows a ratio along an axis, from a URL, with real servers" {
     slow_history
-    run -0 real_bisect SRC="file://$REPO" GOOD=harmless COMPARE=storage \
+    run -0 real_bisect SRC="file://$REPO" BAD=slow COMPARE=storage \
         ARGS='--storage unlogged,logged --rounds 4 --define rows=1000'
     says 'ratio along storage'
     says 'The first commit that is slower'
