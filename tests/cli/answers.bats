@@ -150,11 +150,12 @@ workloads_agree() {
         [[ $table == "$last" ]] || for side; do
             schemas=("$PARTBENCH_DATA/schemas/${table#.}"/*.sql)
             empty_out "$side"
-            on "$side" -o /dev/null -v partitioned=true -v parts=3 -v rows=100 -v unlogged= -f "${schemas[0]}"
+            on "$side" -o /dev/null -v partitioned=true -v parts=3 -v rows=100 -v scale=1 -v unlogged= \
+                -f "${schemas[0]}"
         done
         last=$table count=12
         [[ $table != batch && $table != copied ]] || count=1
-        same "$workload: $("$BUILD/tools/answers" -t $count -M prepared -D rows=100 -f "$workload" "$@")" \
+        same "$workload: $("$BUILD/tools/answers" -t $count -M prepared -D rows=100 -D scale=1 -f "$workload" "$@")" \
             "$workload: same after $count"
     done < <(for workload in "$PARTBENCH_DATA"/scripts/workloads/*.sql; do
         echo "$(sed -n 's/^--# table: //p' "$workload" | grep . || echo .) $workload"
