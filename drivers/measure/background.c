@@ -10,6 +10,7 @@
 /* A backend reports its changes within a second, and the launcher then needs up to two rounds. */
 #define STATISTICS_DELAY 1
 #define WAL_OF_A_READER 4096
+#define WAL_OF_A_COMMIT 32
 
 void background_add(Background *background, const ServerUsage *usage, double capacity,
                     bool own_server)
@@ -46,9 +47,9 @@ const char *background_reason(const Background *arms, size_t count)
     return measured > 1 ? reason : NULL;
 }
 
-double background_lead(const ServerUsage *usage, double naptime)
+double background_lead(const ServerUsage *usage, int64_t transactions, double naptime)
 {
-    return naptime <= SHORT_NAPTIME && usage->wal_bytes > WAL_OF_A_READER
-               ? STATISTICS_DELAY + 2 * naptime
-               : 0;
+    const bool writes =
+        usage->wal_bytes > fmin(WAL_OF_A_READER, WAL_OF_A_COMMIT * (double)transactions);
+    return naptime <= SHORT_NAPTIME && writes ? STATISTICS_DELAY + 2 * naptime : 0;
 }

@@ -25,6 +25,6 @@ const char *background_reason(const Background *arms, size_t count);
  * The untimed seconds that an arm needs before a short autovacuum_naptime has had its effect, or 0.
  * Rounds end too soon to meet it otherwise, and yet whoever sets it means to.
  */
-double background_lead(const ServerUsage *usage, double naptime);
+double background_lead(const ServerUsage *usage, int64_t transactions, double naptime);
 
 #endif

@@ -215,7 +215,8 @@ static const char *judge_background(BlockState *state, const Round *round, doubl
         const ArmRound *arm = round->arms[i];
         if (arm->status != STATUS_UNFINISHED)
             continue;
-        *lead = fmax(*lead, background_lead(&arm->usage, arm->naptime));
+        *lead = fmax(*lead,
+                     background_lead(&arm->usage, arm->sample.loaded_transactions, arm->naptime));
         background_add(&state->background[place_of(state, arm)], &arm->usage,
                        arm->sample.loaded_seconds * fmin(arm->state->cell->clients, cpus_usable()),
                        arm->state->installation->remote == NULL);

@@ -43,10 +43,11 @@ static void a_writer_waits_for_a_short_naptime(void **state)
 {
     (void)state;
     const ServerUsage writer = {.wal_bytes = 1e6};
-    assert_true(background_lead(&writer, 1) == 3);
-    assert_true(background_lead(&writer, 60) == 0);
-    assert_true(background_lead(&writer, INFINITY) == 0);
-    assert_true(background_lead(&(ServerUsage){.wal_bytes = 56}, 1) == 0);
+    assert_true(background_lead(&writer, 100000, 1) == 3);
+    assert_true(background_lead(&writer, 100000, 60) == 0);
+    assert_true(background_lead(&writer, 100000, INFINITY) == 0);
+    assert_true(background_lead(&(ServerUsage){.wal_bytes = 56}, 10, 1) == 0);
+    assert_true(background_lead(&(ServerUsage){.wal_bytes = 1120}, 10, 1) == 3);
 }
 
 int main(void)
