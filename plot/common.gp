@@ -34,12 +34,15 @@ smaller(a, b) = !known(a) || b < a ? b : a
 title_lines = 1
 do for [p = 1:panels] { title_lines = larger(title_lines, Y[First[p]]) }
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own.
-array Colours[8] = [0xD55E00, 0x0072B2, 0x009E73, 0xE69F00, 0xCC79A7, 0x56B4E9, 0x000000, 0x999999]
+# A colour has one meaning. Blue is better and vermilion is worse, so no build has either. Each build
+# also has a shape of its own, for readers who cannot tell the colours apart.
+array Colours[7] = [0x222222, 0x009E73, 0xAA3377, 0x999933, 0x6F4FB0, 0x44AAAA, 0xCC99BB]
 array Shapes[7] = [5, 7, 9, 13, 11, 4, 6]
-colour(s) = Colours[(s - 1) % 8 + 1]
+colour(s) = Colours[(s - 1) % 7 + 1]
 shape(s) = Shapes[(s - 1) % 7 + 1]
 BLUE = 0x0072B2; VERMILION = 0xD55E00; INK = 0x1A1A1A; GREY = 0x666666; PALE = 0xE4E4E4
+# By a table's tone, from 0: plain, good, bad, muted. Vermilion is darkened to read as text.
+array Tones[4] = [INK, BLUE, 0xB84F00, GREY]
 # A colour mixed with white: all white at strength 0.
 channel(c, shift, strength) = int(255 - strength * (255 - ((c >> shift) & 255))) << shift
 tint(c, strength) = channel(c, 16, strength) + channel(c, 8, strength) + channel(c, 0, strength)
@@ -58,5 +61,11 @@ OPEN = 'set terminal ' . terminal . ' size int(width), int(height) noenhanced fo
     'background "white"; set output name . "." . format'
 HEAD = 'set label heading at screen across(16), down(20) font HEADING textcolor rgb INK; ' . \
     'set label legend at screen across(16), down(42) font SMALL textcolor rgb GREY'
+decade(v) = 10.0 ** floor(log10(v))
+round_down(v) = decade(v) * (v >= 5 * decade(v) ? 5 : v >= 2 * decade(v) ? 2 : 1)
+round_up(v) = decade(v) * (v > 5 * decade(v) ? 10 : v > 2 * decade(v) ? 5 : 2)
+short(v) = v >= 1e6 ? sprintf("%gM", v / 1e6) : v >= 1e4 ? sprintf("%gk", v / 1e3) : sprintf("%g", v)
+array Steps[3] = [1, 2, 5]
+
 # For a picture that is all labels and shapes.
 DRAW = 'unset border; unset tics; unset key; plot [0:1] [0:1] -1 notitle; unset output'

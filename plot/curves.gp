@@ -37,11 +37,6 @@ if (y_log) { set logscale y }
 
 # x is mapped by hand, because a log axis has no place for 0.
 place(v) = !x_log ? v : v > 0 ? log10(v) : zero_place
-decade(v) = 10.0 ** floor(log10(v))
-round_down(v) = decade(v) * (v >= 5 * decade(v) ? 5 : v >= 2 * decade(v) ? 2 : 1)
-round_up(v) = decade(v) * (v > 5 * decade(v) ? 10 : v > 2 * decade(v) ? 5 : 2)
-short(v) = v >= 1e6 ? sprintf("%gM", v / 1e6) : v >= 1e4 ? sprintf("%gk", v / 1e3) : sprintf("%g", v)
-array Steps[3] = [1, 2, 5]
 
 do for [p = 1:panels] {
     least_x = NaN; most_x = NaN; has_zero = 0; least_y = NaN; most_y = NaN

@@ -1,10 +1,10 @@
 # The ratio over partitions and clients. Roles:
 #
 #   column  the partition count at x         row  the client count at y
-#   tile    `text` at x, y, with the ratio in `low`. Without a ratio it is grey
+#   tile    `text` at x, y, with the gain in `low`, which is 1 for no change. Without one it is grey
 
 heading = "Ratio over partitions and clients"
-legend = "Blue is above 1 and orange below, deeper for a larger ratio. Grey has no ratio."
+legend = "Blue is faster and orange slower, deeper for a larger change. Grey has no ratio."
 TILE_HEIGHT = 40
 
 most_x = 1; most_y = 1; widest = log(2); tile_width = 80

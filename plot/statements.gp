@@ -26,7 +26,8 @@ do for [p = 1:panels] {
 eval OPEN
 eval HEAD
 
-fill(s) = tint(colour(s), 0.6)
+# Greys, since the colours stand for builds and verdicts.
+fill(s) = tint(0x000000, 0.1 + 0.12 * ((s - 1) % 4))
 do for [p = 1:panels] {
     set label Words[First[p]] at screen across(16), down(Top[p] + 12) font BOLD textcolor rgb INK
     do for [i = First[p] + 1:Last[p]] {

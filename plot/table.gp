@@ -4,7 +4,7 @@
 #           The series is its tone: plain, good, bad or muted
 #   note    a line of small print in row y
 
-heading = "Transactions per second"
+heading = "The figures and their ratios"
 legend = "Each ratio has its 95% interval and its verdict."
 ROW = 22; STRETCH = 8.6
 
@@ -24,7 +24,6 @@ do for [p = 1:panels] {
 eval OPEN
 eval HEAD
 
-array Tones[4] = [INK, BLUE, 0xB84F00, GREY]
 do for [p = 1:panels] {
     right = 32 + STRETCH * Letters[p]
     set label Words[First[p]] at screen across(16), down(Top[p] - Y[First[p]] * LINE + 2) \

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "store/manifest_read.h"
 
 void analysis_free(Analysis *analysis)
 {
@@ -32,11 +33,8 @@ const char *analysis_fact(const Analysis *analysis, const char *name)
 const char *analysis_statement(const Analysis *analysis, const char *workload, size_t build,
                                size_t statement)
 {
-    char *own = str_format("%s:%s", analysis->builds->items[build], workload);
-    const bool has_own = facts_get(analysis->manifest, "statement", own, "1") != NULL;
-    const char *text = facts_get(analysis->manifest, "statement", has_own ? own : workload,
-                                 number_int((int64_t)statement + 1).text);
-    free(own);
+    const char *text = manifest_workload_fact(analysis->manifest, "statement", workload,
+                                              analysis->builds->items[build], statement);
     return text != NULL ? text : "";
 }
 
@@ -84,4 +82,36 @@ char *ratio_baseline_value(const Analysis *analysis, const Ratio *ratio)
 {
     return ratio->axis == AXIS_BUILD ? str_copy(analysis->builds->items[0])
                                      : axis_bare_value(ratio->baseline->cell, ratio->axis);
+}
+
+bool ratio_is_a_change(const Ratio *ratio)
+{
+    return ratio->verdict == VERDICT_FASTER || ratio->verdict == VERDICT_SLOWER;
+}
+
+Estimate ratio_gain(const Ratio *ratio)
+{
+    Estimate gain = ratio->estimate;
+    gain.value = metric_is_a_cost(ratio->metric) ? 1 / gain.value : gain.value;
+    return gain;
+}
+
+Interval ratio_gain_interval(const Ratio *ratio)
+{
+    const Interval own = ratio->interval;
+    return metric_is_a_cost(ratio->metric) ? (Interval){1 / own.high, 1 / own.low} : own;
+}
+
+bool analysis_shows(const Analysis *analysis, Metric metric)
+{
+    return (analysis->shown & (1U << metric)) != 0;
+}
+
+Metric analysis_shown_metric(const Analysis *analysis, size_t index)
+{
+    for (Metric metric = 0; index > 0 && metric < METRIC_COUNT; metric++) {
+        if (metric != analysis->metric && analysis_shows(analysis, metric) && --index == 0)
+            return metric;
+    }
+    return index == 0 ? analysis->metric : METRIC_COUNT;
 }

@@ -16,13 +16,15 @@ typedef struct {
     Axis axis;
     const CellAnalysis *baseline; /* the same cell, when the axis is the build */
     Metric metric;
-    bool paired; /* false when the two did not take turns, as in format version 1 */
+    bool repeated; /* another scheme has the same one, of the plain table that they share */
+    bool paired;   /* false when the two did not take turns, as in format version 1 */
     Estimate estimate;
     Interval interval;
     Verdict verdict;
     const char *withheld; /* the warning that keeps the verdict from saying more, or NULL */
     bool gated;           /* whether a gate judges it */
     bool too_slow;
+    bool may_be_layout; /* a small change between programs that each ran in one code layout */
 } Ratio;
 
 typedef struct {
@@ -45,6 +47,8 @@ typedef struct {
     const Facts *manifest; /* the first record's */
     const List *builds;
     Sampling sampling;
+    Metric metric;        /* that the gate judges */
+    uint32_t shown;       /* a bit for each metric whose ratios a report prints */
     double margin;        /* of `same`, as a share */
     double gate;          /* percent, or NAN */
     CellAnalysis *points; /* in the order of the matrix */
@@ -53,7 +57,7 @@ typedef struct {
     Axes varying;   /* on which the points differ */
     Axes dependent; /* whose values follow from the other axes' */
     ComparedAxes axes;
-    Ratio *ratios; /* all that a report prints, arm by arm */
+    Ratio *ratios; /* arm by arm: those that are shown, and always those of tps */
     size_t ratio_count;
     size_t too_slow;
     size_t unjudged;  /* of the gate's ratios, those that have no interval or no verdict */
@@ -71,11 +75,18 @@ const char *analysis_statement(const Analysis *analysis, const char *workload, s
                                size_t statement);
 bool analysis_varies(const Analysis *analysis, Axis axis);
 bool analysis_compares(const Analysis *analysis, Axis axis);
+bool analysis_shows(const Analysis *analysis, Metric metric);
+/* The run's own metric for 0, then the others that are shown, and then METRIC_COUNT. */
+Metric analysis_shown_metric(const Analysis *analysis, size_t index);
 /* The caller's name for an axis, as the run's --compare gave it. */
 char *analysis_axis_name(const Analysis *analysis, Axis axis);
 
 /* Never NULL: where there is no such ratio, its value is NAN. */
 const Ratio *arm_ratio(const ArmAnalysis *arm, Axis axis, Metric metric);
+bool ratio_is_a_change(const Ratio *ratio);
+/* Both are turned, where the metric is a cost, so that above 1 is better. */
+Estimate ratio_gain(const Ratio *ratio);
+Interval ratio_gain_interval(const Ratio *ratio);
 const ArmAnalysis *ratio_arm(const Ratio *ratio);
 const ArmAnalysis *ratio_baseline_arm(const Ratio *ratio);
 /* The caller's string: the value on the axis that the arm is set against, such as "0" or "master".

@@ -5,6 +5,7 @@
 #include "analysis/merge.h"
 #include "analysis/ratios.h"
 #include "base/mem.h"
+#include "store/manifest_read.h"
 
 static void add_arms(const Analysis *analysis, CellAnalysis *point)
 {
@@ -64,6 +65,24 @@ static bool find_axes(Analysis *analysis, const char *shape, Error *err)
     return true;
 }
 
+/* The timed ratio stands beside any other, but under a rate tps tells nothing. */
+static void find_metrics(Analysis *analysis)
+{
+    analysis->metric = metric_find(analysis_fact(analysis, "metric"));
+    analysis->shown = 1U << analysis->metric;
+    for (size_t i = 0; i < analysis->point_count * analysis->builds->count; i++) {
+        const CellAnalysis *point = &analysis->points[i / analysis->builds->count];
+        const size_t build = i % analysis->builds->count;
+        if (manifest_planned_rate(analysis->manifest, point->cell->workload,
+                                  analysis->builds->items[build]) == 0)
+            analysis->shown |= 1U << METRIC_TPS;
+        else if (analysis->metric == METRIC_INSTRUCTIONS)
+            analysis->shown |= 1U << METRIC_P99;
+        if (!isnan(point->arms[build].figures.of[FIGURE_INSTRUCTIONS]))
+            analysis->shown |= 1U << METRIC_INSTRUCTIONS;
+    }
+}
+
 Analysis *analysis_read(const List *folders, double gate, const char *shape, Error *err)
 {
     Analysis *analysis = mem_alloc(1, sizeof *analysis);
@@ -86,6 +105,7 @@ Analysis *analysis_read(const List *folders, double gate, const char *shape, Err
         analysis_free(analysis);
         return NULL;
     }
+    find_metrics(analysis);
     ratios_find(analysis);
     return analysis;
 }

@@ -27,36 +27,67 @@ static double quotient_value(Quotient quotient)
     return quotient.below > 0 ? quotient.above / quotient.below : NAN;
 }
 
-static void add_throughput(Figures *figures, Sampling sampling)
+static void accumulate(double *sum, double more)
 {
+    if (!isnan(more))
+        *sum = isnan(*sum) ? more : *sum + more;
+}
+
+static void add_counts(Figures *figures)
+{
+    static const Figure counted[] = {
+        FIGURE_TRANSACTIONS, FIGURE_DEADLOCKS, FIGURE_SERIALIZATION_FAILURES,
+        FIGURE_ERRORS,       FIGURE_RETRIES,   FIGURE_LATE,
+        FIGURE_SKIPPED,      FIGURE_UNSTARTED};
     const Result *result = figures->result;
-    Quotient rate = {0};
-    double deadlocks = 0;
-    double failures = 0;
-    for (size_t i = 0; i < result->sample_count; i++) {
-        quotient_add(&rate, (double)result->samples[i].transactions, result->samples[i].seconds);
-        deadlocks += (double)result->samples[i].deadlocks;
-        failures += (double)result->samples[i].serialization_failures;
+    double *of = figures->of;
+    for (const Sample *sample = result->samples; sample < result->samples + result->sample_count;
+         sample++) {
+        const int64_t counts[COUNT_OF(counted)] = {
+            sample->transactions, sample->deadlocks, sample->serialization_failures,
+            sample->errors,       sample->retries,   sample->late,
+            sample->skipped,      sample->unstarted};
+        for (size_t i = 0; i < COUNT_OF(counted); i++)
+            accumulate(&of[counted[i]], (double)counts[i]);
+        accumulate(&of[FIGURE_SECONDS], sample->seconds);
+        of[FIGURE_MAX_MS] = fmax(of[FIGURE_MAX_MS], sample->max_ms);
     }
-    figures->rate = pairing_figure(result, METRIC_TPS);
-    const Interval interval = estimate_interval(&figures->rate, 0.05, sampling);
-    figures->of[FIGURE_TRANSACTIONS] = rate.above;
-    figures->of[FIGURE_SECONDS] = rate.below;
-    figures->of[FIGURE_ROUNDS] = (double)result->sample_count;
-    figures->of[FIGURE_TPS] = quotient_value(rate);
+    const double failed =
+        of[FIGURE_DEADLOCKS] + of[FIGURE_SERIALIZATION_FAILURES] + of[FIGURE_ERRORS];
+    of[FIGURE_FAILED_SHARE] = failed / (of[FIGURE_TRANSACTIONS] + failed);
+    of[FIGURE_ROUNDS] = (double)result->sample_count;
+    of[FIGURE_TPS] = of[FIGURE_TRANSACTIONS] / of[FIGURE_SECONDS];
+}
+
+static void add_metrics(Figures *figures, Sampling sampling)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        figures->metrics[metric] = pairing_figure(figures->result, metric);
+    const Interval interval = estimate_interval(&figures->metrics[METRIC_TPS], 0.05, sampling);
     figures->of[FIGURE_TPS_LOW] = interval.low;
     figures->of[FIGURE_TPS_HIGH] = interval.high;
-    figures->of[FIGURE_FAILED_SHARE] = (deadlocks + failures) / (rate.above + deadlocks + failures);
-    figures->of[FIGURE_DEADLOCKS] = deadlocks;
-    figures->of[FIGURE_SERIALIZATION_FAILURES] = failures;
+    figures->of[FIGURE_INSTRUCTIONS] = figures->metrics[METRIC_INSTRUCTIONS].value;
+    /* Where the rounds timed planning, that is surer than the evidence's few samples. */
+    if (!isnan(figures->metrics[METRIC_PLANNING].value))
+        figures->of[FIGURE_PLANNING_MS] = figures->metrics[METRIC_PLANNING].value;
 }
 
 static void add_latency(Figures *figures, const Histogram *histogram)
 {
+    static const struct {
+        Figure figure;
+        double share;
+    } percentiles[] = {{FIGURE_P50_MS, 0.5},
+                       {FIGURE_P95_MS, 0.95},
+                       {FIGURE_P99_MS, 0.99},
+                       {FIGURE_P999_MS, 0.999}};
     figures->of[FIGURE_MEAN_MS] = histogram_mean_ms(histogram);
-    figures->of[FIGURE_P50_MS] = histogram_percentile_ms(histogram, 0.50);
-    figures->of[FIGURE_P95_MS] = histogram_percentile_ms(histogram, 0.95);
-    figures->of[FIGURE_P99_MS] = histogram_percentile_ms(histogram, 0.99);
+    /* The middle of the last bucket may lie above the exact maximum. */
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++) {
+        const double ms = histogram_percentile_ms(histogram, percentiles[i].share);
+        figures->of[percentiles[i].figure] =
+            ms > figures->of[FIGURE_MAX_MS] ? figures->of[FIGURE_MAX_MS] : ms;
+    }
 }
 
 static void add_costs(Figures *figures, double cores)
@@ -93,12 +124,6 @@ double figures_value(const Fact *fact)
     return number_parse_real(fact->value, &value) ? value : NAN;
 }
 
-static void accumulate(double *sum, double more)
-{
-    if (!isnan(more))
-        *sum = isnan(*sum) ? more : *sum + more;
-}
-
 static void add_plan_fact(Figures *figures, const Fact *fact)
 {
     double *of = figures->of;
@@ -131,6 +156,12 @@ static void add_evidence(Figures *figures, const Facts *evidence)
     figures->of[FIGURE_LOCKS] = facts_number(evidence, "locks", "", "relation");
     figures->of[FIGURE_FAST_PATH_LOCKS] = facts_number(evidence, "locks", "", "fast_path");
     figures->of[FIGURE_BACKEND_BYTES] = facts_number(evidence, "memory", "", "backend_bytes");
+    figures->of[FIGURE_PEAK_BACKEND_BYTES] =
+        facts_number(evidence, "memory", "", "peak_backend_bytes");
+    figures->of[FIGURE_FIRST_MS] = facts_number(evidence, "first", "", "ms");
+    const double peak = facts_number(evidence, "locks", "", "peak");
+    figures->of[FIGURE_PEAK_LOCKS] =
+        figures->of[FIGURE_LOCKS] > peak ? figures->of[FIGURE_LOCKS] : peak;
     for (size_t i = 0; i < evidence->count; i++) {
         if (str_equal(evidence->items[i].kind, "plan"))
             add_plan_fact(figures, &evidence->items[i]);
@@ -146,23 +177,23 @@ static void add_evidence(Figures *figures, const Facts *evidence)
 
 Figures figures_of(const Result *result, const Facts *manifest, Sampling sampling)
 {
-    Figures figures = {.result = result,
-                       .ok = result->status == STATUS_OK,
-                       .rate = no_estimate,
-                       .plan_kind = "",
-                       .top_wait = ""};
+    Figures figures = {
+        .result = result, .ok = result->status == STATUS_OK, .plan_kind = "", .top_wait = ""};
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         figures.of[i] = NAN;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        figures.metrics[metric] = no_estimate;
     if (!figures.ok)
         return figures;
     if (result->sample_count > 0) {
-        add_throughput(&figures, sampling);
+        add_counts(&figures);
         add_costs(&figures, facts_number(manifest, "host", "", "cores"));
     }
     figures.latencies = result->latencies;
     if (result->latencies != NULL)
         add_latency(&figures, &result->latencies->transaction);
     add_evidence(&figures, &result->evidence);
+    add_metrics(&figures, sampling);
     return figures;
 }
 

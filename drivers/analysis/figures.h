@@ -4,6 +4,7 @@
 
 #include "stats/estimate.h"
 #include "store/record.h"
+#include "plan/metric.h"
 
 typedef enum {
     FIGURE_TRANSACTIONS,
@@ -16,20 +17,31 @@ typedef enum {
     FIGURE_P50_MS,
     FIGURE_P95_MS,
     FIGURE_P99_MS,
+    FIGURE_P999_MS,
+    FIGURE_MAX_MS,
+    FIGURE_FIRST_MS, /* of a new connection's first transaction */
     FIGURE_DEADLOCKS,
     FIGURE_SERIALIZATION_FAILURES,
+    FIGURE_ERRORS,
+    FIGURE_RETRIES,
+    FIGURE_LATE,
+    FIGURE_SKIPPED,
+    FIGURE_UNSTARTED,
     FIGURE_FAILED_SHARE, /* of the timed transactions */
     FIGURE_WARMED,       /* the share of the partitions that the warm-up reached */
     FIGURE_LOCKS,
     FIGURE_FAST_PATH_LOCKS,
+    FIGURE_PEAK_LOCKS,
     FIGURE_PARTITIONS_SCANNED, /* by the statement that scans most */
     FIGURE_PLANNING_MS,        /* of all statements together */
     FIGURE_EXECUTION_MS,
     FIGURE_PLAN_SAMPLES,  /* that those two are medians of */
-    FIGURE_SERVER_CPU_US, /* for each transaction, as are the next two */
+    FIGURE_SERVER_CPU_US, /* for each transaction, as are the next three */
+    FIGURE_INSTRUCTIONS,
     FIGURE_DRIVER_CPU_US,
     FIGURE_WAL_BYTES,
     FIGURE_BACKEND_BYTES,
+    FIGURE_PEAK_BACKEND_BYTES,
     FIGURE_HOST_BUSY, /* the share of the host's cores that the server and driver used */
     FIGURE_DRIVER_BUSIEST,
     FIGURE_DRIVER_SHARE, /* of the CPU time that the server and driver used */
@@ -42,9 +54,9 @@ typedef struct {
     const Result *result;
     bool ok; /* when it is not, every figure is NAN */
     double of[FIGURE_COUNT];
-    Estimate rate;
-    const Latencies *latencies; /* NULL unless it is ok and has samples */
-    const char *plan_kind;      /* generic, custom, unprepared, mixed or "" */
+    Estimate metrics[METRIC_COUNT]; /* p99 and the maximum are means of the rounds' own */
+    const Latencies *latencies;     /* NULL unless it is ok and has samples */
+    const char *plan_kind;          /* generic, custom, unprepared, mixed or "" */
     const char *top_wait; /* the commonest event in which backends waited for the server, or "" */
 } Figures;
 

@@ -7,24 +7,35 @@
 
 /* Twice what it usually costs a backend to meet a partition, in seconds. */
 #define FIRST_MEETING 2e-4
+/* Programs that differ only in where their code lies have been seen to differ by this much. */
+#define LAYOUT_EFFECT 0.03
 
 static Estimate *estimates_of(Ratio *const *ratios, size_t count)
 {
     Estimate *estimates = mem_alloc(count, sizeof *estimates);
     for (size_t i = 0; i < count; i++)
-        estimates[i] = ratios[i]->estimate;
+        estimates[i] = ratio_gain(ratios[i]);
     return estimates;
 }
 
-void ratios_judge(Ratio *const *ratios, size_t count, Sampling sampling, double margin)
+double ratios_margin(const Analysis *analysis, Metric metric)
+{
+    return metric == METRIC_INSTRUCTIONS && metric != analysis->metric
+               ? METRIC_INSTRUCTIONS_MARGIN / 100
+               : analysis->margin;
+}
+
+void ratios_judge(Ratio *const *ratios, size_t count, const Analysis *analysis, Sampling sampling)
 {
     Estimate *estimates = estimates_of(ratios, count);
     Verdict *verdicts = mem_alloc(count, sizeof *verdicts);
-    verdict_judge(estimates, count, sampling, margin, verdicts);
-    for (size_t i = 0; i < count; i++) {
-        ratios[i]->interval = estimate_interval(&ratios[i]->estimate, VERDICT_ALPHA, sampling);
-        ratios[i]->verdict = verdicts[i];
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        verdict_judge(estimates, count, sampling, ratios_margin(analysis, metric), verdicts);
+        for (size_t i = 0; i < count; i++)
+            ratios[i]->verdict = ratios[i]->metric == metric ? verdicts[i] : ratios[i]->verdict;
     }
+    for (size_t i = 0; i < count; i++)
+        ratios[i]->interval = estimate_interval(&ratios[i]->estimate, VERDICT_ALPHA, sampling);
     free(verdicts);
     free(estimates);
 }
@@ -36,11 +47,15 @@ static void add_ratio(Analysis *analysis, Ratio ratio)
     /* Two schemes may stand for one plain table. */
     if (own->result == baseline->result || ratio.point->record != ratio.baseline->record)
         return;
+    ratio.repeated =
+        ratio.axis != AXIS_SCHEME && record_find(ratio.point->record, ratio.point->cell)->borrowed;
     ratio.paired = own->result->comparison == baseline->result->comparison;
-    ratio.gated = (analysis->axes.main & AXES_OF(ratio.axis)) != 0;
-    ratio.estimate = ratio.paired && own->ok && baseline->ok
-                         ? pairing_ratio(baseline->result, own->result, ratio.metric)
-                         : figures_quotient(&baseline->rate, &own->rate);
+    ratio.gated =
+        ratio.metric == analysis->metric && (analysis->axes.main & AXES_OF(ratio.axis)) != 0;
+    ratio.estimate =
+        ratio.paired && own->ok && baseline->ok
+            ? pairing_ratio(baseline->result, own->result, ratio.metric)
+            : figures_quotient(&baseline->metrics[ratio.metric], &own->metrics[ratio.metric]);
     *MEM_PUSH(analysis->ratios, analysis->ratio_count) = ratio;
     analysis->points[ratio.point - analysis->points].arms[ratio.build].ratio_count++;
 }
@@ -59,12 +74,15 @@ static void add_ratios(Analysis *analysis)
         for (Axis axis = AXIS_BUILD; axis < AXIS_LIMIT; axis++) {
             const CellAnalysis *baseline =
                 baselines[axis] != NULL ? &analysis->points[baselines[axis][i / builds]] : point;
-            if (axis == AXIS_BUILD || baselines[axis] != NULL)
-                add_ratio(analysis, (Ratio){.point = point,
-                                            .build = i % builds,
-                                            .axis = axis,
-                                            .baseline = baseline,
-                                            .metric = METRIC_TPS});
+            for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+                if ((axis == AXIS_BUILD || baselines[axis] != NULL) &&
+                    (metric == METRIC_TPS || analysis_shows(analysis, metric)))
+                    add_ratio(analysis, (Ratio){.point = point,
+                                                .build = i % builds,
+                                                .axis = axis,
+                                                .baseline = baseline,
+                                                .metric = metric});
+            }
         }
     }
     const Ratio *next = analysis->ratios;
@@ -77,18 +95,23 @@ static void add_ratios(Analysis *analysis)
         free(baselines[axis]);
 }
 
-/* All are one family. Format version 1 had one for each axis, and keeps its verdicts. */
+/* All that are shown are one family. Format version 1 had one for each axis, and keeps those. */
+static int32_t family_of(const Analysis *analysis, const Ratio *ratio)
+{
+    return analysis->records[0]->version == 1 ? ratio->axis
+                                              : !analysis_shows(analysis, ratio->metric);
+}
+
 static void judge_all(Analysis *analysis)
 {
-    const bool by_axis = analysis->records[0]->version == 1;
     Ratio **family = mem_alloc(analysis->ratio_count, sizeof(Ratio *));
-    for (Axis axis = 0; axis < (by_axis ? AXIS_LIMIT : 1); axis++) {
+    for (int32_t number = 0; number < AXIS_LIMIT; number++) {
         size_t count = 0;
         for (size_t i = 0; i < analysis->ratio_count; i++) {
-            if (!by_axis || analysis->ratios[i].axis == axis)
+            if (family_of(analysis, &analysis->ratios[i]) == number)
                 family[count++] = &analysis->ratios[i];
         }
-        ratios_judge(family, count, analysis->sampling, analysis->margin);
+        ratios_judge(family, count, analysis, analysis->sampling);
     }
     free(family);
 }
@@ -111,15 +134,17 @@ static Warning cause_to_withhold(const Ratio *ratio)
     const ArmAnalysis *baseline = ratio_baseline_arm(ratio);
     if (own->warnings.has[WARNING_ANSWERS] && ratio->axis == AXIS_BUILD)
         return WARNING_ANSWERS;
+    if (ratio->metric == METRIC_INSTRUCTIONS) /* which were counted apart from the rounds */
+        return WARNING_COUNT;
     if (own->warnings.has[WARNING_PAUSED] || baseline->warnings.has[WARNING_PAUSED])
         return WARNING_PAUSED;
     /* Being colder than the other side could have made all of the difference. */
     const double colder =
         cold_share(own, ratio->point->cell) - cold_share(baseline, ratio->baseline->cell);
-    const bool explained =
-        ratio->verdict == VERDICT_SLOWER
-            ? -log(ratio->estimate.value) < colder
-            : ratio->verdict == VERDICT_FASTER && log(ratio->estimate.value) < -colder;
+    const double gain = log(ratio_gain(ratio).value);
+    const bool explained = ratio->verdict == VERDICT_SLOWER
+                               ? -gain < colder
+                               : ratio->verdict == VERDICT_FASTER && gain < -colder;
     return explained ? WARNING_COLD : WARNING_COUNT;
 }
 
@@ -137,12 +162,31 @@ static void withhold_verdicts(Analysis *analysis)
     }
 }
 
+static bool may_be_layout(const Analysis *analysis, const Ratio *ratio)
+{
+    const Facts *manifest = &ratio->point->record->manifest;
+    const char *const builds[] = {analysis->builds->items[0],
+                                  analysis->builds->items[ratio->build]};
+    const char *ours = facts_get(manifest, "build", builds[0], "fingerprint");
+    const char *theirs = facts_get(manifest, "build", builds[1], "fingerprint");
+    return ratio->axis == AXIS_BUILD && ratio->metric != METRIC_INSTRUCTIONS &&
+           ratio_is_a_change(ratio) && fabs(log(ratio->estimate.value)) < LAYOUT_EFFECT &&
+           ours != NULL && theirs != NULL && !str_equal(ours, theirs) &&
+           (facts_get(manifest, "build", builds[0], "layouts") == NULL ||
+            facts_get(manifest, "build", builds[1], "layouts") == NULL);
+}
+
+static bool is_skipped(const Ratio *ratio)
+{
+    return ratio_arm(ratio)->figures.result->status == STATUS_SKIPPED;
+}
+
 static void apply_gate(Analysis *analysis)
 {
     Ratio **gated = mem_alloc(analysis->ratio_count, sizeof(Ratio *));
     size_t count = 0;
     for (size_t i = 0; i < analysis->ratio_count; i++) {
-        if (analysis->ratios[i].gated)
+        if (analysis->ratios[i].gated && !is_skipped(&analysis->ratios[i]))
             gated[count++] = &analysis->ratios[i];
         else /* A wrong answer passes no gate, whichever axis it judges. */
             analysis->unjudged += cause_to_withhold(&analysis->ratios[i]) == WARNING_ANSWERS;
@@ -168,5 +212,34 @@ void ratios_find(Analysis *analysis)
     add_ratios(analysis);
     judge_all(analysis);
     withhold_verdicts(analysis);
+    for (size_t i = 0; i < analysis->ratio_count; i++)
+        analysis->ratios[i].may_be_layout = may_be_layout(analysis, &analysis->ratios[i]);
     apply_gate(analysis);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    const Ratio *left = *(const Ratio *const *)a;
+    const Ratio *right = *(const Ratio *const *)b;
+    if (left->gated != right->gated)
+        return left->gated ? -1 : 1;
+    if (left->verdict != right->verdict)
+        return left->verdict == VERDICT_SLOWER ? -1 : 1;
+    const double gap = fabs(log(right->estimate.value)) - fabs(log(left->estimate.value));
+    if (gap != 0)
+        return gap < 0 ? -1 : 1;
+    return (left > right) - (left < right);
+}
+
+const Ratio **ratios_changes(const Analysis *analysis, Metric metric, size_t *count)
+{
+    const Ratio **changes = mem_alloc(analysis->ratio_count, sizeof(const Ratio *));
+    *count = 0;
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (ratio->metric == metric && ratio_is_a_change(ratio) && !ratio->repeated)
+            changes[(*count)++] = ratio;
+    }
+    qsort(changes, *count, sizeof(const Ratio *), compare_changes);
+    return changes;
 }

@@ -34,33 +34,34 @@ static bool is_taken_alike(const RunDiff *diff, const Ratio *before, const Ratio
     return cell_equal(before->baseline->cell, after->baseline->cell);
 }
 
-static void find_gain(const RunDiff *diff, CellChange *move)
+static void find_gain(const RunDiff *diff, CellChange *one)
 {
-    move->gain.estimate = (Estimate){NAN, NAN, 0};
-    for (size_t i = 0; i < move->before->ratio_count; i++) {
-        const Ratio *before = &move->before->ratios[i];
-        const Ratio *after = arm_ratio(move->after, before->axis, before->metric);
+    one->gain.estimate = (Estimate){NAN, NAN, 0};
+    for (size_t i = 0; i < one->before->ratio_count; i++) {
+        const Ratio *before = &one->before->ratios[i];
+        const Ratio *after = arm_ratio(one->after, before->axis, before->metric);
         if (!is_taken_alike(diff, before, after) ||
-            (move->ratio_before != NULL && (move->ratio_before->gated || !before->gated)))
+            (one->ratio_before != NULL && (one->ratio_before->gated || !before->gated)))
             continue;
-        move->ratio_before = before;
-        move->ratio_after = after;
-        move->gain.estimate = figures_quotient(&before->estimate, &after->estimate);
+        one->ratio_before = before;
+        one->ratio_after = after;
+        one->gain.metric = before->metric;
+        one->gain.estimate = figures_quotient(&before->estimate, &after->estimate);
     }
 }
 
-static void add_moves(RunDiff *diff, const CellAnalysis *before, const CellAnalysis *after)
+static void add_changes(RunDiff *diff, const CellAnalysis *before, const CellAnalysis *after)
 {
     for (size_t i = 0; i < diff->match_count; i++) {
-        CellChange *move = MEM_PUSH(diff->moves, diff->move_count);
+        CellChange *one = MEM_PUSH(diff->cells, diff->cell_count);
         const Match match = diff->matches[i];
-        *move = (CellChange){.cell = before->cell,
-                             .match = match,
-                             .before = &before->arms[match.before],
-                             .after = &after->arms[match.after]};
-        move->change.estimate =
-            figures_quotient(&move->before->figures.rate, &move->after->figures.rate);
-        find_gain(diff, move);
+        *one = (CellChange){.cell = before->cell,
+                            .match = match,
+                            .before = &before->arms[match.before],
+                            .after = &after->arms[match.after]};
+        one->change.estimate = figures_quotient(&one->before->figures.metrics[METRIC_TPS],
+                                                &one->after->figures.metrics[METRIC_TPS]);
+        find_gain(diff, one);
     }
 }
 
@@ -76,20 +77,20 @@ static void compare_cells(RunDiff *diff)
         const CellRecord *cell = record_find(record, diff->before->points[i].cell);
         const CellAnalysis *after = cell != NULL ? finished[cell - record->cells] : NULL;
         if (after != NULL) {
-            add_moves(diff, &diff->before->points[i], after);
+            add_changes(diff, &diff->before->points[i], after);
             diff->shared_cells++;
         }
     }
     free(finished);
-    Ratio **all = mem_alloc(2 * diff->move_count + 1, sizeof(Ratio *));
-    for (size_t i = 0; i < diff->move_count; i++) {
-        all[2 * i] = &diff->moves[i].change;
-        all[2 * i + 1] = &diff->moves[i].gain;
+    Ratio **all = mem_alloc(2 * diff->cell_count + 1, sizeof(Ratio *));
+    for (size_t i = 0; i < diff->cell_count; i++) {
+        all[2 * i] = &diff->cells[i].change;
+        all[2 * i + 1] = &diff->cells[i].gain;
     }
     const bool sequential = diff->before->sampling == SAMPLING_SEQUENTIAL ||
                             diff->after->sampling == SAMPLING_SEQUENTIAL;
-    ratios_judge(all, 2 * diff->move_count, sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED,
-                 diff->before->margin);
+    ratios_judge(all, 2 * diff->cell_count, diff->before,
+                 sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED);
     free(all);
 }
 
@@ -115,7 +116,7 @@ bool run_diff_find(RunDiff *diff, const char *before, const char *after, Error *
 
 void run_diff_free(RunDiff *diff)
 {
-    free(diff->moves);
+    free(diff->cells);
     free(diff->matches);
     analysis_free(diff->before);
     analysis_free(diff->after);

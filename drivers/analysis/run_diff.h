@@ -29,8 +29,8 @@ typedef struct {
     Analysis *after;
     Match *matches;
     size_t match_count;
-    CellChange *moves; /* for each shared cell, one for each match */
-    size_t move_count;
+    CellChange *cells; /* for each shared cell, one for each match */
+    size_t cell_count;
     size_t shared_cells;
 } RunDiff;
 

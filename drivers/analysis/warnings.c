@@ -4,11 +4,13 @@
 
 #include "base/mem.h"
 #include "stats/drift.h"
+#include "store/manifest_read.h"
 
 /* Below these, one transaction more or less moves the tps by 1%, or a client's by 10%. */
 #define FEWEST_TRANSACTIONS 100
 #define FEWEST_PER_CLIENT 10
 #define NOTABLE_FAILURES 0.01
+#define RATE_SHORTFALL 0.05
 
 static const struct {
     const char *name;
@@ -22,11 +24,14 @@ static const struct {
     [WARNING_ONE_ROUND] = {"one-round", "a single round gives no interval"},
     [WARNING_DRIFT] = {"drift", "throughput was still drifting within the rounds"},
     [WARNING_COLD] = {"cold", "the warm-up ended before it reached every partition"},
-    [WARNING_FAILED_TRANSACTIONS] =
-        {"failed-transactions",
-         "transactions deadlocked or could not be serialized, and tps counts only the others"},
+    [WARNING_FAILED_TRANSACTIONS] = {"failed-transactions",
+                                     "transactions deadlocked, could not be serialized or met an "
+                                     "error, and tps counts only the others"},
     [WARNING_PAUSED] = {"paused", "the machine kept pausing during timing, so there is no verdict"},
     [WARNING_ANSWERS] = {"answers-differ", "the answers differ from the baseline's"},
+    [WARNING_RATE] = {"rate-not-held", "the rate was not held, so latency grew with the backlog"},
+    [WARNING_SHORT_ROUND] = {"short-round",
+                             "a round was too short to hold a whole checkpoint cycle"},
     [WARNING_ASSERTIONS] = {"assertions", "was built with assertions"},
     [WARNING_UNOPTIMISED] = {"unoptimised", "was built without optimisation"},
 };
@@ -72,6 +77,15 @@ static bool drifts(const Result *result)
     return drift_is_evident(&drift);
 }
 
+static bool holds_rate(const Figures *figures, double rate)
+{
+    const double *of = figures->of;
+    const double due = rate * of[FIGURE_SECONDS];
+    const double run = of[FIGURE_TRANSACTIONS] / (1 - of[FIGURE_FAILED_SHARE]);
+    /* A Poisson count is off by its square root. */
+    return of[FIGURE_UNSTARTED] == 0 && due - run <= fmax(RATE_SHORTFALL * due, 4 * sqrt(due));
+}
+
 Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *manifest,
                      const char *build)
 {
@@ -79,15 +93,20 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
         return (Warnings){0};
     const Result *result = figures->result;
     Warnings warnings = warnings_of_build(manifest, build);
+    /* Steady state is meant to have both. A cycle runs from one checkpoint's start to the next. */
+    const bool steady = facts_get(manifest, "run", "", "steady") != NULL;
     for (size_t i = 0; i < result->sample_count; i++) {
-        warnings.has[WARNING_CHECKPOINT] |= result->samples[i].checkpoints > 0;
-        warnings.has[WARNING_AUTOVACUUM] |= result->samples[i].autovacuums > 0;
+        warnings.has[WARNING_CHECKPOINT] |= !steady && result->samples[i].checkpoints > 0;
+        warnings.has[WARNING_AUTOVACUUM] |= !steady && result->samples[i].autovacuums > 0;
+        warnings.has[WARNING_SHORT_ROUND] |= steady && result->samples[i].checkpoints < 2;
     }
+    const double rate = manifest_planned_rate(manifest, cell->workload, build);
+    warnings.has[WARNING_RATE] = rate > 0 && !holds_rate(figures, rate);
     const double fewest = fmax(FEWEST_TRANSACTIONS, FEWEST_PER_CLIENT * (double)cell->clients);
 
     warnings.has[WARNING_DRIVER] = figures->of[FIGURE_DRIVER_BUSIEST] >= WARNING_SATURATION;
-    warnings.has[WARNING_DRIVER_SHARE] =
-        !warnings.has[WARNING_DRIVER] && figures->of[FIGURE_DRIVER_SHARE] > WARNING_DRIVER_MAJORITY;
+    warnings.has[WARNING_DRIVER_SHARE] = rate == 0 && !warnings.has[WARNING_DRIVER] &&
+                                         figures->of[FIGURE_DRIVER_SHARE] > WARNING_DRIVER_MAJORITY;
     warnings.has[WARNING_FEW_TRANSACTIONS] = figures->of[FIGURE_TRANSACTIONS] < fewest;
     warnings.has[WARNING_ONE_ROUND] = result->sample_count == 1;
     warnings.has[WARNING_DRIFT] = drifts(result);

@@ -21,6 +21,8 @@ typedef enum {
     WARNING_FAILED_TRANSACTIONS,
     WARNING_PAUSED,
     WARNING_ANSWERS,
+    WARNING_RATE,
+    WARNING_SHORT_ROUND,
     /* The rest hold for a build in every cell. */
     WARNING_ASSERTIONS,
     WARNING_UNOPTIMISED,

@@ -167,6 +167,13 @@ int64_t host_process_memory(pid_t pid)
     return status_number(pid, "RssAnon", 1024);
 }
 
+int64_t host_process_peak_memory(pid_t pid)
+{
+    const int64_t resident = status_number(pid, "VmRSS", 1024);
+    const int64_t own = host_process_memory(pid);
+    return own < 0 ? -1 : own + number_max(status_number(pid, "VmHWM", 1024) - resident, 0);
+}
+
 HostChild *host_children(pid_t parent, int64_t shared, size_t *count)
 {
     (void)shared;
@@ -204,6 +211,12 @@ int64_t host_ended_children_cpu(pid_t pid)
 }
 
 int64_t host_process_memory(pid_t pid)
+{
+    (void)pid;
+    return -1;
+}
+
+int64_t host_process_peak_memory(pid_t pid)
 {
     (void)pid;
     return -1;

@@ -33,6 +33,8 @@ int64_t host_process_cpu(pid_t pid);
 int64_t host_ended_children_cpu(pid_t pid);
 /* Resident and not shared, in bytes. */
 int64_t host_process_memory(pid_t pid);
+/* The most that this has been, or somewhat less if the process has touched shared pages since. */
+int64_t host_process_peak_memory(pid_t pid);
 
 typedef struct {
     pid_t pid;

@@ -15,7 +15,7 @@ typedef struct {
 
 static const Option options[] = {
     {.kind = OPTION_HEADING, .help = "Options"},
-    {"format", "FORMAT", "text (default), markdown or csv", OPTION_TEXT, FIELD(format),
+    {"format", "FORMAT", "text (default), markdown, csv or json", OPTION_TEXT, FIELD(format),
      .choices = FORMAT_NAMES},
     {"shape", "SHAPE", "of the tables: builds, clients, latency\nor deadlocks", OPTION_TEXT,
      FIELD(shape), .choices = SHAPE_NAMES},
@@ -35,19 +35,27 @@ const OptionTable report_options = {
     .count = COUNT_OF(options),
 };
 
+static const Option options_of_diff[] = {
+    {.kind = OPTION_HEADING, .help = "Options"},
+    {"format", "FORMAT", "text (default), markdown or csv", OPTION_TEXT, FIELD(format),
+     .choices = "text markdown csv"},
+};
+
 const OptionTable diff_options = {
     .command = "diff",
     .usage = "[--format FORMAT] DIR DIR\n\n"
              "Says what differs between two runs: builds, settings, host, and the cells\n"
              "that moved.",
-    .options = options,
-    .count = 2,
+    .options = options_of_diff,
+    .count = COUNT_OF(options_of_diff),
 };
 
 ReportFormat command_format(const char *name)
 {
     if (name == NULL || str_equal(name, "text"))
         return FORMAT_TEXT;
+    if (str_equal(name, "json"))
+        return FORMAT_JSON;
     return str_equal(name, "csv") ? FORMAT_CSV : FORMAT_MARKDOWN;
 }
 

@@ -32,7 +32,7 @@ static char *new_default_folder(Error *err)
     return folder;
 }
 
-/* A run stopped while it built its tables has a bookmark and no files yet. */
+/* A run stopped while it built its tables has saved its arguments, and no raw files yet. */
 static bool find_saved_run(const char *folder, Record **record, List *arguments, Error *err)
 {
     char *manifest = path_join(folder, "manifest.csv");

@@ -6,7 +6,7 @@
 #include "cli/option.h"
 #include "report/report.h"
 
-#define FORMAT_NAMES "text markdown csv"
+#define FORMAT_NAMES "text markdown csv json"
 #define SHAPE_NAMES "builds clients latency deadlocks"
 
 extern const OptionTable run_options;

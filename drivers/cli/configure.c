@@ -9,8 +9,9 @@
 #include "cli/preset.h"
 #include "server/uri.h"
 #include "cli/pgbench_flags.h"
+#include "plan/schedule.h"
 
-#define STEADY_SECONDS 600
+#define STEADY_ROUNDS 3
 
 static bool is_named(const Option *option, const char *names)
 {
@@ -135,20 +136,40 @@ static void note_arguments(const Choices *choices, List *arguments)
     }
 }
 
+/* --steady takes back what scripts/server.conf does to keep the disk out, as --config does. */
+static Choices steady_settings(const Choices *choices)
+{
+    static const char *const defaults[] = {"fsync=on", "full_page_writes=on", "max_wal_size=1GB",
+                                           "checkpoint_timeout=5min"};
+    Choices settings = {0};
+    Error ignored;
+    const bool wanted =
+        choices_value(choices, "steady") != NULL && choices_value(choices, "config") == NULL;
+    for (size_t i = 0; wanted && i < COUNT_OF(defaults); i++)
+        choices_add(&settings, option_find(&run_options, "set", &ignored), defaults[i]);
+    return settings;
+}
+
 static bool apply_over_preset(const Choices *chosen, Config *config, Error *err)
 {
     const char *experiment = choices_value(chosen, "experiment");
     Choices preset = {0};
     bool ok = experiment == NULL || preset_read(experiment, &preset, err);
     Choices translated = pgbench_flags_translated(&preset);
-    Choices all = overlay(&translated, chosen);
+    Choices own = overlay(&translated, chosen);
+    Choices durable = steady_settings(&own);
+    Choices all = overlay(&durable, &own);
     ok = ok && option_apply(&all, config, err);
     for (size_t i = 0; i + chosen->count < all.count; i++) {
         if (is_named(all.items[i].option, "set"))
             list_add(&config->preset_sets, all.items[i].value);
     }
     if (config->steady && choices_value(&all, "time") == NULL)
-        config->time = STEADY_SECONDS;
+        config->time = STEADY_ROUNDS * SCHEDULE_STEADY_ROUND;
+    if (config_metric(config) == METRIC_INSTRUCTIONS && choices_value(&all, "margin") == NULL)
+        config->margin = METRIC_INSTRUCTIONS_MARGIN;
+    choices_free(&durable);
+    choices_free(&own);
     choices_free(&translated);
     if (ok && experiment != NULL && preset_is_path(experiment))
         str_assign(&config->experiment, path_name(experiment));

@@ -103,7 +103,7 @@ static const Option options[] = {
      "a psql file, such as a long reader, that\nstarts just before each --during", OPTION_TEXT,
      FIELD(alongside)},
     {"steady", NULL,
-     "long rounds, with fsync, checkpoints and\nautovacuum (--time is then 600 by default)",
+     "long rounds, with fsync, checkpoints and\nautovacuum (--time is then 1800 by default)",
      OPTION_FLAG, FIELD(steady)},
 
     {.kind = OPTION_HEADING, .help = "Measuring"},
@@ -144,7 +144,7 @@ static const Option options[] = {
      FIELD(fail_if_slower), .most = 99},
     {"margin", "PERCENT", "within which builds are the same (default: 2)", OPTION_REAL,
      FIELD(margin), .most = 99},
-    {"format", "FORMAT", "text (default), markdown or csv", OPTION_TEXT, FIELD(format),
+    {"format", "FORMAT", "text (default), markdown, csv or json", OPTION_TEXT, FIELD(format),
      .choices = FORMAT_NAMES},
     {"shape", "SHAPE", "of the tables: builds, clients, latency\nor deadlocks", OPTION_TEXT,
      FIELD(shape), .choices = SHAPE_NAMES},

@@ -4,7 +4,7 @@
 
 #include "base/host.h"
 #include "base/mem.h"
-#include "diagnose/probe.h"
+#include "diagnose/explain.h"
 #include "server/conn.h"
 #include "server/usage.h"
 
@@ -17,7 +17,7 @@
 bool evidence_check_count(const Target *target, int64_t committed, Error *err)
 {
     const char *query = workload_count_query(target->arm->workload);
-    if (query == NULL || target->arm->spec->setups.count > 0)
+    if (query == NULL || target->arm->spec->setups.count > 0 || target->arm->action != NULL)
         return true;
     Pairs variables = arm_variables(target->arm, NO_FOUND_SIZES);
     char *sql = schema_substitute(query, &variables);
@@ -39,6 +39,7 @@ static void note_memory(const Target *target)
 {
     const int32_t clients = target->arm->cell->clients;
     int64_t total = 0;
+    int64_t peak = 0;
     for (int32_t i = 0; i < clients; i++) {
         const pid_t pid = target_backend(target, i);
         const int64_t bytes =
@@ -46,7 +47,9 @@ static void note_memory(const Target *target)
         if (bytes < 0)
             return;
         total += bytes;
+        peak = number_max(peak, host_process_peak_memory(pid));
     }
+    facts_set(target->evidence, "memory", "", "peak_backend_bytes", number_int(peak).text);
     facts_set(target->evidence, "memory", "", "backend_bytes", number_int(total / clients).text);
 }
 
@@ -81,11 +84,12 @@ static bool look_at_waits(void *context, Error *err)
     return ok && target->monitor.check(target->monitor.context, err);
 }
 
-bool evidence_sample_load(const Target *target, double time, double latency, Error *err)
+bool evidence_sample_load(const Target *target, Phase phase, double time, double latency,
+                          Error *err)
 {
     const double seconds = fmax(fmax(SHORTEST_WAIT_SAMPLING, WAIT_SHARE_OF_TIME * time),
                                 fmin(LATENCIES_IN_WAIT_SAMPLING * latency, LONGEST_WAIT_SAMPLING));
-    const Phase phase = {.kind = PHASE_WARM_UP, .length = clock_from_seconds(seconds)};
+    phase.length = clock_from_seconds(seconds);
     double wal_before = 0;
     double wal_after = 0;
     if (!server_wal_position(target->observer, target->timeout, &wal_before, err))
@@ -108,18 +112,12 @@ bool evidence_sample_load(const Target *target, double time, double latency, Err
     return ok;
 }
 
-/* Some scripts cannot run inside one transaction block. That costs only the evidence. */
-static bool is_tolerable(const Error *err)
-{
-    return err->kind == ERROR_SQL || err->kind == ERROR_INPUT;
-}
-
 static bool note_locks(const Target *target, const Probe *probe, Error *err)
 {
     int64_t held = 0;
     int64_t fast_path = 0;
-    if (!probe_locks(probe, &held, &fast_path, err))
-        return is_tolerable(err);
+    if (!probe_rehearse(probe, err) || !probe_locks(probe, &held, &fast_path, err))
+        return probe_is_unfit(err);
     facts_set(target->evidence, "locks", "", "relation", number_int(held).text);
     facts_set(target->evidence, "locks", "", "fast_path", number_int(fast_path).text);
     return true;
@@ -132,11 +130,10 @@ static void note_plan(Facts *evidence, const char *statement, const PlanSeen *pl
     facts_set(evidence, "plan", statement, "kind", kinds[plan->kind]);
     if (plan->partitions >= 0)
         facts_set(evidence, "plan", statement, "partitions", number_int(plan->partitions).text);
-    if (!isnan(plan->planning_ms) && !isnan(plan->execution_ms)) {
+    if (!isnan(plan->planning_ms)) {
         facts_set(evidence, "plan", statement, "samples", number_int(plan->samples).text);
         facts_set(evidence, "plan", statement, "planning_ms", number_real(plan->planning_ms).text);
-        facts_set(evidence, "plan", statement, "execution_ms",
-                  number_real(plan->execution_ms).text);
+        facts_set_real(evidence, "plan", statement, "execution_ms", plan->execution_ms);
     }
     facts_set(evidence, "plan", statement, "text", plan->text);
 }
@@ -145,7 +142,7 @@ static bool note_plans(const Target *target, const Probe *probe, Error *err)
 {
     const size_t count = program_statement_count(probe->program);
     PlanSeen *plans = mem_alloc(count, sizeof *plans);
-    const bool ok = probe_plans(probe, plans, err) || is_tolerable(err);
+    const bool ok = explain_plans(probe, plans, err) || probe_is_unfit(err);
     for (size_t i = 0; i < count; i++) {
         if (plans[i].kind != PLAN_NOT_SEEN)
             note_plan(target->evidence, number_int((int64_t)i + 1).text, &plans[i]);
@@ -170,10 +167,6 @@ void evidence_note_state(const Target *target)
 
 bool evidence_probe(const Target *target, Error *err)
 {
-    const Probe probe = {.client = client_set_client(target->clients, 0),
-                         .program = target->program,
-                         .script = target->arm->workload->main_script,
-                         .monitor = target->observer,
-                         .timeout = target->timeout};
+    const Probe probe = target_probe(target, target->clients);
     return note_locks(target, &probe, err) && note_plans(target, &probe, err);
 }

@@ -8,8 +8,9 @@
 MUST_CHECK bool evidence_check_count(const Target *target, int64_t committed, Error *err);
 /* A backend's memory, and statements that never found a row. */
 void evidence_note_state(const Target *target);
-/* Runs the load alone for a while, and notes its waits and its WAL. Both times are in seconds. */
-MUST_CHECK bool evidence_sample_load(const Target *target, double time, double latency, Error *err);
+/* Runs that phase for a while, and notes its waits and its WAL. Both times are in seconds. */
+MUST_CHECK bool evidence_sample_load(const Target *target, Phase phase, double time, double latency,
+                                     Error *err);
 /* Locks and plans. What a script does not allow is left out. */
 MUST_CHECK bool evidence_probe(const Target *target, Error *err);
 

@@ -15,21 +15,22 @@ typedef struct {
     int64_t timeout;
 } Probe;
 
+/* Runs the next transaction once beforehand, so that it finds its partitions met. */
+MUST_CHECK bool probe_rehearse(const Probe *probe, Error *err);
 /* The relation locks held just before the commit. */
 MUST_CHECK bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *err);
 
-typedef enum { PLAN_NOT_SEEN, PLAN_UNPREPARED, PLAN_CUSTOM, PLAN_GENERIC } PlanKind;
-
 typedef struct {
-    PlanKind kind;
-    int64_t partitions; /* scanned after all pruning; -1 when it scans none */
-    int64_t samples;    /* that the two times are medians of */
-    double planning_ms;
-    double execution_ms;
-    char *text; /* the caller's */
-} PlanSeen;
+    /* Called before each statement that has a plan. */
+    bool (*visit)(const Probe *probe, const Step *step, void *context, Error *err);
+    void *context;
+    bool replaces; /* whether such a statement is then run only if the script needs its result */
+} ProbeVisitor;
 
-/* Fills in an item of `plans`, which starts zeroed, for each statement that has a plan. */
-MUST_CHECK bool probe_plans(const Probe *probe, PlanSeen *plans, Error *err);
+MUST_CHECK bool probe_visit(const Probe *probe, const ProbeVisitor *visitor, Error *err);
+/* Whether a probe failed only since the script cannot run in one transaction block. */
+bool probe_is_unfit(const Error *err);
+/* Whether its first word is one of `words`. */
+bool probe_sql_starts_with(const char *sql, const char *words);
 
 #endif

@@ -6,43 +6,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
-#include "store/repeat.h"
+#include "store/stacks.h"
 
 #define PROFILE_TIME (2 * NS_PER_S)
 #define MOST_BACKENDS 8 /* they all do the same, and perf maps a buffer for each */
 #define TOP_FUNCTIONS 20
 
-typedef struct {
-    const char *text;
-    int64_t count;
-} Counted;
-
-static int compare_counted(const void *a, const void *b)
-{
-    const Counted *left = a;
-    const Counted *right = b;
-    if (left->count != right->count)
-        return left->count < right->count ? 1 : -1;
-    return strcmp(left->text, right->text);
-}
-
-/* The caller's array of the distinct items, most frequent first. It points into the list. */
-static Counted *count_items(List *list, size_t *distinct)
-{
-    Counted *counted = mem_alloc(list->count, sizeof *counted);
-    list_sort(list);
-    *distinct = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (i == 0 || !str_equal(list->items[i], list->items[i - 1]))
-            counted[(*distinct)++].text = list->items[i];
-        counted[*distinct - 1].count++;
-    }
-    qsort(counted, *distinct, sizeof *counted, compare_counted);
-    return counted;
-}
-
 /* perf script gives "ADDRESS FUNCTION" for each frame, innermost first, then an empty line. */
-static void read_stacks(const char *output, List *stacks, List *leaves)
+static void read_stacks(const char *output, Stacks *stacks)
 {
     List frames = {0};
     for (bool more = true; more;) {
@@ -56,47 +27,36 @@ static void read_stacks(const char *output, List *stacks, List *leaves)
             Text stack = {0};
             for (size_t i = frames.count; i-- > 0;)
                 text_addf(&stack, "%s%s", frames.items[i], i > 0 ? ";" : "");
-            list_add_owned(stacks, text_take(&stack));
-            list_add(leaves, frames.items[0]);
+            stacks_add(stacks, text_string(&stack), 1);
+            text_free(&stack);
             list_free(&frames);
         }
         output = end + 1;
     }
     list_free(&frames);
+    stacks_combine(stacks);
 }
 
-static bool save_stacks(const Target *target, const char *run_folder, List *stacks, Error *err)
+static int compare_counts(const void *a, const void *b)
 {
-    size_t count = 0;
-    Counted *counted = count_items(stacks, &count);
-    Text folded = {0};
-    for (size_t i = 0; i < count; i++)
-        text_addf(&folded, "%s %s\n", counted[i].text, number_int(counted[i].count).text);
-    char *build = repeat_file_stem(target->arm->build->name);
-    char *name = str_format("profiles/cell%zu-build%zu-%s.folded", target->arm->cell_index + 1,
-                            target->arm->build_index + 1, build);
-    char *path = path_join(run_folder, name);
-    char *folder = path_folder(path);
-    const bool ok =
-        file_make_folders(folder, err) && file_write_string(path, text_string(&folded), err);
-    facts_set(target->evidence, "profile", "", "stacks", name);
-    free(folder);
-    free(path);
-    free(name);
-    free(build);
-    text_free(&folded);
-    free(counted);
-    return ok;
+    const Stack *left = a;
+    const Stack *right = b;
+    if (left->count != right->count)
+        return left->count < right->count ? 1 : -1;
+    return strcmp(left->frames, right->frames);
 }
 
-static void note_top_functions(const Target *target, List *leaves)
+static void note_top_functions(const Target *target, const Stacks *stacks)
 {
-    size_t count = 0;
-    Counted *counted = count_items(leaves, &count);
-    for (size_t i = 0; i < count && i < TOP_FUNCTIONS; i++)
-        facts_set(target->evidence, "profile", counted[i].text, "share",
-                  number_real((double)counted[i].count / (double)leaves->count).text);
-    free(counted);
+    Stacks leaves = {0};
+    for (size_t i = 0; i < stacks->count; i++)
+        stacks_add(&leaves, stack_leaf(&stacks->items[i]), stacks->items[i].count);
+    stacks_combine(&leaves);
+    qsort(leaves.items, leaves.count, sizeof(Stack), compare_counts);
+    for (size_t i = 0; i < leaves.count && i < TOP_FUNCTIONS; i++)
+        facts_set_real(target->evidence, "profile", leaves.items[i].frames, "share",
+                       (double)leaves.items[i].count / (double)stacks_total(stacks));
+    stacks_free(&leaves);
 }
 
 static bool record(const Target *target, const char *perf, const char *data, Error *err)
@@ -108,7 +68,7 @@ static bool record(const Target *target, const char *perf, const char *data, Err
         text_addf(&pids, ",%d", target_backend(target, i));
     List argv = {0};
     /* DWARF, since few builds keep frame pointers; cpu-clock, since few VMs count cycles. */
-    list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "499",
+    list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "1499",
                   "--call-graph", "dwarf,8192", "-o", data, "-p", text_string(&pids), NULL);
     const pid_t pid = process_start(&(Command){.argv = &argv}, err);
     list_free(&argv);
@@ -135,20 +95,18 @@ static bool profile_with(const Target *target, const char *run_folder, const cha
     int32_t status = 0;
     bool ok = record(target, perf, data, err) &&
               process_run(&(Command){.argv = &argv}, &output, &status, err);
-    List stacks = {0};
-    List leaves = {0};
-    read_stacks(text_string(&output), &stacks, &leaves);
+    Stacks stacks = {0};
+    read_stacks(text_string(&output), &stacks);
     if (ok && stacks.count == 0) {
         list_add_owned(target->warnings,
                        str_copy("perf recorded nothing, so there is no profile: it may need "
                                 "`sysctl kernel.perf_event_paranoid=1`"));
     } else if (ok) {
-        note_top_functions(target, &leaves);
-        ok = save_stacks(target, run_folder, &stacks, err);
+        note_top_functions(target, &stacks);
+        ok = stacks_save(&stacks, run_folder, target->arm, "profile", target->evidence, err);
     }
     tree_remove(data);
-    list_free(&leaves);
-    list_free(&stacks);
+    stacks_free(&stacks);
     text_free(&output);
     list_free(&argv);
     free(data);

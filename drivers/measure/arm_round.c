@@ -25,6 +25,8 @@ ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
     arm->target = (Target){.arm = state->arm,
                            .program = state->program,
                            .server = state->server,
+                           .pool = setup->pool,
+                           .options = arm_state_client_options(state, run),
                            .monitor = {monitor_arm, arm, MONITOR_INTERVAL},
                            .timeout = clock_from_seconds(run->plan->config->timeout),
                            .evidence = &arm->evidence,
@@ -34,6 +36,10 @@ ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
     arm->sample =
         (Sample){.round = setup->number,
                  .threads = (int32_t)number_min(setup->placement->threads, state->cell->clients)};
+    arm->target.options.threads = arm->sample.threads;
+    arm->target.options.seed = setup->seed;
+    const int32_t layouts = state->installation->build->layout_count;
+    arm->sample.layout = layouts > 1 ? (setup->number - 1) % layouts + 1 : 0;
     arm->latencies.statement_count = program_statement_count(state->program);
     arm->latencies.statements = mem_alloc(arm->latencies.statement_count, sizeof(Histogram));
     return arm;
@@ -43,9 +49,8 @@ void arm_round_stop(ArmRound *arm)
 {
     /* The server first: backends that merely lose their clients would take time to tidy up. */
     server_halt(arm->target.server);
-    client_set_free(arm->target.clients);
+    arm_round_disconnect(arm);
     PQfinish(arm->target.observer);
-    arm->target.clients = NULL;
     arm->target.observer = NULL;
 }
 
@@ -53,6 +58,7 @@ void arm_round_free(ArmRound *arm)
 {
     arm_round_stop(arm);
     facts_free(&arm->evidence);
+    facts_free(&arm->round_evidence);
     list_free(&arm->warnings);
     free(arm->latencies.statements);
     free(arm->log);
@@ -67,8 +73,11 @@ bool arm_round_restore(ArmRound *arm, Error *err)
 
 bool arm_round_launch(ArmRound *arm, Error *err)
 {
-    return server_launch(arm->target.server, &(ClusterLaunch){.settings = &arm->state->settings},
-                         err);
+    const Label program = build_layout_program(arm->state->installation->build,
+                                               (int32_t)number_max(arm->sample.layout, 1));
+    return server_launch(
+        arm->target.server,
+        &(ClusterLaunch){.settings = &arm->state->settings, .program = program.text}, err);
 }
 
 bool arm_round_await(ArmRound *arm, Error *err)
@@ -99,16 +108,24 @@ static bool pin_backends(const ArmRound *arm, Error *err)
 bool arm_round_connect(ArmRound *arm, Error *err)
 {
     Target *target = &arm->target;
-    const ClientSetOptions options = {.program = target->program,
-                                      .endpoint = server_endpoint(target->server),
-                                      .clients = arm->state->cell->clients,
-                                      .threads = arm->sample.threads,
-                                      .seed = arm->setup.seed,
-                                      .rows_required =
-                                          workload_requires_rows(target->arm->workload),
-                                      .timeout = target->timeout};
-    target->clients = client_set_new(arm->setup.pool, &options, err);
+    target->options.endpoint = server_endpoint(target->server);
+    target->clients = client_set_new(target->pool, &target->options, err);
     return target->clients != NULL && pin_backends(arm, err);
+}
+
+void arm_round_disconnect(ArmRound *arm)
+{
+    client_set_free(arm->target.clients);
+    arm->target.clients = NULL;
+}
+
+Phase arm_round_scheduled_phase(const ArmRound *arm)
+{
+    const Config *config = arm->setup.run->plan->config;
+    return (Phase){.kind = PHASE_PLAIN,
+                   .rate = fmax(config->rate, 0),
+                   .script_rates = arm->target.arm->workload->rates,
+                   .latency_limit = clock_from_seconds(fmax(config->latency_limit, 0) / 1000)};
 }
 
 bool arm_round_run(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error *err)
@@ -122,7 +139,9 @@ bool arm_round_run(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error
 static bool read_usage(const ArmRound *arm, ServerUsage *usage, Error *err)
 {
     const Target *target = &arm->target;
-    const size_t count = target->clients != NULL ? (size_t)arm->state->cell->clients : 0;
+    const size_t count = target->clients != NULL && !target->options.connect_each
+                             ? (size_t)arm->state->cell->clients
+                             : 0;
     pid_t *backends = mem_alloc(count, sizeof *backends);
     for (size_t i = 0; i < count; i++)
         backends[i] = target_backend(target, (int32_t)i);
@@ -161,7 +180,7 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
      * transactions stand for is their total latency over the number of clients. Unlike a count
      * between two instants, this has no error from transactions cut off at either end.
      */
-    const int64_t timed = totals->busy / clients;
+    const int64_t timed = load->phase.kind == PHASE_SLICE ? totals->busy / clients : totals->wall;
     if (!load->phase.traced)
         add_trace_point(sample, totals->transactions, timed);
     for (size_t i = 0; load->phase.traced && i < PHASE_TRACE_POINTS; i++) {
@@ -171,6 +190,11 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
     sample->slices += slices;
     sample->transactions += totals->transactions;
     sample->seconds += clock_seconds(timed);
+    sample->errors += totals->other_failures;
+    sample->retries += totals->retries;
+    sample->late += totals->late;
+    sample->skipped += totals->skipped;
+    sample->unstarted += totals->unstarted;
     sample->deadlocks += totals->deadlocks;
     sample->serialization_failures += totals->serialization_failures;
     sample->loaded_transactions += totals->succeeded;
@@ -203,7 +227,8 @@ bool arm_round_close_sample(ArmRound *arm, Error *err)
     const ClientSet *clients = arm->target.clients;
     if (clients != NULL)
         client_set_add_latencies(clients, &arm->latencies.transaction, arm->latencies.statements);
-    if (clients != NULL && program_tells_clients_apart(arm->target.program))
+    if (clients != NULL && program_tells_clients_apart(arm->target.program) &&
+        !config_has_series(arm->setup.run->plan->config))
         rate_clients_apart(arm);
 
     ServerUsage after;
@@ -215,6 +240,9 @@ bool arm_round_close_sample(ArmRound *arm, Error *err)
     /* pgbench's backends may still be on their way out, and so be counted twice or not at all. */
     sample->server_cpu_seconds =
         clients != NULL ? usage->client_cpu + usage->other_cpu + usage->ended_cpu : NAN;
+    const Histogram *latency = &arm->latencies.transaction;
+    sample->max_ms = (double)histogram_max(latency) / NS_PER_MS;
+    sample->p99_ms = histogram_percentile_ms(latency, 0.99);
     sample->wal_bytes = usage->wal_bytes;
     sample->checkpoints = usage->checkpoints;
     sample->autovacuums = usage->autovacuums;

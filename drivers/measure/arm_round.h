@@ -30,7 +30,8 @@ typedef struct {
     double naptime;    /* autovacuum's, in seconds; INFINITY when it is off */
     Sample sample;
     Latencies latencies;
-    Facts evidence;
+    Facts evidence;       /* saved only from its first round */
+    Facts round_evidence; /* saved from every round */
     List warnings;
     Status status; /* STATUS_UNFINISHED unless it has failed */
     Error failure;
@@ -52,6 +53,9 @@ MUST_CHECK bool arm_round_open_sample(ArmRound *arm, Error *err);
 void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices);
 MUST_CHECK bool arm_round_close_sample(ArmRound *arm, Error *err);
 
+void arm_round_disconnect(ArmRound *arm);
+/* Its load under the run's rate and latency limit, if any, and with no length yet. */
+Phase arm_round_scheduled_phase(const ArmRound *arm);
 /* Any phase by itself, under the memory limit. */
 MUST_CHECK bool arm_round_run(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error *err);
 

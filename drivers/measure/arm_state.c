@@ -40,6 +40,19 @@ bool arm_state_is_running(const ArmState *state)
     return *state->status == STATUS_UNFINISHED;
 }
 
+ClientSetOptions arm_state_client_options(const ArmState *state, const RunState *run)
+{
+    const Config *config = run->plan->config;
+    return (ClientSetOptions){.program = state->program,
+                              .endpoint = server_endpoint(state->server),
+                              .clients = state->cell->clients,
+                              .rows_required = workload_requires_rows(state->arm->workload),
+                              .timeout = clock_from_seconds(config->timeout),
+                              .connect_each = config->connect,
+                              .max_tries = config->max_tries > 0 ? config->max_tries : INT64_MAX,
+                              .continue_on_error = config->continue_on_error};
+}
+
 bool arm_states_assign_servers(RunState *run, ArmState *const *states, size_t count, Error *err)
 {
     ServerRequest *requests = mem_alloc(count, sizeof *requests);

@@ -4,6 +4,7 @@
 #define PARTBENCH_MEASURE_ARM_STATE_H
 
 #include "measure/run_state.h"
+#include "load/client_set.h"
 
 #define SHORTEST_START_PATIENCE (30 * NS_PER_S)
 
@@ -25,6 +26,9 @@ typedef struct {
 MUST_CHECK bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err);
 void arm_state_close(ArmState *state);
 bool arm_state_is_running(const ArmState *state);
+
+/* For clients of its server, which must have been restored. The seed and threads are left 0. */
+ClientSetOptions arm_state_client_options(const ArmState *state, const RunState *run);
 
 /* Gives each arm that is still running a server of its own. */
 MUST_CHECK bool arm_states_assign_servers(RunState *run, ArmState *const *states, size_t count,

@@ -77,6 +77,9 @@ static bool is_precise_enough(const BlockState *state)
     const double precision = state->config->precision / 100;
     const Comparison *comparison = state->comparison;
     const Block *block = state->block;
+    /* Instructions are counted after the rounds. */
+    const Metric chosen = config_metric(state->config);
+    const Metric metric = chosen == METRIC_INSTRUCTIONS ? METRIC_TPS : chosen;
     bool settled = !isnan(precision);
     size_t ratios = 0;
     for (size_t i = 0; settled && i < comparison->pair_count; i++) {
@@ -87,12 +90,12 @@ static bool is_precise_enough(const BlockState *state)
             block_find(block, pair->arm) == block->count || !arm_state_is_running(baseline) ||
             !arm_state_is_running(arm))
             continue;
-        const Estimate ratio = pairing_ratio(&baseline->result, &arm->result, METRIC_TPS);
+        const Estimate ratio = pairing_ratio(&baseline->result, &arm->result, metric);
         settled = estimate_is_settled(&ratio, precision, true);
         ratios++;
     }
     for (size_t i = 0; settled && ratios == 0 && i < block->count; i++) {
-        const Estimate rate = pairing_figure(&state->arms[i]->result, METRIC_TPS);
+        const Estimate rate = pairing_figure(&state->arms[i]->result, metric);
         settled =
             !arm_state_is_running(state->arms[i]) || estimate_is_settled(&rate, precision, false);
     }
@@ -156,7 +159,8 @@ static bool save_evidence(const BlockState *state, ArmState *own, ArmRound *arm,
     if (paused)
         facts_set(evidence, "rounds", "", "paused", "yes");
     own->has_evidence = true;
-    const bool ok = arm_state_save_evidence(own, state->run, evidence, err);
+    const bool ok = arm_state_save_evidence(own, state->run, evidence, err) &&
+                    arm_state_save_evidence(own, state->run, &arm->round_evidence, err);
     facts_free(&later);
     return ok;
 }
@@ -221,7 +225,8 @@ static const char *judge_background(BlockState *state, const Round *round, doubl
                        arm->sample.loaded_seconds * fmin(arm->state->cell->clients, cpus_usable()),
                        arm->state->installation->remote == NULL);
     }
-    if (*lead > 0 && state->style.lead == 0 && !config_uses_pgbench(state->config))
+    if (*lead > 0 && state->style.lead == 0 && !config_uses_pgbench(state->config) &&
+        !config_has_series(state->config))
         return "autovacuum_naptime is short enough for autovacuum to be part of the load";
     return state->style.unbroken ? NULL : background_reason(state->background, state->block->count);
 }

@@ -6,6 +6,7 @@
 #include "measure/arm_settings.h"
 #include "server/memory_limit.h"
 #include "measure/answer_check.h"
+#include "measure/instruction_count.h"
 
 #define FILES_BESIDE_CLIENTS 64
 
@@ -84,6 +85,14 @@ static const Cell *smaller_failure(const RunState *run, const ArmState *arm)
 
 static bool fail_if_hopeless(RunState *run, ArmState *arm, Error *err)
 {
+    const Action *action = arm->arm->action;
+    if (arm_state_is_running(arm) && action != NULL &&
+        arm->installation->build->major < action->since) {
+        Error lack;
+        error_set(&lack, ERROR_INPUT, "%s needs PostgreSQL %d or later", action->name,
+                  action->since);
+        return arm_state_fail(arm, run, STATUS_SKIPPED, &lack, "", err);
+    }
     const Error *no_tables = run->tables[run_state_index(run, arm->arm)]->failure;
     const Cell *smaller = smaller_failure(run, arm);
     if (!arm_state_is_running(arm) || (no_tables == NULL && smaller == NULL))
@@ -145,8 +154,10 @@ static bool fail_if_nothing_succeeded(const RunState *run, ArmState *arm, Error 
     int64_t succeeded = 0;
     int64_t deadlocks = 0;
     int64_t unserializable = 0;
+    int64_t errors = 0;
     for (size_t i = 0; i < arm->result.sample_count; i++) {
         succeeded += arm->result.samples[i].transactions;
+        errors += arm->result.samples[i].errors;
         deadlocks += arm->result.samples[i].deadlocks;
         unserializable += arm->result.samples[i].serialization_failures;
     }
@@ -154,8 +165,9 @@ static bool fail_if_nothing_succeeded(const RunState *run, ArmState *arm, Error 
         return true;
     Error failure;
     error_set(&failure, ERROR_SQL,
-              "every timed transaction failed: %s serialization failures and %s deadlocks",
-              number_int(unserializable).text, number_int(deadlocks).text);
+              "every timed transaction failed: %s serialization failures and %s deadlocks%s",
+              number_int(unserializable).text, number_int(deadlocks).text,
+              errors > 0 ? ", beside other errors" : "");
     return arm_state_fail(arm, run, STATUS_FAILED, &failure, "", err);
 }
 
@@ -202,7 +214,9 @@ bool comparison_measure(RunState *run, const Comparison *comparison, ProgressRep
     for (size_t i = 0; ok && i < count; i++)
         ok = fail_if_nothing_succeeded(run, &state.states[i], err);
     for (size_t i = 0; ok && i < count; i += run->plan->builds.count)
-        ok = answer_check_cell(run, &state.states[i], err);
+        ok = answer_check_cell(run, &state.states[i], err) &&
+             (!config_counts_instructions(run->plan->config) ||
+              instruction_count_cell(run, &state.states[i], err));
     ok = ok && run_state_save_warnings(run, comparison->arms[0], err);
     for (size_t i = 0; i < count; i++) {
         ok = ok && finish_arm(run, &state.states[i], err);

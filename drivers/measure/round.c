@@ -5,11 +5,11 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/parallel.h"
-#include "diagnose/evidence.h"
-#include "diagnose/profile.h"
 #include "measure/pgbench.h"
 #include "measure/slices.h"
 #include "measure/warmup.h"
+#include "measure/round_evidence.h"
+#include "measure/series_turn.h"
 
 /* A first round copies whole tables and later ones little, so stopping and restoring are guessed.
  */
@@ -93,30 +93,48 @@ static bool prepare(const LiveArms *live, double *overhead, Error *err)
     return ok;
 }
 
-static bool take_turns(const LiveArms *live, double seconds, Error *err)
+/* A step that the running arms take together. On a failure, *culprit is the arm. */
+typedef bool JointStep(const LiveArms *running, double seconds, size_t *culprit, Error *err);
+
+static bool together(const LiveArms *live, JointStep *step, double seconds, Error *err)
 {
-    ArmRound **running = mem_alloc(live->count, sizeof(ArmRound *));
-    size_t count = 0;
+    LiveArms running = *live;
+    running.arms = mem_alloc(live->count, sizeof(ArmRound *));
+    running.count = 0;
     for (size_t i = 0; i < live->count; i++) {
         if (live->arms[i]->status == STATUS_UNFINISHED)
-            running[count++] = live->arms[i];
+            running.arms[running.count++] = live->arms[i];
     }
+    size_t culprit = 0;
+    bool ok = running.count == 0 || step(&running, seconds, &culprit, err);
+    if (!ok) {
+        live->round->spoiled = running.count > 1;
+        running.arms[culprit]->failure = *err;
+        ok = drop_out(running.arms[culprit], err);
+    }
+    free(running.arms);
+    return ok;
+}
+
+static bool take_turns(const LiveArms *running, double seconds, size_t *culprit, Error *err)
+{
     const int64_t throttled = cpus_throttled();
     const int64_t began = clock_now();
-    size_t culprit = 0;
-    bool ok = count == 0 ||
-              (config_uses_pgbench(live->config)
-                   ? pgbench_measure(running[0], seconds, err)
-                   : slices_take(running, count, seconds, live->style.unbroken, &culprit, err));
-    live->round->throttled = fmax(live->round->throttled, (double)(cpus_throttled() - throttled) /
-                                                              (double)(clock_now() - began + 1));
-    if (!ok) {
-        live->round->spoiled = count > 1;
-        running[culprit]->failure = *err;
-        ok = drop_out(running[culprit], err);
-    }
-    free(running);
+    const bool ok =
+        config_uses_pgbench(running->config) ? pgbench_measure(running->arms[0], seconds, err)
+        : config_has_series(running->config) ? series_turn_take(running->arms[0], seconds, err)
+                                             : slices_take(running->arms, running->count, seconds,
+                                                           running->style.unbroken, culprit, err);
+    running->round->throttled =
+        fmax(running->round->throttled,
+             (double)(cpus_throttled() - throttled) / (double)(clock_now() - began + 1));
     return ok;
+}
+
+static bool time_planning(const LiveArms *running, double seconds, size_t *culprit, Error *err)
+{
+    return config_metric(running->config) != METRIC_PLANNING ||
+           round_evidence_time_planning(running->arms, running->count, seconds, culprit, err);
 }
 
 /* A running server has one WAL for all of its databases, so the evidence measures each arm's. */
@@ -131,29 +149,6 @@ static void forget_shared_wal(const LiveArms *live)
     }
 }
 
-static bool gather_evidence(ArmRound *arm, Error *err)
-{
-    const Target *target = &arm->target;
-    const RunState *run = arm->setup.run;
-    const Config *config = run->plan->config;
-    if (arm->state->has_evidence)
-        return true;
-    if (!evidence_check_count(target, arm->committed, err))
-        return false;
-    if (config_uses_pgbench(config)) {
-        /* pgbench has gone, so clients of our own stand in for it, unless the script needs a shell.
-         */
-        const bool connected = connect_and_warm(arm, err);
-        warmup_note_coverage(arm, 0);
-        if (!connected)
-            return err->kind == ERROR_INPUT;
-    }
-    evidence_note_state(target);
-    return evidence_sample_load(target, config->time, arm->latency, err) &&
-           (!config->profile || profile_take(target, run->folder, err)) &&
-           evidence_probe(target, err);
-}
-
 /* *seconds is 0 until the round's first arms are ready, which settles it for the rest. */
 static bool take_live(const LiveArms *live, double *seconds, RoundLength *length, void *context,
                       Error *err)
@@ -162,9 +157,12 @@ static bool take_live(const LiveArms *live, double *seconds, RoundLength *length
     double overhead = 0;
     bool ok = prepare(live, &overhead, err);
     *seconds = *seconds > 0 ? *seconds : length(context, overhead);
-    ok = ok && each_arm(live, arm_round_open_sample, err) && take_turns(live, *seconds, err);
+    ok = ok && each_arm(live, arm_round_open_sample, err) &&
+         together(live, take_turns, *seconds, err);
     if (ok && !round->spoiled && !pause_watch_saw_stop(&round->pause)) {
-        ok = each_arm(live, arm_round_close_sample, err) && each_arm(live, gather_evidence, err);
+        ok = each_arm(live, arm_round_close_sample, err) &&
+             together(live, time_planning, *seconds, err) &&
+             (round->spoiled || each_arm(live, round_evidence_gather, err));
         forget_shared_wal(live);
     }
     parallel_run(live->count, (int32_t)live->count, stop_one, live->arms);
@@ -182,12 +180,12 @@ bool round_take(Round *round, RoundSetup setup, ArmState *const *states, size_t 
         if (arm_state_is_running(state))
             round->arms[round->count++] = arm_round_new(&setup, state);
     }
-    const size_t together = style.unbroken ? 1 : round->count;
+    const size_t at_once = style.unbroken ? 1 : round->count;
     double seconds = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < round->count && !pause_watch_saw_stop(&round->pause);
-         i += together) {
-        const LiveArms live = {round, round->arms + i, together, setup.run->plan->config, style};
+         i += at_once) {
+        const LiveArms live = {round, round->arms + i, at_once, setup.run->plan->config, style};
         ok = take_live(&live, &seconds, length, context, err);
     }
     return ok;

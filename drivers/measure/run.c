@@ -10,6 +10,7 @@
 #include "measure/run_files.h"
 #include "plan/forecast.h"
 #include "store/resume_check.h"
+#include "measure/instruction_count.h"
 
 /* The comparisons that are left to this shard, and how far along them the run is. */
 typedef struct {
@@ -150,7 +151,8 @@ static bool get_ready(RunState *run, const Pending *pending, Error *err)
 {
     const Plan *plan = run->plan;
     bool ok = (run->saved == NULL || resume_check_cpus(plan, run->saved, err)) &&
-              check_file_limit(plan, err) && run_state_open_builds(run, err);
+              check_file_limit(plan, err) && run_state_open_builds(run, err) &&
+              (!config_counts_instructions(plan->config) || instruction_count_check(run, err));
     for (size_t i = 0; ok && run->saved != NULL && i < plan->builds.count; i++)
         ok = resume_check_build(plan->builds.items[i].name, run->installations[i]->build,
                                 run->saved, err);

@@ -1,5 +1,7 @@
 #include "measure/run_files.h"
 
+#include <string.h>
+
 #include "base/mem.h"
 #include "measure/arm_settings.h"
 #include "store/manifest.h"
@@ -125,6 +127,16 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
         facts[i].settings = settings_to_record(run, overall, i);
         facts[i].overridden = &run->settings[i].overridden;
     }
+    for (size_t i = 0; i < plan->builds.count * plan->builds.count; i++) {
+        const size_t own = i / plan->builds.count;
+        const Pairs *theirs = &facts[i % plan->builds.count].settings;
+        for (size_t s = 0; s < theirs->count; s++) {
+            const char *name = theirs->items[s].name;
+            if (pairs_get(&overall[own].shown.values, name) == NULL &&
+                pairs_get(&facts[own].settings, name) == NULL && strchr(name, '.') == NULL)
+                list_add_once(&facts[own].absent, name);
+        }
+    }
     PlannedCell *cells = mem_alloc(plan->matrix.count, sizeof *cells);
     for (size_t i = 0; i < plan->matrix.count; i++) {
         const size_t comparison = plan->comparisons.of_cell[i];
@@ -182,6 +194,7 @@ bool run_files_write(RunState *run, Error *err)
         pairs_free(&overall[i].stored);
         shown_settings_free(&overall[i].shown);
         pairs_free(&facts[i].settings);
+        list_free(&facts[i].absent);
     }
     free(largest);
     free(facts);

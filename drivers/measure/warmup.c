@@ -41,12 +41,12 @@ static double cost_of_transaction(const ArmRound *arm)
     return arm->latency * fmin(1, cpus / arm->state->cell->clients);
 }
 
-static int64_t *read_keys(const ArmRound *arm, size_t *count)
+static int64_t *read_keys(const ArmState *state, size_t *count)
 {
-    const char *keys = pairs_get(&arm->state->dataset->facts, "keys");
+    const char *keys = pairs_get(&state->dataset->facts, "keys");
     int64_t *values = NULL;
     *count = 0;
-    while (keys != NULL && *keys != '\0' && workload_key_variable(arm->target.arm->workload)) {
+    while (keys != NULL && *keys != '\0' && workload_key_variable(state->arm->workload)) {
         char *end = NULL;
         *MEM_PUSH(values, *count) = strtoll(keys, &end, 10);
         keys = end + (*end != '\0');
@@ -60,17 +60,25 @@ void warmup_note_coverage(ArmRound *arm, double share)
         facts_set_real(&arm->evidence, "warmup", "", "covered", share);
 }
 
+/* The phase in which a client meets every partition. Its keys are the caller's. */
+static Phase whole_sweep(const ArmState *state, int64_t **keys)
+{
+    Phase phase = {.kind = PHASE_WARM_UP,
+                   .count = DRAWS_FOR_A_PARTITION * (int64_t)state->cell->parts};
+    phase.keys = *keys = read_keys(state, &phase.key_count);
+    if (*keys != NULL) {
+        phase.key_slot =
+            program_assigned_variable(state->program, workload_key_variable(state->arm->workload));
+        phase.count = (int64_t)phase.key_count;
+    }
+    return phase;
+}
+
 static bool sweep(ArmRound *arm, Error *err)
 {
-    Phase phase = {.kind = PHASE_WARM_UP};
-    int64_t *keys = read_keys(arm, &phase.key_count);
-    int64_t total = DRAWS_FOR_A_PARTITION * (int64_t)arm->state->cell->parts;
-    if (keys != NULL) {
-        phase.keys = keys;
-        phase.key_slot = program_assigned_variable(
-            arm->target.program, workload_key_variable(arm->target.arm->workload));
-        total = (int64_t)phase.key_count;
-    }
+    int64_t *keys = NULL;
+    Phase phase = whole_sweep(arm->state, &keys);
+    const int64_t total = phase.count;
     bool ok = true;
     int64_t done = 0;
     for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += phase.count) {
@@ -98,6 +106,8 @@ bool warmup_run(ArmRound *arm, Error *err)
     phase.count = scripts;
     if (!work(arm, &phase, err))
         return false;
+    if (arm->target.options.connect_each) /* no backend lasts, so none can be warmed */
+        return true;
     if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION) {
         /* Once more before believing it: a stall here would leave a fast build cold. */
         if (!work(arm, &phase, err))
@@ -110,4 +120,22 @@ bool warmup_run(ArmRound *arm, Error *err)
     }
     return sweep(arm, err) &&
            work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = SETTLE_TIME}, err);
+}
+
+bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most, double *covered,
+                        Error *err)
+{
+    const Phase plans = {.kind = PHASE_WARM_UP,
+                         .scripts_in_turn = true,
+                         .count = (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 1) *
+                                  (int64_t)program_script_count(state->program)};
+    int64_t *keys = NULL;
+    Phase phase = whole_sweep(state, &keys);
+    *covered = phase.count > most ? (double)most / (double)phase.count : 1;
+    phase.count = number_min(phase.count, most);
+    PhaseTotals totals;
+    const bool ok = client_set_run(clients, &plans, NULL, &totals, err) &&
+                    (phase.count == 0 || client_set_run(clients, &phase, NULL, &totals, err));
+    free(keys);
+    return ok;
 }

@@ -12,6 +12,9 @@
  * grow each backend's lock table and slow every later commit, which is an effect we measure.
  */
 MUST_CHECK bool warmup_run(ArmRound *arm, Error *err);
+/* The same by counts alone, so that it repeats exactly. The sweep ends after `most`. */
+MUST_CHECK bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most,
+                                   double *covered, Error *err);
 /* Records the share of its partitions that each backend had met when timing began. */
 void warmup_note_coverage(ArmRound *arm, double share);
 

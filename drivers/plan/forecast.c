@@ -9,6 +9,7 @@
 #include "plan/schedule.h"
 
 #define UNTIMED_SHARE 0.14 /* the slices' starts and ends, and the evidence */
+#define COUNTING_SECONDS 10  /* for one arm's instructions, under valgrind */
 
 double forecast_seconds(const Config *config, const Comparison *comparison)
 {
@@ -20,7 +21,8 @@ double forecast_seconds(const Config *config, const Comparison *comparison)
         overhead += 0.07 + 3e-3 * cell->clients +
                     fmax(cell->parts, 0) * (4e-5 + 1.2e-4 * ceil(cell->clients / cpus));
     }
-    return arms * config->time * (1 + UNTIMED_SHARE) +
+    const double counting = config_counts_instructions(config) ? arms * COUNTING_SECONDS : 0;
+    return arms * config->time * (1 + UNTIMED_SHARE) + counting +
            overhead * schedule_rounds(config, schedule_is_unbroken(config), overhead / arms);
 }
 

@@ -16,6 +16,9 @@ typedef enum {
 
 #define METRIC_NAMES "tps server-cpu instructions planning p99 max"
 
+/* In percent. Counts of instructions repeat so well that the usual margin would hide changes. */
+#define METRIC_INSTRUCTIONS_MARGIN 0.1
+
 /* As --metric and ratios.csv call it. */
 const char *metric_name(Metric metric);
 /* METRIC_TPS for a name that is none. */

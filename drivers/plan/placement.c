@@ -71,7 +71,12 @@ bool placement_choose(const Config *config, int32_t clients, const Cpus *availab
                       Placement *placement, Error *err)
 {
     const char *pin = config->pin != NULL ? config->pin : "auto";
-    const bool paired = str_equal(pin, "auto") && cpus_can_pin() && can_place(config);
+    /*
+     * On a schedule, a client must not wait for the CPU of another's backend while one is idle. And
+     * a backend that lasts for one transaction cannot be placed.
+     */
+    const bool paired = str_equal(pin, "auto") && cpus_can_pin() && can_place(config) &&
+                        !config_has_rate(config) && !config->connect;
     *placement = (Placement){0};
     int64_t threads = number_max(1, cpus_count(available) / (paired ? 1 : CPUS_FOR_A_THREAD));
     if (!str_equal(pin, "auto") && !str_equal(pin, "none")) {
@@ -80,6 +85,9 @@ bool placement_choose(const Config *config, int32_t clients, const Cpus *availab
         if (!can_place(config))
             return FAIL_HINT(err, ERROR_INPUT, "Leave out --pin.",
                              "--pin %s cannot place pgbench, or a running server's backends", pin);
+        if (config->connect)
+            return FAIL_HINT(err, ERROR_INPUT, "Leave out --pin.",
+                             "--pin %s cannot place the backends of -C", pin);
         threads = cpus_count(&placement->driver);
     }
     placement->threads =

@@ -8,6 +8,8 @@
 #include "plan/placement.h"
 #include "server/cluster.h"
 #include "server/uri.h"
+#include "plan/schedule.h"
+#include "plan/load_check.h"
 
 #define USUAL_SETUP_SECONDS 7200
 #define MOST_SETUP_SECONDS 1000000
@@ -24,7 +26,13 @@ bool plan_finds_parts(const Plan *plan)
 
 SourceOptions plan_source_options(const Plan *plan)
 {
-    return (SourceOptions){.configure = plan->config->configure, .cflags = plan->config->cflags};
+    const Config *config = plan->config;
+    const int64_t usual = config->format_1 ? 1 : SCHEDULE_MOST_ROUNDS;
+    return (SourceOptions){
+        .configure = config->configure,
+        .cflags = config->cflags,
+        .layouts = (int32_t)number_min(config->layouts > 0 ? config->layouts : usual,
+                                       config->rounds > 0 ? config->rounds : INT32_MAX)};
 }
 
 static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err)
@@ -145,6 +153,10 @@ static bool check_gate(const Plan *plan, Error *err)
                          "Give two builds, or name an axis with --compare. The first is the "
                          "baseline.",
                          "--fail-if-slower has nothing to compare");
+    if (plan->config->steady &&
+        schedule_rounds(plan->config, true, 0) == 1 && plan->config->rounds == 0)
+        return FAIL_HINT(err, ERROR_INPUT, "Give more --time, or --rounds.",
+                         "--fail-if-slower needs an interval, and one steady round gives none");
     return plan->config->rounds != 1 ||
            FAIL_HINT(err, ERROR_INPUT, "Give more rounds, or leave out --rounds.",
                      "--fail-if-slower needs an interval, and --rounds 1 gives none");
@@ -163,7 +175,7 @@ bool plan_make(Plan *plan, const Config *config, Error *err)
               arms_make(&plan->arms, &plan->matrix, &plan->builds, config, &plan->warnings, err);
     for (size_t i = 0; ok && i < plan->builds.count; i++)
         ok = check_build(plan, &plan->builds.items[i], err);
-    return ok && make_comparisons(plan, err) &&
+    return ok && load_check(config, &plan->arms, err) && make_comparisons(plan, err) &&
            (isnan(config->fail_if_slower) || check_gate(plan, err));
 }
 

@@ -6,7 +6,6 @@
 
 #define OVERHEAD_SHARE 0.12 /* of the measured time, to spend on starting rounds */
 #define UNBROKEN_ROUNDS 4
-#define MOST_ROUNDS 30
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
 #define SHORTEST_SLICE 0.008
@@ -27,7 +26,7 @@ static double fewest_rounds(double overhead)
 
 bool schedule_is_unbroken(const Config *config)
 {
-    return config->slice_ms == 0 || config_uses_pgbench(config);
+    return config->slice_ms == 0 || config_uses_pgbench(config) || config_has_series(config);
 }
 
 int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
@@ -35,6 +34,8 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
     const double time = config->time;
     if (config->rounds > 0)
         return (int32_t)config->rounds;
+    if (config->steady)
+        return (int32_t)fmax(1, fmin(floor(time / SCHEDULE_STEADY_ROUND), UNBROKEN_ROUNDS));
     if (config_uses_pgbench(config)) /* whose runs last whole seconds */
         return (int32_t)fmax(2, fmin(floor(time), UNBROKEN_ROUNDS));
     if (unbroken)
@@ -43,7 +44,7 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
     const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
     const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, SHORTEST_ROUND));
     return (int32_t)fmax(fewest,
-                         fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : MOST_ROUNDS));
+                         fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : SCHEDULE_MOST_ROUNDS));
 }
 
 static double wanted_length(const Config *config, const Slicing *arm, size_t arm_count)

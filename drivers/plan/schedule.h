@@ -5,6 +5,10 @@
 #include "base/rng.h"
 #include "plan/config.h"
 
+#define SCHEDULE_MOST_ROUNDS 30
+/* Seconds that hold a whole checkpoint cycle, at the server's default checkpoint_timeout. */
+#define SCHEDULE_STEADY_ROUND 600
+
 /* Whether the options ask for one unbroken turn for each arm in a round, each server alone. */
 bool schedule_is_unbroken(const Config *config);
 

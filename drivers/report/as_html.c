@@ -57,9 +57,12 @@ static void add_table(Text *out, const Table *table)
     text_addf(out, "<div class=\"scroll\"><table%s>\n", table->wordy ? " class=\"wordy\"" : "");
     for (size_t row = 0; row < table->row_count; row++) {
         text_add(out, "<tr>");
-        for (size_t column = 0; column < table->column_count; column++) {
+        const bool heading = table->rows[row].heading;
+        for (size_t column = 0; column < (heading ? 1 : table->column_count); column++) {
             const TableEntry *entry = table_entry(table, row, column);
-            if (row == 0 || column == 0)
+            if (heading)
+                text_addf(out, "<th scope=\"rowgroup\" colspan=\"%zu\">", table->column_count);
+            else if (row == 0 || column == 0)
                 text_addf(out, "<th scope=\"%s\">", row == 0 ? "col" : "row");
             else
                 text_addf(out, "<td%s>", classes[entry->tone]);

@@ -33,7 +33,8 @@ static void add_table(Text *out, const Table *table)
     for (size_t row = 0; row < table->row_count; row++) {
         for (size_t column = 0; column < table->column_count; column++) {
             const TableEntry *entry = table_entry(table, row, column);
-            const bool strong = entry->tone == TONE_GOOD || entry->tone == TONE_BAD;
+            const bool strong =
+                table->rows[row].heading || entry->tone == TONE_GOOD || entry->tone == TONE_BAD;
             const char *mark = strong && entry->text[0] != '\0' ? "**" : "";
             text_addf(out, "| %s", mark);
             add_escaped(out, entry->text, false);

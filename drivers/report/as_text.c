@@ -77,6 +77,12 @@ static void add_columns(Text *out, const Layout *layout, size_t first, size_t en
 {
     const Table *table = layout->table;
     for (size_t row = 0; row < table->row_count; row++) {
+        if (table->rows[row].heading) {
+            char *heading = str_format("[%s]", table_entry(table, row, 0)->text);
+            add_wrapped(out, "", heading);
+            free(heading);
+            continue;
+        }
         add_name(out, layout, row);
         for (size_t column = first; column < end; column++) {
             add_repeated(out, ' ', layout->gap);
@@ -173,7 +179,11 @@ void document_as_text(const Document *document, Text *out)
     for (size_t i = 0; i < document->count; i++) {
         const Block *block = &document->blocks[i];
         const bool listed = block->kind == BLOCK_ITEM || block->kind == BLOCK_WARNING;
-        if (i > 0 && !(listed && document->blocks[i - 1].kind == block->kind))
+        const BlockKind before = i > 0 ? document->blocks[i - 1].kind : BLOCK_TITLE;
+        const bool joined =
+            (listed && (before == block->kind || before == BLOCK_CAPTION)) ||
+            (block->kind == BLOCK_CODE && (before == BLOCK_ITEM || before == BLOCK_WARNING));
+        if (i > 0 && !joined)
             text_add_char(out, '\n');
         switch (block->kind) {
         case BLOCK_TITLE:

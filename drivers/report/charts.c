@@ -176,15 +176,18 @@ static void fill_timeline(PlotData *data, const View *view, const Panel *panel)
 }
 
 const Chart chart_partitions = {
-    "partitions",    "Throughput against partitions", true, CURVES_PER_PAGE, select_partitions,
-    fill_partitions,
+    "partitions",      "Throughput against partitions",
+    CHART_CURVES,      CURVES_PER_PAGE,
+    select_partitions, fill_partitions,
 };
 const Chart chart_clients = {
-    "clients", "Throughput against clients", true, CURVES_PER_PAGE, select_clients, fill_clients,
+    "clients",    "Throughput against clients", CHART_CURVES, CURVES_PER_PAGE, select_clients,
+    fill_clients,
 };
 const Chart chart_latency = {
-    "latency", "Latency percentiles", true, CURVES_PER_PAGE, select_latency, fill_latency,
+    "latency", "Latency percentiles", CHART_CURVES, CURVES_PER_PAGE, select_latency, fill_latency,
 };
 const Chart chart_timeline = {
-    "timeline", "Throughput over time", true, CURVES_PER_PAGE, select_timeline, fill_timeline,
+    "timeline",      "Throughput over time", CHART_CURVES,
+    CURVES_PER_PAGE, select_timeline,        fill_timeline,
 };

@@ -5,10 +5,11 @@
 #include "report/shapes.h"
 #include "report/plot_data.h"
 
-/* The cells of one panel, and for the heat map, the build. */
+/* What one panel shows. Each chart uses those that it needs. */
 typedef struct {
     Group group;
     size_t build;
+    const Ratio *ratio; /* the only one, or the first of a run of them */
 } Panel;
 
 typedef struct {
@@ -17,10 +18,16 @@ typedef struct {
     size_t count;
 } Panels;
 
+typedef enum {
+    CHART_ALONE,  /* its own program does it all */
+    CHART_CURVES, /* plot/curves.gp draws it, after its own program */
+    CHART_ROWS,   /* plot/rows.gp lays it out, before its own program */
+} ChartKind;
+
 typedef struct {
     const char *name;
     const char *heading;
-    bool curves;     /* whether plot/curves.gp does its drawing */
+    ChartKind kind;
     size_t per_page; /* panels */
     Panels (*select)(const View *view);
     void (*fill)(PlotData *data, const View *view, const Panel *panel);
@@ -31,6 +38,11 @@ extern const Chart chart_partitions;
 extern const Chart chart_clients;
 extern const Chart chart_latency;
 extern const Chart chart_timeline;
+/* change_charts.c */
+extern const Chart chart_ratios;
+extern const Chart chart_cause;
+/* series_chart.c */
+extern const Chart chart_series;
 /* grids.c */
 extern const Chart chart_table;
 extern const Chart chart_heatmap;

@@ -1,31 +1,17 @@
-/* What a reader must know before the first table. */
+/* What a reader needs in order to trust the figures, or to repeat them. */
 #include "report/sections.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "analysis/ratios.h"
 #include "base/mem.h"
 #include "report/differences.h"
 #include "report/labels.h"
+#include "report/shared_settings.h"
 
-static char *describe_host(const Facts *manifest)
-{
-    const char *cpu = facts_get(manifest, "host", "", "cpu");
-    const char *kernel = facts_get(manifest, "host", "", "kernel");
-    const double cores = facts_number(manifest, "host", "", "cores");
-    const double memory = facts_number(manifest, "host", "", "memory");
-    List parts = {0};
-    if (cpu != NULL)
-        list_add(&parts, cpu);
-    if (!isnan(cores))
-        list_add_owned(&parts, str_format("%s core%s", label_count(cores).text, plural(cores)));
-    if (!isnan(memory))
-        list_add(&parts, label_bytes(memory).text);
-    if (kernel != NULL)
-        list_add(&parts, kernel);
-    char *host = list_join(&parts, ", ");
-    list_free(&parts);
-    return host;
-}
+#define MOST_STATEMENTS 4
+#define LONGEST_STATEMENT 70
 
 static void add_if_known(Text *out, const char *before, const char *value, const char *after)
 {
@@ -33,45 +19,46 @@ static void add_if_known(Text *out, const char *before, const char *value, const
         text_addf(out, "%s%s%s", before, value, after);
 }
 
-static char *describe_run(const Analysis *analysis)
+static void add_item(Document *document, Text *item)
 {
-    Text out = {0};
-    add_if_known(&out, "Started ", analysis_fact(analysis, "started"), ". ");
-    add_if_known(&out, "Driver: ", analysis_fact(analysis, "driver"), ". ");
-    add_if_known(&out, analysis->sampling == SAMPLING_SEQUENTIAL ? "Up to " : "",
-                 analysis_fact(analysis, "time"), " s for each arm. ");
-    List hosts = {0};
-    for (size_t i = 0; i < analysis->record_count; i++) {
-        char *host = describe_host(&analysis->records[i]->manifest);
-        if (!list_has(&hosts, host))
-            add_if_known(&out, "Host: ", host, ". ");
-        list_add_owned(&hosts, host);
-    }
-    list_free(&hosts);
-    if (analysis->record_count > 1)
-        text_addf(&out, "Merged from %zu folders; no ratio is formed across them.",
-                  analysis->record_count);
-    char *description = str_trimmed(text_string(&out));
-    text_free(&out);
-    return description;
+    document_add_owned(document, BLOCK_ITEM, str_trimmed(text_string(item)));
+    text_free(item);
 }
 
-void section_title(Document *document, const Analysis *analysis)
+/* What each build has for itself, and then what they all have. */
+static void add_builds(Document *document, const Analysis *analysis)
 {
-    Text title = {0};
-    text_add(&title, "partbench: ");
-    add_if_known(&title, "", analysis_fact(analysis, "experiment"), ", ");
-    for (size_t i = 1; i < analysis->builds->count; i++)
-        text_addf(&title, "%s%s", analysis->builds->items[i],
-                  i + 1 < analysis->builds->count ? ", " : " against ");
-    text_add(&title, analysis->builds->items[0]);
-    document_add_owned(document, BLOCK_TITLE, text_take(&title));
-    document_add_owned(document, BLOCK_PARAGRAPH, str_copy(analysis_fact(analysis, "title")));
-    Text thread = {0};
-    add_if_known(&thread, "Thread: \"", analysis_fact(analysis, "thread"), "\"");
-    document_add_owned(document, BLOCK_NOTE, text_take(&thread));
-    document_add_owned(document, BLOCK_NOTE, str_copy(analysis_fact(analysis, "note")));
-    document_add_owned(document, BLOCK_NOTE, describe_run(analysis));
+    const size_t count = analysis->builds->count;
+    FactSource *sources = mem_alloc(count, sizeof *sources);
+    for (size_t i = 0; i < count; i++)
+        sources[i] = (FactSource){analysis->builds->items[i], analysis->manifest,
+                                  analysis->builds->items[i]};
+    Table table = differences_start(sources, count);
+    differences_add_fact(&table, sources, count, "build", "version");
+    differences_add_build(&table, sources, count);
+    for (size_t build = 0; table.row_count > 1 && build < count; build++) {
+        Text item = {0};
+        text_add(&item, sources[build].item);
+        for (size_t row = 1; row < table.row_count; row++)
+            text_addf(&item, "%s %s %s", row > 1 ? ";" : ":", table_entry(&table, row, 0)->text,
+                      table_entry(&table, row, build + 1)->text);
+        text_add_char(&item, '.');
+        add_item(document, &item);
+    }
+    char *shared = differences_shared(sources, count);
+    if (shared[0] != '\0')
+        document_add_owned(document, BLOCK_ITEM,
+                           str_format("%s: %s.%s",
+                                      count == 1   ? sources[0].item
+                                      : count == 2 ? "Both builds"
+                                                   : "All builds",
+                                      shared,
+                                      count > 1 && table.row_count == 1
+                                          ? " No difference between them was recorded."
+                                          : ""));
+    free(shared);
+    table_free(&table);
+    free(sources);
 }
 
 /* What partbench did so that the builds differ in nothing else. */
@@ -112,156 +99,186 @@ static char *describe_equalising(const Analysis *analysis)
     return description;
 }
 
-void section_builds(Document *document, const Analysis *analysis)
+static char *describe_host(const Facts *manifest)
 {
-    const size_t count = analysis->builds->count;
-    FactSource *sources = mem_alloc(count, sizeof *sources);
-    for (size_t i = 0; i < count; i++)
-        sources[i] = (FactSource){analysis->builds->items[i], analysis->manifest,
-                                  analysis->builds->items[i]};
-    const char *version = facts_get(analysis->manifest, "build", sources[0].item, "version");
-    Table table = differences_start(sources, count);
-    const bool versions_differ = differences_add_fact(&table, sources, count, "build", "version");
-    differences_add_build(&table, sources, count);
-    Text lead = {0};
-    if (version != NULL && !versions_differ)
-        text_addf(&lead, count > 1 ? "All builds are version %s. " : "The build is version %s.",
-                  version);
-    if (count > 1 && table.row_count > 1)
-        text_add(&lead, "The builds differ in:");
-    else if (count > 1)
-        text_add(&lead, "No difference in flags or settings was recorded.");
-    document_add_owned(document, BLOCK_PARAGRAPH, text_take(&lead));
-    document_add_table(document, &table);
-    document_add_owned(document, BLOCK_NOTE, describe_equalising(analysis));
-    free(sources);
+    const char *cpu = facts_get(manifest, "host", "", "cpu");
+    const char *kernel = facts_get(manifest, "host", "", "kernel");
+    const double cores = facts_number(manifest, "host", "", "cores");
+    const double memory = facts_number(manifest, "host", "", "memory");
+    List parts = {0};
+    if (cpu != NULL)
+        list_add(&parts, cpu);
+    if (!isnan(cores))
+        list_add_owned(&parts, str_format("%s core%s", label_count(cores).text, plural(cores)));
+    if (!isnan(memory))
+        list_add(&parts, label_bytes(memory).text);
+    if (kernel != NULL)
+        list_add(&parts, kernel);
+    char *host = list_join(&parts, ", ");
+    list_free(&parts);
+    return host;
 }
 
-void section_warnings(Document *document, const Analysis *analysis)
+static void add_hosts(Document *document, const Analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->warnings.count; i++)
-        document_add(document, BLOCK_WARNING, analysis->warnings.items[i]);
-    for (size_t i = 0; i < analysis->builds->count; i++) {
-        const Warnings warnings = warnings_of_build(analysis->manifest, analysis->builds->items[i]);
-        for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
-            if (warnings.has[warning])
-                document_add_owned(document, BLOCK_WARNING,
-                                   str_format("%s %s, so its speed is not a production build's.",
-                                              analysis->builds->items[i], warning_clause(warning)));
-        }
-    }
-}
-
-/* Of one build against the baseline, or of all builds along another axis. */
-static char *tally_of(const Analysis *analysis, Axis axis, size_t build)
-{
-    static const Verdict order[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME,
-                                    VERDICT_UNDECIDED};
-    size_t counts[COUNT_OF(order)] = {0};
-    size_t failed = 0;
-    const Ratio *any = NULL;
-    for (size_t i = 0; i < analysis->ratio_count; i++) {
-        const Ratio *ratio = &analysis->ratios[i];
-        if (ratio->axis != axis || (axis == AXIS_BUILD && ratio->build != build))
-            continue;
-        any = ratio;
-        *(isnan(ratio->estimate.value) ? &failed : &counts[ratio->verdict]) += 1;
-    }
     Text out = {0};
-    if (any == NULL)
-        return text_take(&out);
-    char *baseline = axis_phrase(any->baseline->cell, axis);
-    if (axis == AXIS_BUILD)
-        text_addf(&out, "%s against %s:", analysis->builds->items[build],
-                  analysis->builds->items[0]);
-    else
-        text_addf(&out, "Against %s:", baseline);
-    free(baseline);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        text_addf(&out, "%s %zu %s", i > 0 ? "," : "", counts[order[i]], verdict_name(order[i]));
-    if (failed > 0)
-        text_addf(&out, ", %zu failed", failed);
-    text_add_char(&out, '.');
-    return text_take(&out);
-}
-
-static void add_gate(Document *document, const Analysis *analysis)
-{
-    const Label allowed = number_real(analysis->gate);
-    size_t gated = 0;
-    for (size_t i = 0; i < analysis->ratio_count; i++)
-        gated += analysis->ratios[i].gated;
-    const size_t missing =
-        analysis->missing.count * (analysis->builds->count > 1 ? analysis->builds->count - 1 : 1);
-    if (analysis->too_slow == 0 && analysis->unjudged + missing > 0)
-        document_add_owned(
-            document, BLOCK_PARAGRAPH,
-            str_format(
-                "Gate not passed: it could not judge %zu of the %zu comparison%s, for want "
-                "of an interval or a verdict. No other is confidently more than %s%% slower.",
-                analysis->unjudged + missing, gated + missing, plural((double)(gated + missing)),
-                allowed.text));
-    else
-        document_add_owned(
-            document, BLOCK_PARAGRAPH,
-            analysis->too_slow == 0
-                ? str_format("Gate: no cell is confidently more than %s%% slower.", allowed.text)
-                : str_format("Gate failed. Confidently more than %s%% slower:", allowed.text));
-    for (size_t i = 0; i < analysis->ratio_count; i++) {
-        const Ratio *ratio = &analysis->ratios[i];
-        if (!ratio->too_slow)
-            continue;
-        char *name = ratio_describe(analysis, ratio);
-        document_add_owned(document, BLOCK_ITEM,
-                           str_format("%s: %s (%s)", name, label_ratio(ratio->estimate.value).text,
-                                      label_interval(ratio).text));
-        free(name);
+    List hosts = {0};
+    for (size_t i = 0; i < analysis->record_count; i++) {
+        char *host = describe_host(&analysis->records[i]->manifest);
+        if (list_add_once(&hosts, host))
+            add_if_known(&out, "Host: ", host, ". ");
+        free(host);
     }
+    list_free(&hosts);
+    add_if_known(&out, "Placement: ", analysis_fact(analysis, "placement"), ". ");
+    if (analysis->record_count > 1)
+        text_addf(&out, "Merged from %zu folders; no ratio is formed across them.",
+                  analysis->record_count);
+    add_item(document, &out);
 }
 
-static char *describe_method(const Analysis *analysis)
+static void add_rounds(Text *out, const Analysis *analysis)
+{
+    double fewest = NAN;
+    double most = NAN;
+    for (size_t i = 0; i < analysis->point_count * analysis->builds->count; i++) {
+        const double rounds = analysis->points[i / analysis->builds->count]
+                                  .arms[i % analysis->builds->count]
+                                  .figures.of[FIGURE_ROUNDS];
+        fewest = fmin(fewest, rounds);
+        most = fmax(most, rounds);
+    }
+    add_if_known(out, analysis->sampling == SAMPLING_SEQUENTIAL ? "Up to " : "",
+                 analysis_fact(analysis, "time"), " s for each arm");
+    if (!isnan(most))
+        text_addf(out, " in %s%s%s round%s", fewest < most ? label_count(fewest).text : "",
+                  fewest < most ? " to " : "", label_count(most).text, plural(most));
+    text_addf(out, ", on %.10s. ", analysis_fact(analysis, "started"));
+}
+
+static void add_load(Text *out, const Analysis *analysis)
+{
+    static const char *const facts[][3] = {
+        {"pgbench_version", "Driver: pgbench ", ". "},
+        {"rate", "Rate: ", " a second. "},
+        {"latency_limit", "Latency limit: ", " ms. "},
+        {"max_tries", "--max-tries ", ". "},
+        {"every", "The action ran every ", " s. "},
+        {"alongside", "\"", "\" started just before each action. "},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        add_if_known(out, facts[i][1], analysis_fact(analysis, facts[i][0]), facts[i][2]);
+    if (*analysis_fact(analysis, "connect") != '\0')
+        text_add(out, "Each transaction had a new connection. ");
+}
+
+static void add_counting(Text *out, const Analysis *analysis)
+{
+    const char *counter = "";
+    double covered = 1;
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        const Facts *evidence = &analysis->points[i].arms[0].figures.result->evidence;
+        const char *own = facts_get(evidence, "instructions", "", "counter");
+        counter = own != NULL ? own : counter;
+        covered = fmin(covered, facts_number(evidence, "instructions", "", "covered"));
+    }
+    add_if_known(out, "Instructions are ", counter,
+                 " counts for one client, and miss cache and lock effects. ");
+    if (covered < 1)
+        text_addf(out, "Their warm-up reached as few as %s of the partitions. ",
+                  label_percent(covered).text);
+}
+
+static void add_method(Document *document, const Analysis *analysis)
 {
     size_t judged = 0;
-    size_t paired = 0;
     Axes unpaired = 0;
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         const Ratio *ratio = &analysis->ratios[i];
-        judged += !isnan(ratio->interval.low) && ratio->paired;
-        paired += ratio->paired;
+        judged +=
+            !isnan(ratio->interval.low) && ratio->paired && analysis_shows(analysis, ratio->metric);
         unpaired |= ratio->paired ? 0 : AXES_OF(ratio->axis);
     }
-    Text method = {0};
-    if (paired > 0)
-        text_addf(&method,
-                  "A ratio is tps over its baseline's in the same interleaved rounds. Verdicts are "
-                  "corrected for %zu comparison%s by Holm's method; the 95%% intervals are not. ",
-                  judged, plural((double)judged));
+    Text out = {0};
+    add_rounds(&out, analysis);
+    add_load(&out, analysis);
+    if (judged > 0)
+        text_addf(
+            &out,
+            "Ratios are paired by round, and verdicts are corrected for %zu by Holm's method. ",
+            judged);
     for (Axis axis = 0; axis < AXIS_LIMIT; axis++) {
         if (unpaired & AXES_OF(axis))
-            text_addf(&method,
+            text_addf(&out,
                       "The ratios across %s are unpaired: those cells were not interleaved, so the "
                       "intervals leave out any drift of the machine between them. ",
                       axis_name(axis));
     }
-    text_addf(&method, "\"same\" means that the interval lies within %s%% of 1.",
-              number_real(100 * analysis->margin).text);
+    if (analysis->ratio_count > 0)
+        text_addf(&out, "\"same\" is within %s%%", number_real(100 * analysis->margin).text);
+    if (analysis->ratio_count > 0 && analysis_shows(analysis, METRIC_INSTRUCTIONS) &&
+        analysis->metric != METRIC_INSTRUCTIONS)
+        text_addf(&out, ", or %s%% for instructions",
+                  number_real(100 * ratios_margin(analysis, METRIC_INSTRUCTIONS)).text);
+    text_add(&out, analysis->ratio_count > 0 ? ". " : "");
     if (analysis->sampling == SAMPLING_SEQUENTIAL)
-        text_add(&method, " Intervals are widened to pay for the early looks of --precision.");
-    return text_take(&method);
+        text_add(&out, "Intervals are widened to pay for the early looks of --precision. ");
+    add_counting(&out, analysis);
+    add_item(document, &out);
 }
 
-void section_verdicts(Document *document, const Analysis *analysis)
+/* What the user's own files had to give up. */
+static void add_adjustments(Document *document, const Analysis *analysis)
 {
-    if (analysis->ratio_count == 0)
-        return;
-    const BlockKind kind = analysis->builds->count > 2 ? BLOCK_ITEM : BLOCK_PARAGRAPH;
-    for (size_t build = 1; build < analysis->builds->count; build++)
-        document_add_owned(document, kind, tally_of(analysis, AXIS_BUILD, build));
-    for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
-        if (analysis_compares(analysis, axis))
-            document_add_owned(document, kind, tally_of(analysis, axis, 0));
+    const Facts *manifest = analysis->manifest;
+    List items = {0};
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        char *item = str_equal(fact->kind, "partition-changes")
+                         ? str_format("To partition it: %s", fact->value)
+                     : str_equal(fact->kind, "left-out")
+                         ? str_format("Left out of --config: %s.", fact->value)
+                         : NULL;
+        if (item != NULL && list_add_once(&items, item))
+            document_add(document, BLOCK_ITEM, item);
+        free(item);
     }
-    if (!isnan(analysis->gate) && analysis->axes.main != 0)
-        add_gate(document, analysis);
-    document_add_owned(document, BLOCK_NOTE, describe_method(analysis));
+    list_free(&items);
+}
+
+static void add_sql(Document *document, const Analysis *analysis)
+{
+    const Facts *manifest = analysis->manifest;
+    List statements = {0};
+    bool brief = true;
+    for (const Fact *fact = manifest->items; brief && fact < manifest->items + manifest->count;
+         fact++) {
+        if (!str_equal(fact->kind, "statement"))
+            continue;
+        list_add_once(&statements, fact->value);
+        brief = statements.count <= MOST_STATEMENTS && strlen(fact->value) <= LONGEST_STATEMENT &&
+                strchr(fact->value, '\n') == NULL;
+    }
+    brief = brief && statements.count > 0;
+    document_add(document, BLOCK_ITEM,
+                 brief ? "The run's repeat/ folder has the tables and the scripts. The SQL is:"
+                       : "The run's repeat/ folder has the SQL of the tables and the scripts.");
+    if (brief)
+        document_add_owned(document, BLOCK_CODE, list_join(&statements, "\n"));
+    list_free(&statements);
+}
+
+void section_conditions(Document *document, const Analysis *analysis)
+{
+    document_add(document, BLOCK_CAPTION, "Conditions");
+    Text thread = {0};
+    add_if_known(&thread, "Thread: \"", analysis_fact(analysis, "thread"), "\"");
+    add_item(document, &thread);
+    document_add_owned(document, BLOCK_ITEM, str_copy(analysis_fact(analysis, "note")));
+    add_builds(document, analysis);
+    document_add_owned(document, BLOCK_ITEM, shared_settings_describe(analysis));
+    add_adjustments(document, analysis);
+    document_add_owned(document, BLOCK_ITEM, describe_equalising(analysis));
+    add_hosts(document, analysis);
+    add_method(document, analysis);
+    add_sql(document, analysis);
 }

@@ -31,8 +31,27 @@ static void add_setups(Document *document, const RunDiff *diff)
 {
     static const char *const host[] = {"cpu", "cores", "memory", "kernel"};
     static const char *const run[] = {
-        "partbench_version", "experiment", "inputs",  "driver",    "pgbench_version", "time",
-        "precision",         "slice_ms",   "threads", "placement", "memory_limit",    "timeout",
+        "partbench_version",
+        "experiment",
+        "inputs",
+        "driver",
+        "pgbench_version",
+        "time",
+        "precision",
+        "slice_ms",
+        "threads",
+        "placement",
+        "memory_limit",
+        "timeout",
+        "metric",
+        "rate",
+        "latency_limit",
+        "connect",
+        "max_tries",
+        "continue_on_error",
+        "every",
+        "steady",
+        "partition_by",
     };
     FactSource sources[] = {{"before", diff->before->manifest, ""},
                             {"after", diff->after->manifest, ""}};
@@ -68,24 +87,19 @@ static void add_setups(Document *document, const RunDiff *diff)
     }
 }
 
-static bool is_decided(const Ratio *comparison)
-{
-    return comparison->verdict == VERDICT_FASTER || comparison->verdict == VERDICT_SLOWER;
-}
-
 static void add_row(Table *table, const char *name, Label before, Label after, const Ratio *change)
 {
     table_row(table, "%s", name);
     table_add(table, TONE_PLAIN, before.text);
     table_add(table, TONE_PLAIN, after.text);
-    table_add(table, TONE_PLAIN, label_ratio(change->estimate.value).text);
+    table_add(table, TONE_PLAIN, label_estimate(change).text);
     table_add(table, TONE_MUTED, label_interval(change).text);
     table_add(table, verdict_tone(change->verdict),
               isnan(change->estimate.value) ? "-" : verdict_name(change->verdict));
 }
 
-/* `moves` are one cell's. Gives whether it moved, and so was shown. */
-static bool add_cell(Document *document, const RunDiff *diff, const CellChange *moves)
+/* `cells` has one cell's change for each build. Gives whether it moved, and so was shown. */
+static bool add_cell(Document *document, const RunDiff *diff, const CellChange *cells)
 {
     static const char *const headings[] = {"before", "after", "change", "95% interval", "verdict"};
     Table table = {0};
@@ -93,27 +107,27 @@ static bool add_cell(Document *document, const RunDiff *diff, const CellChange *
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, TONE_PLAIN, headings[i]);
     bool moved = false;
-    for (const CellChange *move = moves; move < moves + diff->match_count; move++) {
-        moved = moved || is_decided(&move->change) || is_decided(&move->gain) ||
-                move->before->figures.result->status != move->after->figures.result->status;
-        char *build = match_name(diff, move->match);
+    for (const CellChange *one = cells; one < cells + diff->match_count; one++) {
+        moved = moved || ratio_is_a_change(&one->change) || ratio_is_a_change(&one->gain) ||
+                one->before->figures.result->status != one->after->figures.result->status;
+        char *build = match_name(diff, one->match);
         char *name = str_format("%s tps", build);
-        add_row(&table, name, label_or_status(move->before, FIGURE_TPS),
-                label_or_status(move->after, FIGURE_TPS), &move->change);
+        add_row(&table, name, label_or_status(one->before, METRIC_TPS),
+                label_or_status(one->after, METRIC_TPS), &one->change);
         free(name);
-        const bool along = move->ratio_before != NULL && move->ratio_before->axis != AXIS_BUILD;
+        const bool along = one->ratio_before != NULL && one->ratio_before->axis != AXIS_BUILD;
         char *baseline =
-            along ? ratio_baseline_value(diff->before, move->ratio_before) : str_copy("");
+            along ? ratio_baseline_value(diff->before, one->ratio_before) : str_copy("");
         name = str_format("%s %s%s", build, along ? "against " : "ratio", baseline);
         free(baseline);
-        if (move->ratio_before != NULL && !isnan(move->gain.estimate.value))
-            add_row(&table, name, label_ratio(move->ratio_before->estimate.value),
-                    label_ratio(move->ratio_after->estimate.value), &move->gain);
+        if (one->ratio_before != NULL && !isnan(one->gain.estimate.value))
+            add_row(&table, name, label_ratio(one->ratio_before->estimate.value),
+                    label_ratio(one->ratio_after->estimate.value), &one->gain);
         free(name);
         free(build);
     }
     if (moved) {
-        document_add_owned(document, BLOCK_CAPTION, cell_name(moves->cell, 0));
+        document_add_owned(document, BLOCK_CAPTION, cell_name(cells->cell, 0));
         document_add_table(document, &table);
     }
     table_free(&table);
@@ -124,20 +138,20 @@ static bool add_cell(Document *document, const RunDiff *diff, const CellChange *
 static List unjudged_cells(const RunDiff *diff)
 {
     List cells = {0};
-    for (size_t i = 0; i < diff->move_count; i += diff->match_count) {
+    for (size_t i = 0; i < diff->cell_count; i += diff->match_count) {
         List changes = {0};
-        for (const CellChange *move = &diff->moves[i]; move < &diff->moves[i] + diff->match_count;
-             move++) {
-            if (!move->before->figures.ok || !move->after->figures.ok ||
-                !isnan(move->change.interval.low))
+        for (const CellChange *one = &diff->cells[i]; one < &diff->cells[i] + diff->match_count;
+             one++) {
+            if (!one->before->figures.ok || !one->after->figures.ok ||
+                !isnan(one->change.interval.low))
                 continue;
-            char *build = match_name(diff, move->match);
-            list_add_owned(&changes, str_format("%s %s", build,
-                                                label_ratio(move->change.estimate.value).text));
+            char *build = match_name(diff, one->match);
+            list_add_owned(
+                &changes, str_format("%s %s", build, label_ratio(one->change.estimate.value).text));
             free(build);
         }
         if (changes.count > 0) {
-            char *cell = cell_name(diff->moves[i].cell, 0);
+            char *cell = cell_name(diff->cells[i].cell, 0);
             char *joined = list_join(&changes, ", ");
             list_add_owned(&cells, str_format("%s: %s", cell, joined));
             free(joined);
@@ -170,8 +184,8 @@ static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
     add_setups(&document, diff);
     document_add(&document, BLOCK_HEADING, "Cells that moved");
     size_t moved = 0;
-    for (size_t i = 0; i < diff->move_count; i += diff->match_count)
-        moved += add_cell(&document, diff, &diff->moves[i]);
+    for (size_t i = 0; i < diff->cell_count; i += diff->match_count)
+        moved += add_cell(&document, diff, &diff->cells[i]);
     List unjudged = unjudged_cells(diff);
     char *caveat = unjudged.count > 0 ? str_format(", and %zu cannot be judged", unjudged.count)
                                       : str_copy("");
@@ -189,17 +203,17 @@ static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
     document_free(&document);
 }
 
-static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *move)
+static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *one)
 {
-    const bool known = move->ratio_before != NULL && !isnan(move->gain.estimate.value);
-    char *axis = known ? analysis_axis_name(diff->before, move->ratio_before->axis) : NULL;
+    const bool known = one->ratio_before != NULL && !isnan(one->gain.estimate.value);
+    char *axis = known ? analysis_axis_name(diff->before, one->ratio_before->axis) : NULL;
     csv_add_text(csv, axis);
-    csv_add_real(csv, known ? move->ratio_before->estimate.value : NAN);
-    csv_add_real(csv, known ? move->ratio_after->estimate.value : NAN);
-    csv_add_real(csv, move->gain.estimate.value);
-    csv_add_real(csv, move->gain.interval.low);
-    csv_add_real(csv, move->gain.interval.high);
-    csv_add_text(csv, known ? verdict_name(move->gain.verdict) : NULL);
+    csv_add_real(csv, known ? one->ratio_before->estimate.value : NAN);
+    csv_add_real(csv, known ? one->ratio_after->estimate.value : NAN);
+    csv_add_real(csv, one->gain.estimate.value);
+    csv_add_real(csv, one->gain.interval.low);
+    csv_add_real(csv, one->gain.interval.high);
+    csv_add_text(csv, known ? verdict_name(one->gain.verdict) : NULL);
     free(axis);
 }
 
@@ -212,26 +226,26 @@ static void add_csv(Text *output, const RunDiff *diff)
                                   "change_hi,verdict,axis,axis_ratio_before,axis_ratio_after,ratio_"
                                   "change,ratio_change_lo,ratio_change_hi,ratio_verdict");
     csv_end_row(&csv);
-    for (size_t i = 0; i < diff->move_count; i++) {
-        const CellChange *move = &diff->moves[i];
+    for (size_t i = 0; i < diff->cell_count; i++) {
+        const CellChange *one = &diff->cells[i];
         const double figures[] = {
-            move->before->figures.of[FIGURE_TPS],
-            move->after->figures.of[FIGURE_TPS],
-            arm_ratio(move->before, AXIS_BUILD, METRIC_TPS)->estimate.value,
-            arm_ratio(move->after, AXIS_BUILD, METRIC_TPS)->estimate.value,
-            move->change.estimate.value,
-            move->change.interval.low,
-            move->change.interval.high,
+            one->before->figures.of[FIGURE_TPS],
+            one->after->figures.of[FIGURE_TPS],
+            arm_ratio(one->before, AXIS_BUILD, METRIC_TPS)->estimate.value,
+            arm_ratio(one->after, AXIS_BUILD, METRIC_TPS)->estimate.value,
+            one->change.estimate.value,
+            one->change.interval.low,
+            one->change.interval.high,
         };
-        csv_add_key(&csv, move->cell, diff->before->builds->items[move->match.before]);
-        csv_add_verbatim(&csv, diff->after->builds->items[move->match.after]);
-        csv_add_text(&csv, status_name(move->before->figures.result->status));
-        csv_add_text(&csv, status_name(move->after->figures.result->status));
+        csv_add_key(&csv, one->cell, diff->before->builds->items[one->match.before]);
+        csv_add_verbatim(&csv, diff->after->builds->items[one->match.after]);
+        csv_add_text(&csv, status_name(one->before->figures.result->status));
+        csv_add_text(&csv, status_name(one->after->figures.result->status));
         for (size_t f = 0; f < COUNT_OF(figures); f++)
             csv_add_real(&csv, figures[f]);
-        csv_add_text(&csv, isnan(move->change.estimate.value) ? NULL
-                                                              : verdict_name(move->change.verdict));
-        add_gain(&csv, diff, move);
+        csv_add_text(&csv,
+                     isnan(one->change.estimate.value) ? NULL : verdict_name(one->change.verdict));
+        add_gain(&csv, diff, one);
         csv_end_row(&csv);
     }
     text_add(output, text_string(&csv.text));

@@ -3,11 +3,17 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/number.h"
 
+/* A setting that only another build has is recorded as absent, and one at its default not at all.
+ */
 static const char *value_in(const FactSource *source, const char *kind, const char *name)
 {
     const char *value = facts_get(source->manifest, kind, source->item, name);
-    return value != NULL ? value : str_equal(kind, "setting") ? "(default)" : "(none)";
+    if (value != NULL || !str_equal(kind, "setting"))
+        return value != NULL ? value : "(none)";
+    const char *absent = facts_get(source->manifest, "absent", source->item, name);
+    return absent != NULL ? "(no such setting)" : "(default)";
 }
 
 Table differences_start(const FactSource *sources, size_t count)
@@ -38,8 +44,12 @@ bool differences_add_fact(Table *table, const FactSource *sources, size_t count,
               : str_equal(kind, "setup")  ? "setup "
                                           : "",
               name);
-    for (size_t i = 0; i < count; i++)
-        table_add(table, TONE_PLAIN, value_in(&sources[i], kind, name));
+    const bool is_size = !str_equal(kind, "variable") && str_has_word("memory memory_limit", name);
+    for (size_t i = 0; i < count; i++) {
+        const char *value = value_in(&sources[i], kind, name);
+        const int64_t bytes = is_size ? number_int_or(value, 0) : 0;
+        table_add(table, TONE_PLAIN, bytes > 0 ? number_size(bytes).text : value);
+    }
     return true;
 }
 
@@ -183,7 +193,8 @@ static void add_all_of_kind(Table *table, const FactSource *sources, size_t coun
 
 void differences_add_build(Table *table, const FactSource *sources, size_t count)
 {
-    static const char *const plain[] = {"source", "server", "cc", "assertions", "optimised"};
+    static const char *const plain[] = {"source",     "server",    "cc",
+                                        "assertions", "optimised", "layouts"};
     const size_t rows_before = table->row_count;
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         differences_add_fact(table, sources, count, "build", plain[i]);
@@ -195,4 +206,55 @@ void differences_add_build(Table *table, const FactSource *sources, size_t count
     add_all_of_kind(table, sources, count, "setting");
     add_all_of_kind(table, sources, count, "variable");
     add_all_of_kind(table, sources, count, "setup");
+}
+
+/* Those that choose the optimisation, the CPU or a macro. PostgreSQL adds the same others to all.
+ */
+static char *shared_flags(const FactSource *sources, size_t count, const char *name)
+{
+    const char *line = flag_line(&sources[0], name);
+    List flags = flags_in(line != NULL ? line : "");
+    List shown = {0};
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        bool everywhere = str_starts_with(flag, "-O") || str_starts_with(flag, "-march") ||
+                          str_starts_with(flag, "-flto") || str_starts_with(flag, "-fsanitize") ||
+                          str_starts_with(flag, "-D");
+        for (size_t side = 1; everywhere && side < count; side++) {
+            const char *theirs = flag_line(&sources[side], name);
+            List own = flags_in(theirs != NULL ? theirs : "");
+            everywhere = list_has(&own, flag);
+            list_free(&own);
+        }
+        if (everywhere)
+            list_add_once(&shown, flag);
+    }
+    char *joined = list_join(&shown, " ");
+    list_free(&shown);
+    list_free(&flags);
+    return joined;
+}
+
+char *differences_shared(const FactSource *sources, size_t count)
+{
+    static const char *const facts[][3] = {{"version", "version ", ""},
+                                           {"source", "source ", ""},
+                                           {"cc", "", ""},
+                                           {"cflags", "", ""},
+                                           {"assertions", "assertions ", ""},
+                                           {"layouts", "", " code layouts"}};
+    List parts = {0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        const char *name = facts[i][0];
+        const char *own =
+            differs(sources, count, "build", name) ? NULL : flag_line(&sources[0], name);
+        char *value = str_equal(name, "cflags") ? shared_flags(sources, count, name)
+                                                : str_copy(own != NULL ? own : "");
+        if (value[0] != '\0')
+            list_add_owned(&parts, str_format("%s%s%s", facts[i][1], value, facts[i][2]));
+        free(value);
+    }
+    char *joined = list_join(&parts, ", ");
+    list_free(&parts);
+    return joined;
 }

@@ -19,5 +19,7 @@ bool differences_add_fact(Table *table, const FactSource *sources, size_t count,
                           const char *name);
 /* Source, flags, compiler and settings. Of long flag lists it shows only the flags that differ. */
 void differences_add_build(Table *table, const FactSource *sources, size_t count);
+/* The caller's list of what the builds have in common: version, compiler, flags, assertions. */
+char *differences_shared(const FactSource *sources, size_t count);
 
 #endif

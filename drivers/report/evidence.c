@@ -6,58 +6,10 @@
 #include "base/mem.h"
 #include "report/findings.h"
 #include "report/labels.h"
+#include "analysis/wait_events.h"
 
-#define MOST_CHANGES 12
 #define PROFILE_ROWS 15
 #define WAITS_SHOWN 3
-
-/* Regressions first, since they are what a reviewer looks for; then the larger change. */
-static int compare_changes(const void *a, const void *b)
-{
-    const Ratio *left = *(const Ratio *const *)a;
-    const Ratio *right = *(const Ratio *const *)b;
-    if (left->verdict != right->verdict)
-        return left->verdict == VERDICT_SLOWER ? -1 : 1;
-    const double gap = fabs(log(right->estimate.value)) - fabs(log(left->estimate.value));
-    if (gap != 0)
-        return gap < 0 ? -1 : 1;
-    return (left > right) - (left < right);
-}
-
-void section_largest_changes(Document *document, const Analysis *analysis)
-{
-    static const char *const headings[] = {"build", "against", "ratio", "95% interval", "verdict"};
-    const Ratio **changes = mem_alloc(analysis->ratio_count, sizeof(const Ratio *));
-    size_t count = 0;
-    for (size_t i = 0; i < analysis->ratio_count; i++) {
-        const Ratio *ratio = &analysis->ratios[i];
-        if (ratio->gated && (ratio->verdict == VERDICT_FASTER || ratio->verdict == VERDICT_SLOWER))
-            changes[count++] = ratio;
-    }
-    qsort(changes, count, sizeof(const Ratio *), compare_changes);
-    Table table = {0};
-    table_row(&table, "cell");
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        table_add(&table, TONE_PLAIN, headings[i]);
-    for (size_t i = 0; i < count && i < MOST_CHANGES; i++) {
-        const Ratio *ratio = changes[i];
-        char *cell = cell_short_name(ratio->point->cell, 0, analysis->varying);
-        char *baseline = ratio_baseline_value(analysis, ratio);
-        table_row(&table, "%s", cell);
-        table_add(&table, TONE_PLAIN, analysis->builds->items[ratio->build]);
-        table_add(&table, TONE_PLAIN, baseline);
-        table_add(&table, verdict_tone(ratio->verdict), label_ratio(ratio->estimate.value).text);
-        table_add(&table, TONE_MUTED, label_interval(ratio).text);
-        table_add(&table, verdict_tone(ratio->verdict), verdict_name(ratio->verdict));
-        free(baseline);
-        free(cell);
-    }
-    document_add_table(document, &table);
-    if (count > MOST_CHANGES)
-        document_add_owned(document, BLOCK_NOTE,
-                           str_format("The tables below have %zu more.", count - MOST_CHANGES));
-    free(changes);
-}
 
 static Label label_us(double us)
 {
@@ -77,16 +29,22 @@ static void add_figures(Table *table, const Analysis *analysis, const CellAnalys
         {"p50 latency", FIGURE_P50_MS, label_ms},
         {"p95 latency", FIGURE_P95_MS, label_ms},
         {"p99 latency", FIGURE_P99_MS, label_ms},
+        {"p99.9 latency", FIGURE_P999_MS, label_ms},
+        {"maximum latency", FIGURE_MAX_MS, label_ms},
+        {"a connection's first transaction", FIGURE_FIRST_MS, label_ms},
+        {"most locks on a new connection", FIGURE_PEAK_LOCKS, label_count},
         {"relation locks in a transaction", FIGURE_LOCKS, label_count},
         {"fast-path locks among them", FIGURE_FAST_PATH_LOCKS, label_count},
         {"partitions left after pruning", FIGURE_PARTITIONS_SCANNED, label_count},
         {"planning", FIGURE_PLANNING_MS, label_ms},
         {"execution", FIGURE_EXECUTION_MS, label_ms},
         {"server CPU for a transaction", FIGURE_SERVER_CPU_US, label_us},
+        {"instructions for a transaction", FIGURE_INSTRUCTIONS, label_count},
         {"driver CPU for a transaction", FIGURE_DRIVER_CPU_US, label_us},
         {"WAL for a transaction", FIGURE_WAL_BYTES, label_bytes},
         {"partitions that the warm-up reached", FIGURE_WARMED, label_percent},
         {"memory of a backend", FIGURE_BACKEND_BYTES, label_bytes},
+        {"peak memory of a backend", FIGURE_PEAK_BACKEND_BYTES, label_bytes},
         {"host's cores in use", FIGURE_HOST_BUSY, label_percent},
         {"busiest driver thread", FIGURE_DRIVER_BUSIEST, label_percent},
     };
@@ -110,7 +68,11 @@ static void add_waits(Table *table, const Analysis *analysis, const CellAnalysis
         const size_t count =
             figures_leaders(&point->arms[build].figures, "wait", waits, WAITS_SHOWN);
         for (size_t i = 0; i < count; i++) {
-            if (!list_has(&events, waits[i]->item))
+            size_t known = 0;
+            while (known < events.count &&
+                   !wait_events_are_one(events.items[known], waits[i]->item))
+                known++;
+            if (known == events.count)
                 list_add(&events, waits[i]->item);
         }
     }
@@ -118,9 +80,8 @@ static void add_waits(Table *table, const Analysis *analysis, const CellAnalysis
         table_row(table, "samples in %s", events.items[i]);
         for (size_t build = 0; build < analysis->builds->count; build++) {
             const Figures *figures = &point->arms[build].figures;
-            const double share =
-                facts_number(&figures->result->evidence, "wait", events.items[i], "share");
-            table_add(table, TONE_PLAIN, label_percent(figures->ok ? share : NAN).text);
+            table_add(table, TONE_PLAIN,
+                      label_percent(wait_event_share(figures, events.items[i])).text);
         }
     }
     list_free(&events);
@@ -133,7 +94,7 @@ static void add_saved(Document *document, const Analysis *analysis, const CellAn
     const Facts *evidence = &point->arms[build].figures.result->evidence;
     for (size_t i = 0; i < evidence->count; i++) {
         const Fact *fact = &evidence->items[i];
-        if (str_equal(fact->kind, "profile") && str_equal(fact->name, "stacks"))
+        if (str_equal(fact->name, "stacks"))
             document_add_owned(document, BLOCK_NOTE,
                                str_format("Folded stacks of %s: %s", name, fact->value));
         if (!str_equal(fact->kind, "plan") || !str_equal(fact->name, "text"))
@@ -161,12 +122,18 @@ static void add_point(Document *document, const Analysis *analysis, const CellAn
     for (size_t build = 0; build < analysis->builds->count; build++) {
         const ArmAnalysis *arm = &point->arms[build];
         table_add(&table, arm->figures.ok ? TONE_PLAIN : TONE_BAD,
-                  label_or_status(arm, FIGURE_TPS).text);
+                  label_or_status(arm, METRIC_TPS).text);
     }
     add_figures(&table, analysis, point);
     add_waits(&table, analysis, point);
     document_add_table(document, &table);
-    table = findings_profile(analysis, point, PROFILE_ROWS);
+    bool changed = analysis->ratio_count == 0;
+    for (size_t build = 0; build < analysis->builds->count; build++) {
+        const ArmAnalysis *arm = &point->arms[build];
+        for (size_t i = 0; i < arm->ratio_count; i++)
+            changed = changed || ratio_is_a_change(&arm->ratios[i]);
+    }
+    table = changed ? findings_profile(analysis, point, PROFILE_ROWS) : (Table){0};
     document_add_table(document, &table);
     for (size_t build = 0; build < analysis->builds->count; build++)
         add_saved(document, analysis, point, build);

@@ -5,14 +5,11 @@
 #include "analysis/groups.h"
 #include "report/table.h"
 
-/*
- * How the evidence differs: among the builds in the last cell that they all finished, or, for one
- * build, between the first cell and the last. "" when there is nothing to tell.
- */
-char *findings_describe(const Analysis *analysis, const Group *group, Axis axis);
-/* The functions that lead each side's profile, side by side. Empty without profiles. */
+/* How the evidence of a ratio's two arms differs, after a space, or "". */
+char *findings_of_change(const Ratio *ratio);
+/* The largest of the costs that a warm-up hides, where they are far above a warm one's, or "". */
+char *findings_that_stand_out(const Analysis *analysis);
+/* The functions that lead each build's profile, side by side. Empty without profiles. */
 Table findings_profile(const Analysis *analysis, const CellAnalysis *point, size_t rows);
-/* The cell that findings_describe() ends on, or NULL. */
-const CellAnalysis *findings_focus(const Analysis *analysis, const Group *group);
 
 #endif

@@ -62,7 +62,7 @@ static Panels select_heatmap(const View *view)
     Panels panels = {.groups = groups_along(view->analysis, plane)};
     for (size_t i = 0; i < panels.groups.count; i++) {
         for (size_t build = builds > 1 ? 1 : 0; build < builds; build++)
-            *MEM_PUSH(panels.items, panels.count) = (Panel){panels.groups.items[i], build};
+            *MEM_PUSH(panels.items, panels.count) = (Panel){panels.groups.items[i], build, NULL};
     }
     return panels;
 }
@@ -107,10 +107,11 @@ static double place_of(const Ticks *ticks, int32_t value)
     return (double)(found - ticks->values + 1);
 }
 
-static void add_tile(PlotData *data, const CellAnalysis *point, size_t build, double x, double y)
+static void add_tile(PlotData *data, Metric metric, const CellAnalysis *point, size_t build,
+                     double x, double y)
 {
     const ArmAnalysis *arm = &point->arms[build];
-    const Ratio *ratio = arm_ratio(arm, build > 0 ? AXIS_BUILD : AXIS_PARTS, METRIC_TPS);
+    const Ratio *ratio = arm_ratio(arm, build > 0 ? AXIS_BUILD : AXIS_PARTS, metric);
     const Figures *failed = arm->figures.ok ? &point->arms[0].figures : &arm->figures;
     char *text = NULL;
     if (!failed->ok)
@@ -119,9 +120,11 @@ static void add_tile(PlotData *data, const CellAnalysis *point, size_t build, do
     else if (isnan(ratio->estimate.value))
         text = str_copy(build == 0 && x == 1 ? "reference" : "no ratio");
     else
-        text = str_format("%s\n%s", label_ratio(ratio->estimate.value).text,
-                          verdict_name(ratio->verdict));
-    plot_data_add(data, &(PlotRow){"tile", 0, x, y, ratio->estimate.value, NAN, text});
+        text = str_format("%s\n%s", label_estimate(ratio).text, verdict_name(ratio->verdict));
+    const double gain = isnan(ratio->estimate.value) ? NAN
+                        : ratio_is_a_change(ratio)   ? ratio_gain(ratio).value
+                                                     : 1;
+    plot_data_add(data, &(PlotRow){"tile", 0, x, y, gain, NAN, text});
     free(text);
 }
 
@@ -139,7 +142,7 @@ static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
     const Ticks rows = add_ticks(data, &panel->group, AXIS_CLIENTS);
     for (size_t i = 0; i < panel->group.count; i++) {
         const CellAnalysis *point = panel->group.points[i];
-        add_tile(data, point, panel->build, place_of(&columns, point->cell->parts),
+        add_tile(data, view->metric, point, panel->build, place_of(&columns, point->cell->parts),
                  place_of(&rows, point->cell->clients));
     }
     free(columns.values);
@@ -204,11 +207,11 @@ static void fill_statements(PlotData *data, const View *view, const Panel *panel
     }
 }
 
-const Chart chart_table = {"table", "The tps table", false, 12, select_table, fill_table};
+const Chart chart_table = {"table", "The tps table", CHART_ALONE, 12, select_table, fill_table};
 const Chart chart_heatmap = {
-    "heatmap", "Ratio over partitions and clients", false, 18, select_heatmap, fill_heatmap,
+    "heatmap", "Ratio over partitions and clients", CHART_ALONE, 18, select_heatmap, fill_heatmap,
 };
 const Chart chart_statements = {
-    "statements",    "Each statement's share of the time", false, 8, select_statements,
+    "statements",    "Each statement's share of the time", CHART_ALONE, 8, select_statements,
     fill_statements,
 };

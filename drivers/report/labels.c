@@ -26,7 +26,8 @@ static int32_t decimals_for(double value, int32_t digits)
 
 Label label_figure(double value)
 {
-    return with_decimals(value, decimals_for(value, 3), "");
+    const double unit = value >= 1000 && isfinite(value) ? pow(10, floor(log10(value)) - 2) : 0;
+    return with_decimals(unit > 0 ? round(value / unit) * unit : value, decimals_for(value, 3), "");
 }
 
 Label label_count(double value)
@@ -63,23 +64,50 @@ Label label_bytes(double bytes)
     return with_decimals(bytes, 0, " bytes");
 }
 
-Label label_interval(const Ratio *comparison)
+/* As many as the interval resolves. */
+static int32_t resolved_decimals(const Ratio *ratio)
 {
-    const int32_t decimals = ratio_decimals(comparison->estimate.value);
+    const double value = ratio->estimate.value;
+    const double half_width = (ratio->interval.high - ratio->interval.low) / 2;
+    if (!(half_width > 0 && isfinite(half_width)))
+        return ratio_decimals(value);
+    const int32_t fewest = decimals_for(value, value >= 1 && value < 2 ? 3 : 2);
+    return (int32_t)number_max(fewest, number_min(decimals_for(half_width / 1.5, 1), fewest + 2));
+}
+
+Label label_estimate(const Ratio *ratio)
+{
+    return with_decimals(ratio->estimate.value, resolved_decimals(ratio), "x");
+}
+
+Label label_interval(const Ratio *ratio)
+{
+    const int32_t decimals = resolved_decimals(ratio);
     Label label = {"-"};
-    if (isfinite(comparison->interval.low) && isfinite(comparison->interval.high))
+    if (isfinite(ratio->interval.low) && isfinite(ratio->interval.high))
         snprintf(label.text, sizeof label.text, "%.19s-%.19s",
-                 with_decimals(comparison->interval.low, decimals, "").text,
-                 with_decimals(comparison->interval.high, decimals, "").text);
+                 with_decimals(ratio->interval.low, decimals, "").text,
+                 with_decimals(ratio->interval.high, decimals, "").text);
     return label;
 }
 
-Label label_or_status(const ArmAnalysis *arm, Figure figure)
+Label label_metric(Metric metric, double value)
 {
-    if (arm->figures.ok)
-        return label_figure(arm->figures.of[figure]);
+    if (metric == METRIC_TPS)
+        return label_figure(value);
+    if (metric == METRIC_INSTRUCTIONS)
+        return label_count(value);
+    return label_ms(metric == METRIC_SERVER_CPU ? value / 1000 : value);
+}
+
+Label label_or_status(const ArmAnalysis *arm, Metric metric)
+{
+    const Figures *figures = &arm->figures;
+    if (figures->ok)
+        return label_metric(metric, metric == METRIC_TPS ? figures->of[FIGURE_TPS]
+                                                         : figures->metrics[metric].value);
     Label label;
-    snprintf(label.text, sizeof label.text, "%s", status_name(arm->figures.result->status));
+    snprintf(label.text, sizeof label.text, "%s", status_name(figures->result->status));
     return label;
 }
 
@@ -113,16 +141,27 @@ const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
+char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t build)
+{
+    const bool plain = point->cell->parts == 0 && analysis->records[0]->version > 1;
+    const Axes left_out =
+        ~analysis->varying | analysis->dependent |
+        (plain && !analysis_compares(analysis, AXIS_SCHEME) ? AXES_OF(AXIS_SCHEME) : 0);
+    char *cell = cell_name(point->cell, left_out & (AXES_OF(AXIS_FIRST_VARIED) - 1));
+    const bool named = analysis->builds->count > 1 || cell[0] == '\0';
+    char *text = str_format("%s%s%s", named ? analysis->builds->items[build] : "",
+                            named && cell[0] != '\0' ? " in " : "", cell);
+    free(cell);
+    return text;
+}
+
 char *ratio_describe(const Analysis *analysis, const Ratio *ratio)
 {
-    const char *build = analysis->builds->items[ratio->build];
-    char *cell = cell_name(ratio->point->cell, 0);
+    char *arm = arm_describe(analysis, ratio->point, ratio->build);
     char *baseline = axis_phrase(ratio->baseline->cell, ratio->axis);
-    const bool named = analysis->builds->count > 1;
-    char *text = str_format("%s%s%s%s%s", named ? build : "", named ? " in " : "", cell,
-                            ratio->axis != AXIS_BUILD ? ", against " : "", baseline);
+    char *text = str_format("%s%s%s", arm, ratio->axis != AXIS_BUILD ? ", against " : "", baseline);
     free(baseline);
-    free(cell);
+    free(arm);
     return text;
 }
 

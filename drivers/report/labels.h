@@ -6,24 +6,28 @@
 #include "base/number.h"
 #include "report/table.h"
 
-Label label_figure(double value);  /* "31623", "75.2", "0.0312": at least three digits */
+Label label_figure(double value);  /* "31600", "75.2", "0.0312": three digits */
 Label label_count(double value);   /* "1001" */
 Label label_ratio(double ratio);   /* "1.004x", "4.41x", "371x" */
 Label label_percent(double share); /* "42%", "3.1%" */
 Label label_ms(double ms);         /* "31.2 us", "1.20 ms", "8.57 s" */
 Label label_bytes(double bytes);   /* "96 bytes", "31 MB" */
-/* "4.30-4.52". */
-Label label_interval(const Ratio *comparison);
-/* A figure, or the status of a result that is not ok. */
-Label label_or_status(const ArmAnalysis *arm, Figure figure);
+/* "4.4x" and "4.3-4.5", with the digits that the interval resolves. */
+Label label_estimate(const Ratio *ratio);
+Label label_interval(const Ratio *ratio);
+/* With its unit, if it is a time. */
+Label label_metric(Metric metric, double value);
+/* An arm's figure, or the status of a result that is not ok. */
+Label label_or_status(const ArmAnalysis *arm, Metric metric);
 /* A workload's SQL command, counted from 0, by its number and first word: "2 UPDATE". */
 Label label_statement(const Analysis *analysis, const char *workload, size_t build,
                       size_t statement);
 Tone verdict_tone(Verdict verdict);
 /* "" or "s". */
 const char *plural(double count);
-/* The caller's string: "patched in insert, hash, ...", or with another axis, what it is set
- * against. */
+/* The caller's string, with only what tells it from the run's others: "patched in insert, hash". */
+char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t build);
+/* The same and, unless that is another build, what it is set against. */
 char *ratio_describe(const Analysis *analysis, const Ratio *ratio);
 /* The caller's sentence on which shard measured which cell, or "" when one measured all. */
 char *group_describe_shards(const Group *group, Axis axis);

@@ -57,7 +57,7 @@ static char *read_if_there(const char *path)
 }
 
 /* Pictures of the same data stay, so that a machine without gnuplot does not lose them. */
-static bool save_sheet(const Plotter *plotter, const char *name, const PlotData *data, Error *err)
+static bool save_data(const Plotter *plotter, const char *name, const PlotData *data, Error *err)
 {
     char *path = data_path(plotter, name);
     char *earlier = read_if_there(path);
@@ -86,8 +86,10 @@ static bool run_gnuplot(const Plotter *plotter, const Chart *chart, const char *
     list_add_each(&argv, plotter->gnuplot, "--default-settings", "-e", NULL);
     list_add_owned(&argv, str_format("name = '%s'; format = '%s'", name, format));
     add_program(&argv, "common");
+    if (chart->kind == CHART_ROWS)
+        add_program(&argv, "rows");
     add_program(&argv, chart->name);
-    if (chart->curves)
+    if (chart->kind == CHART_CURVES)
         add_program(&argv, "curves");
     const bool ok = process_check(&(Command){.argv = &argv, .folder = plotter->folder}, NULL, err);
     list_free(&argv);
@@ -138,10 +140,10 @@ static void show_page(const Plotter *plotter, const Chart *chart, const char *na
     free(path);
 }
 
-static PlotData fill_sheet(const View *view, const Chart *chart, const Panel *panels, size_t count)
+static PlotData fill_data(const View *view, const Chart *chart, const Panel *panels, size_t count)
 {
     PlotData data = {0};
-    for (size_t i = 0; chart->curves && i < view->analysis->builds->count; i++) {
+    for (size_t i = 0; chart->kind == CHART_CURVES && i < view->analysis->builds->count; i++) {
         char *name = text_shortened(view->analysis->builds->items[i], LONGEST_KEY);
         plot_data_add_text(&data, "series", i + 1, NAN, NAN, name);
         free(name);
@@ -154,6 +156,14 @@ static PlotData fill_sheet(const View *view, const Chart *chart, const Panel *pa
 /* The page has the tables themselves, and needs no curve of one point beside a real one. */
 static bool belongs_on_page(const Analysis *analysis, const Chart *chart)
 {
+    /* Under a rate tps is a flat line, and a series has the course of time in more detail. */
+    if (chart == &chart_timeline)
+        return analysis->points[0].arms[0].figures.result->series_count == 0;
+    if (chart == &chart_heatmap)
+        return analysis_varies(analysis, AXIS_CLIENTS) && analysis_varies(analysis, AXIS_PARTS);
+    if ((chart == &chart_clients || chart == &chart_partitions) &&
+        !analysis_shows(analysis, METRIC_TPS))
+        return false;
     if (chart == &chart_clients)
         return analysis_varies(analysis, AXIS_CLIENTS);
     if (chart == &chart_partitions)
@@ -169,8 +179,8 @@ static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels
     bool ok = true;
     if (first < panels->count) {
         PlotData data =
-            fill_sheet(plotter->view, chart, panels->items + first, panels->count - first);
-        ok = save_sheet(plotter, name, &data, err);
+            fill_data(plotter->view, chart, panels->items + first, panels->count - first);
+        ok = save_data(plotter, name, &data, err);
         text_free(&data.csv);
         if (ok)
             draw_page(plotter, chart, name);
@@ -204,8 +214,8 @@ static bool make_chart(Plotter *plotter, const Chart *chart, Error *err)
 bool plots_make(const View *view, const char *folder, bool draw, Document *page, Error *err)
 {
     static const Chart *const charts[] = {
-        &chart_table,   &chart_heatmap,    &chart_partitions, &chart_clients,
-        &chart_latency, &chart_statements, &chart_timeline,
+        &chart_table,      &chart_ratios,  &chart_cause,   &chart_series,     &chart_heatmap,
+        &chart_partitions, &chart_clients, &chart_latency, &chart_statements, &chart_timeline,
     };
     const bool wanted = draw && view->analysis->point_count > 0;
     Plotter plotter = {view, folder, wanted ? path_find_program("gnuplot") : NULL, wanted, page};

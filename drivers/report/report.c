@@ -11,6 +11,7 @@
 #include "report/plots.h"
 #include "report/sections.h"
 #include "report/summary.h"
+#include "report/as_json.h"
 
 static bool check_gate(const Analysis *analysis, Error *err)
 {
@@ -30,23 +31,30 @@ static ReportTotals totals_of(const Analysis *analysis, bool gated)
                            .unjudged = gated ? (int32_t)analysis->unjudged : 0};
     for (size_t i = 0; i < analysis->point_count; i++) {
         bool ok = true;
-        for (size_t build = 0; build < analysis->builds->count; build++)
-            ok = ok && analysis->points[i].arms[build].figures.ok;
+        for (size_t build = 0; build < analysis->builds->count; build++) {
+            const Status status = analysis->points[i].arms[build].figures.result->status;
+            ok = ok && (status == STATUS_OK || status == STATUS_SKIPPED);
+        }
         totals.failed += !ok;
     }
     return totals;
 }
 
+static void add_answer(Document *document, const Analysis *analysis, bool logs)
+{
+    section_title(document, analysis);
+    section_answers(document, analysis);
+    section_failures(document, analysis, logs);
+    section_verdicts(document, analysis);
+    section_warnings(document, analysis);
+}
+
 static char *mail_of(const View *view, ReportFormat format)
 {
     Document document = {0};
-    section_title(&document, view->analysis);
-    section_answers(&document, view->analysis);
-    section_builds(&document, view->analysis);
-    section_warnings(&document, view->analysis);
-    section_verdicts(&document, view->analysis);
+    add_answer(&document, view->analysis, false);
     section_tables(&document, view);
-    section_failures(&document, view->analysis, false);
+    section_conditions(&document, view->analysis);
     Text text = {0};
     (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, &text);
     document_free(&document);
@@ -67,17 +75,11 @@ static bool save_page(const View *view, const ReportRequest *request, Error *err
 {
     const Analysis *analysis = view->analysis;
     Document page = {0};
-    section_title(&page, analysis);
-    section_answers(&page, analysis);
-    document_add(&page, BLOCK_HEADING, "Verdicts");
-    section_verdicts(&page, analysis);
-    section_largest_changes(&page, analysis);
-    section_builds(&page, analysis);
-    section_warnings(&page, analysis);
-    section_failures(&page, analysis, true);
+    add_answer(&page, analysis, true);
     if (analysis->point_count > 0)
         document_add(&page, BLOCK_HEADING, "Tables");
     section_tables(&page, view);
+    section_conditions(&page, analysis);
     bool ok = plots_make(view, request->out, !request->skip_plots, &page, err);
     section_evidence(&page, analysis);
     section_repeat(&page, analysis);
@@ -143,8 +145,9 @@ bool report_make(const ReportRequest *request, Text *output, ReportTotals *total
               shape_choose(analysis, published, request->shape, &view, err);
     if (ok) {
         *totals = totals_of(analysis, gated);
-        char *text =
-            request->format == FORMAT_CSV ? summary_csv(analysis) : mail_of(&view, request->format);
+        char *text = request->format == FORMAT_JSON  ? analysis_as_json(analysis)
+                     : request->format == FORMAT_CSV ? summary_csv(analysis)
+                                                     : mail_of(&view, request->format);
         text_add(output, text);
         free(text);
         ok = request->out == NULL || save_all(&view, request, err);

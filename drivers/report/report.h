@@ -7,7 +7,7 @@
 #include "base/list.h"
 #include "base/text.h"
 
-typedef enum { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV } ReportFormat;
+typedef enum { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON } ReportFormat;
 
 typedef struct {
     const List *folders;   /* one run, or the shards of one */

@@ -1,206 +1,169 @@
-/* The tables, each with its sentences and warnings. */
+/* The tables, and the sentences that follow from them. */
 #include "report/sections.h"
-
-#include <math.h>
 
 #include "base/mem.h"
 #include "report/findings.h"
+#include "report/joined_table.h"
 #include "report/labels.h"
 #include "report/scaling.h"
 
-#define PROFILE_ROWS 6
-
-static void add_caption(Document *document, const Group *group, Axis axis)
+static const char *build_name(const Analysis *analysis, size_t build)
 {
-    document_add_owned(document, BLOCK_CAPTION, cell_name(group->points[0]->cell, AXES_OF(axis)));
+    return analysis->builds->count > 1 ? analysis->builds->items[build] : NULL;
 }
 
-/* Adds "master with 100, 1000 partitions", or nothing when the build is free of the warning. */
-static void add_places(Text *out, const View *view, const Group *group, size_t build,
-                       Warning warning)
+static const char *subject_of(const View *view)
 {
-    List places = {0};
-    for (size_t i = 0; i < group->count; i++) {
-        if (group->points[i]->arms[build].warnings.has[warning])
-            list_add_owned(&places, axis_value(group->points[i]->cell, view->axis));
-    }
-    if (places.count > 0)
-        text_addf(out, "%s%s", out->length > 0 ? "; " : "", view->analysis->builds->items[build]);
-    if (places.count > 0 && places.count < group->count) {
-        const bool counted = view->axis == AXIS_PARTS || view->axis == AXIS_CLIENTS;
-        char *joined = list_join(&places, ", ");
-        text_addf(out, " with %s%s%s", joined, counted ? " " : "",
-                  counted ? axis_name(view->axis) : "");
-        free(joined);
-    }
-    list_free(&places);
-}
-
-/* Adds the figure behind a warning, at its worst, where there is one. */
-static void add_figure(Text *out, const View *view, const Group *group, Warning warning)
-{
-    static const struct {
-        Figure figure;
-        const char *before;
-        const char *after;
-    } figures[WARNING_COUNT] = {
-        [WARNING_DRIVER] = {FIGURE_DRIVER_BUSIEST, ", at up to ", " of a CPU"},
-        [WARNING_DRIVER_SHARE] = {FIGURE_DRIVER_SHARE, ", at up to ",
-                                  " of their CPU time together"},
-        [WARNING_FAILED_TRANSACTIONS] = {FIGURE_FAILED_SHARE, ": up to ", " failed"},
-        [WARNING_COLD] = {FIGURE_WARMED, ", at as few as ", " of them, so timing began cold"},
+    static const char *const subjects[METRIC_COUNT] = {
+        [METRIC_TPS] = "",
+        [METRIC_SERVER_CPU] = "Server CPU for a transaction",
+        [METRIC_INSTRUCTIONS] = "Instructions for a transaction",
+        [METRIC_PLANNING] = "Planning time for a transaction",
+        [METRIC_P99] = "p99 latency, as a mean of the rounds",
+        [METRIC_MAX] = "Maximum latency, as a mean of the rounds",
     };
-    double worst = NAN;
-    for (size_t i = 0; figures[warning].before != NULL && i < group->count; i++) {
-        for (size_t build = 0; build < view->analysis->builds->count; build++) {
-            const ArmAnalysis *arm = &group->points[i]->arms[build];
-            if (arm->warnings.has[warning])
-                worst = (warning == WARNING_COLD ? fmin : fmax)(
-                    worst, arm->figures.of[figures[warning].figure]);
-        }
-    }
-    if (!isnan(worst))
-        text_addf(out, "%s%s%s", figures[warning].before, label_percent(worst).text,
-                  figures[warning].after);
+    return subjects[view->metric];
 }
 
-static void add_doubts(Document *document, const View *view, const Group *group)
+static void add_latency_tables(Document *document, const View *view, const Groups *groups)
 {
-    for (Warning warning = 0; warning < WARNING_ASSERTIONS; warning++) {
-        Text places = {0};
-        for (size_t build = 0; build < view->analysis->builds->count; build++)
-            add_places(&places, view, group, build, warning);
-        if (places.length > 0) {
-            Text sentence = {0};
-            text_add(&sentence, warning_clause(warning));
-            add_figure(&sentence, view, group, warning);
-            text_addf(&sentence, " (%s).", text_string(&places));
-            document_add_owned(document, BLOCK_WARNING, text_take(&sentence));
-        }
-        text_free(&places);
+    const Analysis *analysis = view->analysis;
+    JoinedTable joined =
+        joined_table_start(document, analysis, AXES_OF(view->axis), "Latencies in ms");
+    for (const Group *group = groups->items; group < groups->items + groups->count; group++) {
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            joined_table_add(&joined, group->points[0]->cell, build_name(analysis, build),
+                             shape_latency_table(view, group, build));
     }
-}
-
-static void add_scaling(Document *document, const Analysis *analysis, const Group *group, Axis axis)
-{
-    const size_t before = document->count;
-    for (size_t build = 0; build < analysis->builds->count; build++) {
-        if (axis == AXIS_CLIENTS)
-            document_add_owned(document, BLOCK_ITEM, scaling_with_clients(analysis, group, build));
-        if (axis == AXIS_PARTS && analysis_compares(analysis, axis))
-            document_add_owned(document, BLOCK_PARAGRAPH,
-                               scaling_with_partitions(analysis, group, build));
-    }
-    const Ratio *last = arm_ratio(&group->points[group->count - 1]->arms[0], axis, METRIC_TPS);
-    if (axis == AXIS_CLIENTS && document->count > before && !last->paired)
-        document_add(document, BLOCK_NOTE,
-                     "The client counts were measured one after another, so drift of the machine "
-                     "may have moved that point. --compare clients has them take turns.");
-}
-
-static void add_latency_tables(Document *document, const View *view, const Group *group)
-{
-    const List *builds = view->analysis->builds;
-    for (size_t build = 0; build < builds->count; build++) {
-        document_add_owned(document, BLOCK_PARAGRAPH,
-                           str_format("%s, with latencies in ms:", builds->items[build]));
-        Table table = shape_latency_table(view, group, build);
-        document_add_table(document, &table);
-    }
+    joined_table_end(&joined);
 }
 
 /* Two shapes have too many columns for a mail, so their ratios get a table of their own. */
-static void add_tables(Document *document, const View *view, const Group *group)
-{
-    List notes = {0};
-    Table table = {0};
-    if (view->shape == SHAPE_LATENCY)
-        add_latency_tables(document, view, group);
-    if (view->shape == SHAPE_DEADLOCKS || (view->shape == SHAPE_LATENCY && view->deadlocks)) {
-        table = shape_counts_table(view, group);
-        document_add_table(document, &table);
-    }
-    if (view->shape != SHAPE_LATENCY && view->shape != SHAPE_DEADLOCKS) {
-        table = shape_tps_table(view, group, &notes);
-        document_add_table(document, &table);
-    } else if (view->analysis->builds->count > 1 ||
-               (group->count > 1 && analysis_compares(view->analysis, view->axis))) {
-        table = shape_ratios_table(view, group, &notes);
-        document_add_table(document, &table);
-    }
-    for (size_t i = 0; i < notes.count; i++)
-        document_add(document, BLOCK_NOTE, notes.items[i]);
-    list_free(&notes);
-    document_add_owned(document, BLOCK_NOTE, group_describe_shards(group, view->axis));
-}
-
-static void add_group(Document *document, const View *view, const Group *group)
+static void add_tables(Document *document, const View *view)
 {
     const Analysis *analysis = view->analysis;
-    add_caption(document, group, view->axis);
-    add_tables(document, view, group);
-    document_add_owned(document, BLOCK_PARAGRAPH, findings_describe(analysis, group, view->axis));
-    const CellAnalysis *focus = findings_focus(analysis, group);
-    if (focus != NULL) {
-        Table table = findings_profile(analysis, focus, PROFILE_ROWS);
-        document_add_table(document, &table);
+    bool schemes = false;
+    Groups groups = shape_groups(view, &schemes);
+    const Group *end = groups.items + groups.count;
+    const bool halved = view->shape == SHAPE_LATENCY || view->shape == SHAPE_DEADLOCKS;
+    const bool counted = halved && (view->deadlocks || view->metric != METRIC_TPS);
+    const bool compared = analysis->builds->count > 1 || analysis_compares(analysis, view->axis);
+    if (view->shape == SHAPE_LATENCY && view->metric == analysis->metric)
+        add_latency_tables(document, view, &groups);
+    List notes = {0};
+    JoinedTable joined = {.document = document};
+    if (!halved || counted || compared)
+        joined = joined_table_start(document, analysis,
+                                    AXES_OF(view->axis) | (schemes ? AXES_OF(AXIS_SCHEME) : 0),
+                                    subject_of(view));
+    for (const Group *group = groups.items; counted && group < end; group++)
+        joined_table_add(&joined, group->points[0]->cell, NULL, shape_counts_table(view, group));
+    for (const Group *group = groups.items; (!halved || compared) && group < end; group++) {
+        joined_table_add(&joined, group->points[0]->cell, NULL,
+                         (halved ? shape_ratios_table : shape_tps_table)(view, group, &notes));
+        list_add_owned(&notes, group_describe_shards(group, view->axis));
     }
-    add_scaling(document, analysis, group, view->axis);
-    add_doubts(document, view, group);
-}
-
-/* What the tables would have said, had they run along another axis. */
-static void add_scaling_section(Document *document, const Analysis *analysis, Axis axis)
-{
-    Groups groups = groups_along(analysis, AXES_OF(axis));
-    document_add_owned(document, BLOCK_HEADING, str_format("Scaling with %s", axis_name(axis)));
-    for (size_t i = 0; i < groups.count; i++) {
-        add_caption(document, &groups.items[i], axis);
-        const size_t before = document->count;
-        add_scaling(document, analysis, &groups.items[i], axis);
-        if (document->count == before)
-            document_add(document, BLOCK_NOTE, "Too few comparable cells to tell.");
+    joined_table_end(&joined);
+    List said = {0};
+    for (size_t i = 0; i < notes.count; i++) {
+        if (list_add_once(&said, notes.items[i]))
+            document_add_owned(document, BLOCK_NOTE, str_copy(notes.items[i]));
     }
+    list_free(&said);
+    list_free(&notes);
     groups_free(&groups);
 }
 
 /* The ratios along a compared axis that the tables do not run along. */
-static void add_across_section(Document *document, const Analysis *analysis, Axis axis)
+static void add_across(Document *document, const View *view)
+{
+    const Analysis *analysis = view->analysis;
+    Groups groups = groups_along(analysis, AXES_OF(view->axis));
+    char *own_name = analysis_axis_name(analysis, view->axis);
+    char *subject =
+        str_format("Across %s", view->axis < AXIS_SETTINGS ? axis_name(view->axis) : own_name);
+    JoinedTable joined = joined_table_start(document, analysis, AXES_OF(view->axis), subject);
+    for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
+        for (size_t build = 0; group->count > 1 && build < analysis->builds->count; build++)
+            joined_table_add(&joined, group->points[0]->cell, build_name(analysis, build),
+                             shape_across_table(view, group, build));
+    }
+    joined_table_end(&joined);
+    free(subject);
+    free(own_name);
+    groups_free(&groups);
+}
+
+static void add_scaling(Document *document, const Analysis *analysis, Axis axis)
 {
     Groups groups = groups_along(analysis, AXES_OF(axis));
-    char *own_name = analysis_axis_name(analysis, axis);
-    document_add_owned(
-        document, BLOCK_HEADING,
-        str_format("Across %s", axis < AXIS_FIRST_VARIED ? axis_name(axis) : own_name));
-    free(own_name);
-    for (size_t i = 0; i < groups.count; i++) {
-        const Group *group = &groups.items[i];
-        char *name = cell_name(group->points[0]->cell, AXES_OF(axis));
-        for (size_t build = 0; group->count > 1 && build < analysis->builds->count; build++) {
-            document_add_owned(document, BLOCK_CAPTION,
-                               str_format("%s: %s", analysis->builds->items[build], name));
-            Table table = shape_across_table(group, build, axis);
-            document_add_table(document, &table);
-        }
-        add_scaling(document, analysis, group, axis);
+    size_t said = 0;
+    for (size_t i = 0; i < groups.count * analysis->builds->count; i++) {
+        const Group *group = &groups.items[i / analysis->builds->count];
+        const size_t build = i % analysis->builds->count;
+        char *sentence = (axis == AXIS_CLIENTS ? scaling_with_clients
+                                               : scaling_with_partitions)(analysis, group, build);
+        char *name = joined_table_heading(analysis, group->points[0]->cell, AXES_OF(axis));
+        if (sentence[0] != '\0' && said++ == 0)
+            document_add_owned(document, BLOCK_CAPTION, scaling_caption(group, axis));
+        if (sentence[0] != '\0')
+            document_add_owned(document, BLOCK_ITEM,
+                               str_format("%s%s%s", name, name[0] != '\0' ? ": " : "", sentence));
         free(name);
+        free(sentence);
     }
+    if (said > 0 && axis == AXIS_CLIENTS &&
+        !(analysis_compares(analysis, axis) && analysis->records[0]->version > 1))
+        document_add(document, BLOCK_ITEM,
+                     "The client counts were measured one after another, so drift of the machine "
+                     "may have moved that point. --compare clients has them take turns.");
+    groups_free(&groups);
+}
+
+/* What each way of partitioning the user's table wins and loses. */
+static void add_designs(Document *document, const View *view)
+{
+    const Analysis *analysis = view->analysis;
+    const Axes spanned = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_SCHEME) | AXES_OF(AXIS_WORKLOAD);
+    Groups groups = groups_along(analysis, spanned);
+    char *subject = str_format("Each design's %s over the first's", metric_phrase(view->metric));
+    JoinedTable joined = joined_table_start(document, analysis, spanned, subject);
+    for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
+        for (size_t build = 0; build < analysis->builds->count; build++)
+            joined_table_add(&joined, group->points[0]->cell, build_name(analysis, build),
+                             shape_designs_table(view, group, build));
+    }
+    joined_table_end(&joined);
+    free(subject);
     groups_free(&groups);
 }
 
 void section_tables(Document *document, const View *view)
 {
     const Analysis *analysis = view->analysis;
-    Groups groups = groups_along(analysis, AXES_OF(view->axis));
-    for (size_t i = 0; i < groups.count; i++)
-        add_group(document, view, &groups.items[i]);
-    groups_free(&groups);
-    for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
-        if (axis == view->axis || !analysis_varies(analysis, axis))
-            continue;
-        if (analysis_compares(analysis, axis))
-            add_across_section(document, analysis, axis);
-        else if (axis == AXIS_CLIENTS)
-            add_scaling_section(document, analysis, axis);
+    if (analysis->point_count == 0)
+        return;
+    View own = *view;
+    for (size_t i = 1; own.metric != METRIC_COUNT;
+         own.metric = analysis_shown_metric(analysis, i++)) {
+        add_tables(document, &own);
+        for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
+            View across = own;
+            across.axis = axis;
+            if (axis != view->axis && analysis_varies(analysis, axis) &&
+                analysis_compares(analysis, axis))
+                add_across(document, &across);
+        }
     }
+    section_load(document, analysis);
+    if (analysis_shows(analysis, METRIC_TPS) && analysis_compares(analysis, AXIS_PARTS))
+        add_scaling(document, analysis, AXIS_PARTS);
+    if (analysis_shows(analysis, METRIC_TPS) && analysis_varies(analysis, AXIS_CLIENTS))
+        add_scaling(document, analysis, AXIS_CLIENTS);
+    document_add_owned(document, BLOCK_PARAGRAPH, findings_that_stand_out(analysis));
+    /* Its rows need every workload to have every design. */
+    if (*analysis_fact(analysis, "partition_by") != '\0' &&
+        analysis_compares(analysis, AXIS_PARTS) &&
+        analysis->missing.count + analysis->elsewhere == 0)
+        add_designs(document, view);
 }

@@ -121,13 +121,10 @@ static bool has_its_counts(const Group *group, size_t build)
 
 static void add_memory(Text *out, const CellAnalysis *point, size_t build)
 {
-    const Cell *cell = point->cell;
     const ArmAnalysis *arm = &point->arms[build];
     const double bytes = arm->figures.of[FIGURE_BACKEND_BYTES];
     if (!isnan(bytes) && !arm->warnings.has[WARNING_COLD])
-        text_addf(out, " With %d partition%s a backend holds %s, which makes %s for %d client%s.",
-                  cell->parts, plural(cell->parts), label_bytes(bytes).text,
-                  label_bytes(bytes * cell->clients).text, cell->clients, plural(cell->clients));
+        text_addf(out, ", at %s for each backend", label_bytes(bytes).text);
 }
 
 char *scaling_with_partitions(const Analysis *analysis, const Group *group, size_t build)
@@ -149,30 +146,29 @@ char *scaling_with_partitions(const Analysis *analysis, const Group *group, size
             list_add(&open, number_int(group->points[i]->cell->parts).text);
         }
     }
-    const int32_t first = group->points[0]->cell->parts;
-    char *baseline =
-        first == 0 ? str_copy("the plain table's tps") : str_format("the tps with %d", first);
     char *undecided = list_join(&open, " or ");
     Text out = {0};
-    const bool advises = judged > 0 && paired && has_its_counts(group, build);
-    if (advises && analysis->builds->count > 1)
-        text_addf(&out, "%s: ", analysis->builds->items[build]);
-    if (advises && largest != NULL)
-        text_addf(&out, "The largest partition count that surely keeps 90%% of %s is %d.", baseline,
-                  largest->cell->parts);
-    if (advises && largest != NULL && open.count > 0)
-        text_addf(&out, " The intervals cannot decide for %s; measure for longer.", undecided);
-    if (advises && largest != NULL)
-        add_memory(&out, largest, build);
-    else if (advises && open.count > 0)
-        text_addf(&out,
-                  "The intervals cannot decide whether %s partitions keep 90%% of %s; measure for "
-                  "longer.",
-                  undecided, baseline);
-    else if (advises)
-        text_addf(&out, "No larger partition count keeps 90%% of %s.", baseline);
+    if (judged > 0 && paired && has_its_counts(group, build)) {
+        if (analysis->builds->count > 1)
+            text_addf(&out, "on %s, ", analysis->builds->items[build]);
+        text_add(&out, largest != NULL ? number_int(largest->cell->parts).text : "none");
+        if (largest != NULL)
+            add_memory(&out, largest, build);
+        if (open.count > 0)
+            text_addf(&out, "; the intervals cannot decide for %s", undecided);
+        text_add_char(&out, '.');
+    }
     free(undecided);
-    free(baseline);
     list_free(&open);
     return text_take(&out);
+}
+
+char *scaling_caption(const Group *group, Axis axis)
+{
+    const int32_t first = group->points[0]->cell->parts;
+    if (axis == AXIS_CLIENTS)
+        return str_copy("Scaling with clients");
+    return first == 0
+               ? str_copy("The largest count that surely keeps 90% of the plain table's tps")
+               : str_format("The largest count that surely keeps 90%% of the tps with %d", first);
 }

@@ -8,5 +8,7 @@
 char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build);
 /* For a group along the partitions: the largest count that the intervals show to cost little. */
 char *scaling_with_partitions(const Analysis *analysis, const Group *group, size_t build);
+/* What those sentences stand under. */
+char *scaling_caption(const Group *group, Axis axis);
 
 #endif

@@ -1,30 +1,35 @@
-/* The parts of a report. The mail and the page put them in different orders. */
+/* The parts of a report. Every format has them in one order: the answer, tables, conditions. */
 #ifndef PARTBENCH_REPORT_SECTIONS_H
 #define PARTBENCH_REPORT_SECTIONS_H
 
 #include "report/document.h"
 #include "report/shapes.h"
 
-/* conditions.c */
+/* answer.c */
 void section_title(Document *document, const Analysis *analysis);
-void section_builds(Document *document, const Analysis *analysis);
-void section_warnings(Document *document, const Analysis *analysis);
-/* The count of each verdict, the gate, and how verdicts are corrected. */
+/* The verdicts, the gate, what is ruled out, and the largest changes with their causes. */
 void section_verdicts(Document *document, const Analysis *analysis);
+
+/* failures.c */
+/* Where a build's answers differ from the baseline's: the statement, its values and both. */
+void section_answers(Document *document, const Analysis *analysis);
+/* Failed, skipped, missing and doubled cells. `logs` adds the end of each failed server's log. */
+void section_failures(Document *document, const Analysis *analysis, bool logs);
+
+/* warning_text.c */
+void section_warnings(Document *document, const Analysis *analysis);
 
 /* results.c */
 void section_tables(Document *document, const View *view);
 
-/* failures.c */
-/* Where a build answered otherwise than the baseline: the statement, its values and both answers.
- */
-void section_answers(Document *document, const Analysis *analysis);
-/* Failed, missing and doubled cells. `logs` adds the end of each failed server's log. */
-void section_failures(Document *document, const Analysis *analysis, bool logs);
+/* load_tables.c */
+/* Each script under its rate, and each action with what it did to the load. */
+void section_load(Document *document, const Analysis *analysis);
 
-/* evidence.c */
-/* The largest changes, at a glance. */
-void section_largest_changes(Document *document, const Analysis *analysis);
+/* conditions.c */
+void section_conditions(Document *document, const Analysis *analysis);
+
+/* evidence.c: what only the page has room for */
 void section_evidence(Document *document, const Analysis *analysis);
 void section_repeat(Document *document, const Analysis *analysis);
 

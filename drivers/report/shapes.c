@@ -5,6 +5,8 @@
 #include "base/mem.h"
 #include "report/labels.h"
 
+#define MOST_SIDE_BY_SIDE 5 /* columns that fit in a mail */
+
 static const char *const shape_names[] = {
     [SHAPE_BUILDS] = "builds",
     [SHAPE_CLIENTS] = "clients",
@@ -37,7 +39,8 @@ static bool has_deadlocks(const Analysis *analysis)
 bool shape_choose(const Analysis *analysis, const Published *published, const char *shape,
                   View *view, Error *err)
 {
-    *view = (View){analysis, published, SHAPE_BUILDS, analysis->axes.of_tables, false};
+    *view = (View){analysis,         published, SHAPE_BUILDS, analysis->axes.of_tables,
+                   analysis->metric, false};
     const bool about_deadlocks = find_shape(analysis_fact(analysis, "shape"), &view->shape) &&
                                  view->shape == SHAPE_DEADLOCKS;
     if (shape != NULL && !find_shape(shape, &view->shape))
@@ -47,13 +50,32 @@ bool shape_choose(const Analysis *analysis, const Published *published, const ch
     return true;
 }
 
+static bool has_several_schemes(const Group *group)
+{
+    return !str_equal(group->points[0]->cell->scheme,
+                      group->points[group->count - 1]->cell->scheme);
+}
+
+/* The caller's string: "hash 100", or "plain". */
+static char *design_name(const CellAnalysis *point)
+{
+    const bool shared = point->cell->parts == 0 && point->record->version > 1;
+    return shared ? str_copy("plain")
+                  : str_format("%s %d", point->cell->scheme, point->cell->parts);
+}
+
 /* Every table is made with a column for each cell, and most are then turned. */
 static Table start_table(const Group *group, Axis axis)
 {
     Table table = {0};
-    table_row(&table, "%s", axis_name(axis));
+    char *name = axis >= AXIS_SETTINGS ? axis_option_name(group->points[0]->cell, axis)
+                                       : str_copy(axis_name(axis));
+    table_row(&table, "%s", name);
+    free(name);
     for (size_t i = 0; i < group->count; i++) {
-        char *value = axis_value(group->points[i]->cell, axis);
+        char *value = axis == AXIS_PARTS && has_several_schemes(group)
+                          ? design_name(group->points[i])
+                          : axis_bare_value(group->points[i]->cell, axis);
         table_add(&table, TONE_PLAIN, value);
         free(value);
     }
@@ -67,12 +89,15 @@ static Table turned(Table table)
     return result;
 }
 
-static void add_tps(Table *table, const Group *group, size_t build)
+static void add_metric(Table *table, const Group *group, size_t build, Metric metric)
 {
     for (size_t i = 0; i < group->count; i++) {
         const ArmAnalysis *arm = &group->points[i]->arms[build];
-        table_add(table, arm->figures.ok ? TONE_PLAIN : TONE_BAD,
-                  label_or_status(arm, FIGURE_TPS).text);
+        table_add(table,
+                  arm->figures.ok                                 ? TONE_PLAIN
+                  : arm->figures.result->status == STATUS_SKIPPED ? TONE_MUTED
+                                                                  : TONE_BAD,
+                  label_or_status(arm, metric).text);
     }
 }
 
@@ -84,35 +109,35 @@ static void add_figure(Table *table, const Group *group, size_t build, Figure fi
 }
 
 /* Fills the row that was started, and adds the intervals and the verdicts below it. */
-static void add_ratios(Table *table, const Group *group, size_t build, Axis axis)
+static void add_ratios(Table *table, const Group *group, size_t build, Axis axis, Metric metric)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS);
+        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, metric);
         const Tone tone = verdict_tone(ratio->verdict);
-        table_add(table, tone == TONE_MUTED ? TONE_PLAIN : tone,
-                  label_ratio(ratio->estimate.value).text);
+        table_add(table, tone == TONE_MUTED ? TONE_PLAIN : tone, label_estimate(ratio).text);
     }
     table_row(table, "95%% interval");
     for (size_t i = 0; i < group->count; i++)
         table_add(table, TONE_MUTED,
-                  label_interval(arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS)).text);
+                  label_interval(arm_ratio(&group->points[i]->arms[build], axis, metric)).text);
     table_row(table, "verdict");
     for (size_t i = 0; i < group->count; i++) {
-        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, METRIC_TPS);
+        const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, metric);
         table_add(table, verdict_tone(ratio->verdict),
                   isnan(ratio->estimate.value) ? "-" : verdict_name(ratio->verdict));
     }
 }
 
 /* `name` is the build's, or NULL where the table has only one. */
-static void add_ratios_along(Table *table, const Group *group, size_t build, const char *name,
-                             Axis axis)
+static void add_ratios_along(Table *table, const View *view, const Group *group, size_t build,
+                             const char *name)
 {
+    const Axis axis = view->axis;
     char *first = axis_bare_value(group->points[0]->cell, axis);
     table_row(table, "%s%sagainst %s", name != NULL ? name : "", name != NULL ? " " : "",
               axis < AXIS_WORKLOAD ? first : "first");
     free(first);
-    add_ratios(table, group, build, axis);
+    add_ratios(table, group, build, axis, view->metric);
 }
 
 static void add_published(Table *table, const View *view, const Group *group, List *notes)
@@ -143,8 +168,12 @@ static void add_counts(Table *table, const View *view, const Group *group)
 {
     const List *builds = view->analysis->builds;
     for (size_t build = 0; build < builds->count; build++) {
-        table_row(table, "%s tps", builds->items[build]);
-        add_tps(table, group, build);
+        if (view->metric == METRIC_TPS)
+            table_row(table, "%s tps", builds->items[build]);
+        else
+            table_row(table, "%s",
+                      builds->count > 1 ? builds->items[build] : metric_name(view->metric));
+        add_metric(table, group, build, view->metric);
     }
     for (size_t build = 0; view->deadlocks && build < builds->count; build++) {
         table_row(table, "%s deadlocks", builds->items[build]);
@@ -160,17 +189,17 @@ static void add_comparisons(Table *table, const View *view, const Group *group, 
             table_row(table, "ratio");
         else
             table_row(table, "%s / %s", builds->items[build], builds->items[0]);
-        add_ratios(table, group, build, AXIS_BUILD);
+        add_ratios(table, group, build, AXIS_BUILD, view->metric);
     }
-    if (builds->count > 1)
+    if (builds->count > 1 && view->metric == METRIC_TPS)
         add_published(table, view, group, notes);
     if (group->count < 2 || !analysis_compares(view->analysis, view->axis))
         return;
     for (size_t build = 0; build < builds->count; build++)
-        add_ratios_along(table, group, build, builds->count > 1 ? builds->items[build] : NULL,
-                         view->axis);
+        add_ratios_along(table, view, group, build,
+                         builds->count > 1 ? builds->items[build] : NULL);
     if (!group_has_one_host(group))
-        list_add(notes, "A cell from another folder than the first cell's has no ratio.");
+        list_add_once(notes, "A cell from another folder than the first cell's has no ratio.");
 }
 
 Table shape_tps_table(const View *view, const Group *group, List *notes)
@@ -197,13 +226,23 @@ Table shape_ratios_table(const View *view, const Group *group, List *notes)
     return turned(table);
 }
 
+static const struct {
+    const char *name;
+    Figure figure;
+} latency_rows[] = {{"mean", FIGURE_MEAN_MS},
+                    {"p99", FIGURE_P99_MS},
+                    {"p99.9", FIGURE_P999_MS},
+                    {"max", FIGURE_MAX_MS}};
+
 Table shape_latency_table(const View *view, const Group *group, size_t build)
 {
     Table table = start_table(group, view->axis);
     table_row(&table, "tps");
-    add_tps(&table, group, build);
-    table_row(&table, "mean");
-    add_figure(&table, group, build, FIGURE_MEAN_MS, label_figure);
+    add_metric(&table, group, build, METRIC_TPS);
+    for (size_t i = 0; i < COUNT_OF(latency_rows); i++) {
+        table_row(&table, "%s", latency_rows[i].name);
+        add_figure(&table, group, build, latency_rows[i].figure, label_figure);
+    }
     const size_t statements = group_statement_count(view->analysis, group);
     for (size_t s = 0; s < statements; s++) {
         table_row(&table, "%s",
@@ -219,11 +258,71 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
     return turned(table);
 }
 
-Table shape_across_table(const Group *group, size_t build, Axis axis)
+Table shape_across_table(const View *view, const Group *group, size_t build)
 {
-    Table table = start_table(group, axis);
-    table_row(&table, "tps");
-    add_tps(&table, group, build);
-    add_ratios_along(&table, group, build, NULL, axis);
+    Table table = start_table(group, view->axis);
+    table_row(&table, "%s", metric_name(view->metric));
+    add_metric(&table, group, build, view->metric);
+    add_ratios_along(&table, view, group, build, NULL);
     return turned(table);
+}
+
+static void add_design_entry(Table *table, const View *view, const ArmAnalysis *arm)
+{
+    const Ratio *ratio = arm_ratio(arm, AXIS_PARTS, view->metric);
+    char *text = isnan(ratio->estimate.value) ? str_copy(label_or_status(arm, view->metric).text)
+                                              : str_format("%s %s", label_estimate(ratio).text,
+                                                           verdict_name(ratio->verdict));
+    table_add(table, ratio_is_a_change(ratio) ? verdict_tone(ratio->verdict) : TONE_PLAIN, text);
+    free(text);
+}
+
+static bool is_borrowed(const CellAnalysis *point)
+{
+    return record_find(point->record, point->cell)->borrowed;
+}
+
+Table shape_designs_table(const View *view, const Group *group, size_t build)
+{
+    Table table = {0};
+    table_row(&table, "design");
+    const char *first = group->points[0]->cell->workload;
+    for (size_t i = 0; i < group->count && str_equal(group->points[i]->cell->workload, first);
+         i++) {
+        char *name = design_name(group->points[i]);
+        if (!is_borrowed(group->points[i]))
+            table_add(&table, TONE_PLAIN, name);
+        free(name);
+    }
+    for (size_t i = 0; i < group->count; i++) {
+        const CellAnalysis *point = group->points[i];
+        if (i == 0 || !str_equal(point->cell->workload, group->points[i - 1]->cell->workload))
+            table_row(&table, "%s", point->cell->workload);
+        if (!is_borrowed(point))
+            add_design_entry(&table, view, &point->arms[build]);
+    }
+    return turned(table);
+}
+
+Groups shape_groups(const View *view, bool *schemes)
+{
+    const Analysis *analysis = view->analysis;
+    *schemes = view->axis == AXIS_PARTS && view->shape == SHAPE_BUILDS &&
+               analysis_varies(analysis, AXIS_SCHEME) && !analysis_compares(analysis, AXIS_SCHEME);
+    Groups groups =
+        groups_along(analysis, AXES_OF(view->axis) | (*schemes ? AXES_OF(AXIS_SCHEME) : 0));
+    for (Group *group = groups.items; *schemes && group < groups.items + groups.count; group++) {
+        size_t kept = 1;
+        for (size_t i = 1; i < group->count; i++) {
+            if (!is_borrowed(group->points[i]))
+                group->points[kept++] = group->points[i];
+        }
+        group->count = kept;
+        *schemes = kept <= MOST_SIDE_BY_SIDE;
+    }
+    if (!*schemes) {
+        groups_free(&groups);
+        groups = groups_along(analysis, AXES_OF(view->axis));
+    }
+    return groups;
 }

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "store/csv.h"
+#include "analysis/action_figures.h"
 
 #define DIGITS 6
 
@@ -43,6 +44,21 @@ static const SummaryColumn evidence_columns[] = {
     {"top_wait_share", FIGURE_TOP_WAIT_SHARE, false},
 };
 
+/* They follow the columns of the first release, which keep their places. */
+static const SummaryColumn later_columns[] = {
+    {"instructions", FIGURE_INSTRUCTIONS, true},
+    {"p999_ms", FIGURE_P999_MS, false},
+    {"max_ms", FIGURE_MAX_MS, true},
+    {"first_ms", FIGURE_FIRST_MS, false},
+    {"peak_locks", FIGURE_PEAK_LOCKS, true},
+    {"peak_backend_bytes", FIGURE_PEAK_BACKEND_BYTES, true},
+    {"errors", FIGURE_ERRORS, true},
+    {"retries", FIGURE_RETRIES, true},
+    {"late", FIGURE_LATE, true},
+    {"skipped", FIGURE_SKIPPED, true},
+    {"unstarted", FIGURE_UNSTARTED, true},
+};
+
 static void add_header(CsvWriter *csv)
 {
     csv_add_names(csv, CSV_KEY_COLUMNS ",status");
@@ -52,6 +68,9 @@ static void add_header(CsvWriter *csv)
     for (size_t i = 0; i < COUNT_OF(evidence_columns); i++)
         csv_add_text(csv, evidence_columns[i].name);
     csv_add_names(csv, "top_wait,plan,warnings,message");
+    for (size_t i = 0; i < COUNT_OF(later_columns); i++)
+        csv_add_text(csv, later_columns[i].name);
+    csv_add_names(csv, "action_ms,stall_ms,delayed");
     csv_end_row(csv);
 }
 
@@ -66,7 +85,7 @@ static void add_figures(CsvWriter *csv, const Figures *figures, const SummaryCol
     }
 }
 
-static void add_doubts(CsvWriter *csv, const Warnings *warnings)
+static void add_warnings(CsvWriter *csv, const Warnings *warnings)
 {
     Text names = {0};
     for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
@@ -90,8 +109,13 @@ static void add_arm(CsvWriter *csv, const ArmAnalysis *arm)
     add_figures(csv, figures, evidence_columns, COUNT_OF(evidence_columns));
     csv_add_text(csv, figures->top_wait);
     csv_add_text(csv, figures->plan_kind);
-    add_doubts(csv, &arm->warnings);
+    add_warnings(csv, &arm->warnings);
     csv_add_text(csv, figures->result->message);
+    add_figures(csv, figures, later_columns, COUNT_OF(later_columns));
+    const ActionFigures action = action_figures_of(figures);
+    csv_add_rounded(csv, action.mean_ms, DIGITS);
+    csv_add_rounded(csv, action.stall_ms, DIGITS);
+    csv_add_rounded(csv, action.delayed, DIGITS);
 }
 
 char *summary_csv(const Analysis *analysis)
@@ -116,7 +140,7 @@ char *summary_ratios_csv(const Analysis *analysis)
     csv_end_row(&csv);
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         const Ratio *ratio = &analysis->ratios[i];
-        if (isnan(ratio->estimate.value))
+        if (isnan(ratio->estimate.value) || !analysis_shows(analysis, ratio->metric))
             continue;
         char *axis = analysis_axis_name(analysis, ratio->axis);
         char *baseline = ratio_baseline_value(analysis, ratio);

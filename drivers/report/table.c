@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "report/text_width.h"
+#include "base/text.h"
 
 /* Formatted entries are names and figures. Longer text comes through table_add(). */
 #define LONGEST_FORMATTED 1024
@@ -52,10 +53,38 @@ size_t table_column_width(const Table *table, size_t column)
 {
     size_t widest = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        const size_t width = text_width(table_entry(table, row, column)->text);
+        const size_t width =
+            table->rows[row].heading ? 0 : text_width(table_entry(table, row, column)->text);
         widest = width > widest ? width : widest;
     }
     return widest;
+}
+
+static void copy_row(Table *table, const Table *from, size_t row)
+{
+    MEM_PUSH(table->rows, table->row_count)->heading = from->rows[row].heading;
+    for (size_t column = 0; column < from->rows[row].count; column++)
+        table_add(table, table_entry(from, row, column)->tone,
+                  table_entry(from, row, column)->text);
+}
+
+bool table_append(Table *table, const char *heading, Table *more)
+{
+    bool same = table->column_count == more->column_count;
+    for (size_t i = 0; same && i < table->column_count; i++)
+        same = str_equal(table_entry(table, 0, i)->text, table_entry(more, 0, i)->text);
+    if (table->row_count > 0 && !same)
+        return false;
+    if (table->row_count == 0)
+        copy_row(table, more, 0);
+    if (heading[0] != '\0') {
+        MEM_PUSH(table->rows, table->row_count)->heading = true;
+        table_add(table, TONE_PLAIN, heading);
+    }
+    for (size_t row = 1; row < more->row_count; row++)
+        copy_row(table, more, row);
+    table_free(more);
+    return true;
 }
 
 Table table_transposed(const Table *table)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -10,24 +11,19 @@
 #include "base/number.h"
 #include "server/conn.h"
 
-static double occurrences(const char *text, const char *phrase)
-{
-    double count = 0;
-    for (const char *at = strstr(text, phrase); at != NULL; at = strstr(at + 1, phrase))
-        count++;
-    return count;
-}
 
 /* Our own log tells at once what the statistics views tell half a second late. */
 static void read_log(const Cluster *cluster, ServerUsage *usage)
 {
-    Error ignored;
-    Text log = {0};
-    if (file_read(cluster_log(cluster), 16 * MEGABYTE, &log, &ignored)) {
-        usage->checkpoints = occurrences(text_string(&log), "checkpoint starting:");
-        usage->autovacuums = occurrences(text_string(&log), "LOG:  automatic ");
+    FILE *log = fopen(cluster_log(cluster), "re");
+    if (log == NULL)
+        return;
+    usage->checkpoints = usage->autovacuums = 0;
+    for (char line[1024]; fgets(line, sizeof line, log) != NULL;) {
+        usage->checkpoints += strstr(line, "checkpoint starting:") != NULL;
+        usage->autovacuums += strstr(line, "LOG:  automatic ") != NULL;
     }
-    text_free(&log);
+    fclose(log);
 }
 
 static bool read_views(PGconn *conn, int64_t patience, ServerUsage *usage, Error *err)

@@ -47,13 +47,13 @@ typedef struct CsvTable CsvTable;
 #define CSV_NO_COLUMN SIZE_MAX
 
 /*
- * The header is the first row that has a column named `landmark`, which also shows the delimiter.
+ * The header is the first row that has a column named `header_column`, which also shows the delimiter.
  * Empty rows are left out. Every error is an ERROR_INPUT that names the file and the line.
  */
-MUST_CHECK CsvTable *csv_read(const char *path, const char *landmark, Error *err);
+MUST_CHECK CsvTable *csv_read(const char *path, const char *header_column, Error *err);
 /* The same for bytes in memory. `name` is for messages. */
 MUST_CHECK CsvTable *csv_parse(const char *name, const char *bytes, size_t length,
-                               const char *landmark, Error *err);
+                               const char *header_column, Error *err);
 void csv_free(CsvTable *table);
 
 /* Rows count from 0, below the header. */

@@ -58,7 +58,7 @@ static FieldEnd take_field(Cursor *cursor, char **field)
     return stop == cursor->delimiter ? END_FIELD : END_ROW;
 }
 
-static bool line_has_column(const char *line, char delimiter, const char *landmark)
+static bool line_has_column(const char *line, char delimiter, const char *header_column)
 {
     char *copy = str_copy_bytes(line, strcspn(line, "\n"));
     Cursor cursor = {.at = copy, .delimiter = delimiter};
@@ -66,20 +66,20 @@ static bool line_has_column(const char *line, char delimiter, const char *landma
     for (FieldEnd end = END_FIELD; !found && end == END_FIELD;) {
         char *field = NULL;
         end = take_field(&cursor, &field);
-        found = field != NULL && csv_names_match(field, landmark);
+        found = field != NULL && csv_names_match(field, header_column);
     }
     free(copy);
     return found;
 }
 
 /* Steps over titles, empty rows and a sep= line. */
-static bool find_header(Cursor *cursor, const char *landmark)
+static bool find_header(Cursor *cursor, const char *header_column)
 {
     static const char delimiters[] = ",;\t|";
     for (size_t titles = 0; *cursor->at != '\0' && titles < MOST_TITLE_LINES; cursor->line++) {
         for (const char *delimiter = delimiters; *delimiter != '\0'; delimiter++) {
             cursor->delimiter = *delimiter;
-            if (line_has_column(cursor->at, *delimiter, landmark))
+            if (line_has_column(cursor->at, *delimiter, header_column))
                 return true;
         }
         const size_t length = strcspn(cursor->at, "\n");
@@ -147,12 +147,12 @@ static bool check_header(const CsvTable *table, Error *err)
     return true;
 }
 
-static bool split(CsvTable *table, const char *landmark, Error *err)
+static bool split(CsvTable *table, const char *header_column, Error *err)
 {
     Cursor cursor = {.at = table->content, .line = 1};
     table->ends_in_newline = str_ends_with(table->content, "\n");
-    if (!find_header(&cursor, landmark)) {
-        error_set(err, ERROR_INPUT, "there is no header with a column named \"%s\"", landmark);
+    if (!find_header(&cursor, header_column)) {
+        error_set(err, ERROR_INPUT, "there is no header with a column named \"%s\"", header_column);
         error_hint(err, "Restore the header row, with commas, semicolons or tabs between names.");
         return fail_at(table, 1, err);
     }
@@ -179,7 +179,7 @@ static size_t length_without_filler(const char *bytes, size_t length)
     return length;
 }
 
-CsvTable *csv_parse(const char *name, const char *bytes, size_t length, const char *landmark,
+CsvTable *csv_parse(const char *name, const char *bytes, size_t length, const char *header_column,
                     Error *err)
 {
     if (length >= 4 && memcmp(bytes, "PK\3\4", 4) == 0) {
@@ -190,17 +190,17 @@ CsvTable *csv_parse(const char *name, const char *bytes, size_t length, const ch
     CsvTable *table = mem_alloc(1, sizeof *table);
     table->name = str_copy(name);
     table->content = file_clean_text(name, bytes, length_without_filler(bytes, length), err);
-    if (table->content != NULL && split(table, landmark, err))
+    if (table->content != NULL && split(table, header_column, err))
         return table;
     csv_free(table);
     return NULL;
 }
 
-CsvTable *csv_read(const char *path, const char *landmark, Error *err)
+CsvTable *csv_read(const char *path, const char *header_column, Error *err)
 {
     Text raw = {0};
     CsvTable *table = file_read(path, LARGEST_FILE, &raw, err)
-                          ? csv_parse(path, text_string(&raw), raw.length, landmark, err)
+                          ? csv_parse(path, text_string(&raw), raw.length, header_column, err)
                           : NULL;
     text_free(&raw);
     return table;

@@ -15,6 +15,7 @@
 #include "store/fact_row.h"
 #include "store/record.h"
 #include "store/sample_row.h"
+#include "store/series_row.h"
 
 #define OUT_HINT "Name another folder with --out."
 
@@ -24,6 +25,7 @@ struct Journal {
     Appender samples;
     Appender outcomes;
     Appender evidence;
+    Appender series;
 };
 
 static bool is_being_written(const char *folder)
@@ -101,7 +103,8 @@ static bool open_files(Journal *journal, const char *folder, Error *err)
 {
     return appender_open(&journal->samples, folder, RAW_SAMPLES, journal->version, err) &&
            appender_open(&journal->outcomes, folder, RAW_OUTCOMES, journal->version, err) &&
-           appender_open(&journal->evidence, folder, RAW_EVIDENCE, journal->version, err);
+           appender_open(&journal->evidence, folder, RAW_EVIDENCE, journal->version, err) &&
+ (journal->version < 2 || appender_open(&journal->series, folder, RAW_SERIES, journal->version, err));
 }
 
 static void add_manifest(CsvWriter *csv, const Facts *manifest)
@@ -227,6 +230,7 @@ void journal_close(Journal *journal)
     appender_close(&journal->samples);
     appender_close(&journal->outcomes);
     appender_close(&journal->evidence);
+    appender_close(&journal->series);
     close(journal->lock);
     free(journal);
 }
@@ -252,6 +256,16 @@ bool journal_add_round(Journal *journal, const RoundEntry *entries, size_t count
         appender_end_row(&journal->samples);
     }
     return appender_flush(&journal->samples, err);
+}
+
+bool journal_add_series(Journal *journal, const Cell *cell, const char *build,
+                        const SeriesPoint *points, size_t count, Error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        series_row_add(start_row(&journal->series, cell, build), &points[i]);
+        appender_end_row(&journal->series);
+    }
+    return appender_flush(&journal->series, err);
 }
 
 bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,

@@ -38,6 +38,8 @@ typedef struct {
 
 MUST_CHECK bool journal_add_round(Journal *journal, const RoundEntry *entries, size_t count,
                                   Error *err);
+MUST_CHECK bool journal_add_series(Journal *journal, const Cell *cell, const char *build,
+                                   const SeriesPoint *points, size_t count, Error *err);
 /* When a fact is written twice, the later one holds. */
 MUST_CHECK bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,
                                      const Facts *evidence, Error *err);

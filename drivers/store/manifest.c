@@ -27,6 +27,22 @@ static uint64_t digest_axes(uint64_t digest, const Plan *plan)
     return digest_int(digest, config_shares_tables(plan->config));
 }
 
+static uint64_t digest_load(uint64_t digest, const Plan *plan)
+{
+    const Config *config = plan->config;
+    const double numbers[] = {
+        config->rate,         config->latency_limit,     config->every,
+        config->connect,      config->continue_on_error, (double)config->max_tries,
+        config->steady,       (double)config->layouts,   config_counts_instructions(config),
+        config_metric(config)};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        digest = digest_string(digest, number_real(numbers[i]).text);
+    for (size_t i = 0; i < plan->arms.action_count; i++)
+        digest = digest_string(digest, plan->arms.actions[i]->text);
+    const char *alongside = plan->arms.alongside.text;
+    return digest_string(digest, alongside != NULL ? alongside : "");
+}
+
 /*
  * The options that decide what is measured. Limits and the look of the report may change. What
  * format version 1 had goes in as it did then, so that such a run can be resumed.
@@ -49,7 +65,7 @@ static uint64_t digest_options(const Plan *plan)
         digest = digest_int(digest_int(digest, (int64_t)cell_digest(&cell)),
                             plan_shard_of(plan, plan->comparisons.of_cell[i]));
     }
-    return config->format_1 ? digest : digest_axes(digest, plan);
+    return config->format_1 ? digest : digest_load(digest_axes(digest, plan), plan);
 }
 
 /* With a letter first, so that no spreadsheet takes one for a number. */
@@ -156,6 +172,7 @@ static void add_run(Facts *facts, const ManifestSource *source)
     add_command(facts, config);
     const Label seed = number_int(config->seed);
     const Label rounds = number_int(config->rounds);
+    const Label tries = number_int(config->max_tries);
     const Label memory = number_int(source->memory_limit);
     const char *const texts[][2] = {
         {"partbench_version", PARTBENCH_VERSION},
@@ -171,6 +188,13 @@ static void add_run(Facts *facts, const ManifestSource *source)
         {"thread", config->thread},
         {"note", config->note},
         {"shape", config->shape},
+        {"metric", metric_name(config_metric(config))},
+        {"steady", config->steady ? "yes" : NULL},
+        {"connect", config->connect ? "yes" : NULL},
+        {"continue_on_error", config->continue_on_error ? "yes" : NULL},
+        {"max_tries", config->max_tries != 1 ? tries.text : NULL},
+        {"alongside", source->plan->arms.alongside.name},
+        {"partition_by", config->partition_by},
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         set_text(facts, "run", "", texts[i][0], texts[i][1]);
@@ -180,6 +204,9 @@ static void add_run(Facts *facts, const ManifestSource *source)
     facts_set_real(facts, "run", "", "margin", config->margin);
     facts_set_real(facts, "run", "", "fail_if_slower", config->fail_if_slower);
     facts_set_real(facts, "run", "", "timeout", config->timeout);
+    facts_set_real(facts, "run", "", "rate", config->rate);
+    facts_set_real(facts, "run", "", "latency_limit", config->latency_limit);
+    facts_set_real(facts, "run", "", "every", config->every);
 }
 
 static void add_statements(Facts *facts, const Plan *plan, const Workload *workload)
@@ -194,6 +221,14 @@ static void add_statements(Facts *facts, const Plan *plan, const Workload *workl
     for (size_t i = 0; program != NULL && i < program_statement_count(program); i++)
         facts_set(facts, "statement", label, number_int((int64_t)i + 1).text,
                   program_statement(program, i)->source);
+    for (size_t i = 0; i < workload->script_count; i++) {
+        const Label number = number_int((int64_t)i + 1);
+        char *stem = path_stem(workload->scripts[i].name);
+        facts_set(facts, "script", label, number.text, stem);
+        if (workload->rates != NULL)
+            facts_set_real(facts, "rate", label, number.text, workload->rates[i]);
+        free(stem);
+    }
     free(label);
     if (program != NULL)
         program_free(program);
@@ -235,6 +270,7 @@ static void add_axes(Facts *facts, const Plan *plan)
 static void add_build(Facts *facts, const BuildChoice *choice, const BuildFacts *found)
 {
     const Build *build = found->build;
+    const Label layouts = number_int(build->layout_count);
     char *spec = uri_without_password(choice->spec != NULL ? choice->spec : "");
     const char *const texts[][2] = {
         {"version", build->version},
@@ -248,12 +284,15 @@ static void add_build(Facts *facts, const BuildChoice *choice, const BuildFacts 
         {"assertions", found->assertions ? "on" : "off"},
         {"optimised", build->optimised},
         {"tables_from", found->tables_from},
+        {"layouts", build->layout_count > 1 ? layouts.text : NULL},
         {"rows", found->rows_copied ? "copied" : NULL},
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         set_text(facts, "build", choice->name, texts[i][0], texts[i][1]);
     free(spec);
     facts_set_pairs(facts, "setting", choice->name, &found->settings);
+    for (size_t i = 0; i < found->absent.count; i++)
+        facts_set(facts, "absent", choice->name, found->absent.items[i], "yes");
     facts_set_pairs(facts, "default", choice->name, found->overridden);
     for (size_t i = 0; i < choice->variables.count; i++) {
         char *value = dataset_public_value(&choice->variables.items[i]);

@@ -11,6 +11,7 @@ typedef struct {
     bool running;
     bool assertions;
     Pairs settings;          /* that a reader should see; none gives away a path */
+    List absent;             /* settings that another build has, and this one lacks */
     const Pairs *overridden; /* defaults of its own that differ from another's, and do not hold */
     const char *tables_from; /* the build whose tables it runs on, or NULL for its own */
     bool rows_copied;

@@ -13,7 +13,7 @@
 static const struct {
     const char *name;
     const char *columns;
-    const char *landmark;
+    const char *header_column;
     const char *columns_from_2; /* that format version 2 added */
 } layouts[RAW_KINDS] = {
     [RAW_MANIFEST] = {"manifest.csv", "kind,item,name,value", "kind", NULL},
@@ -22,6 +22,7 @@ static const struct {
                      SAMPLE_COLUMNS_FROM_2},
     [RAW_OUTCOMES] = {"outcomes.csv", CSV_KEY_COLUMNS ",status,message,log", "workload", NULL},
     [RAW_EVIDENCE] = {"evidence.csv", CSV_KEY_COLUMNS ",kind,item,name,value", "workload", NULL},
+    [RAW_SERIES] = {"series.csv", CSV_KEY_COLUMNS ",round,at_s,transactions,p99_ms,max_ms,action,wal_bytes,table_bytes,dead_rows,checkpoints,autovacuums", "workload", NULL},
 };
 
 char *raw_path(const char *folder, RawKind kind)
@@ -138,7 +139,7 @@ bool raw_open(RawFile *file, const char *folder, RawKind kind, int32_t version, 
               Error *err)
 {
     char *path = raw_path(folder, kind);
-    *file = (RawFile){.table = csv_read(path, layouts[kind].landmark, err)};
+    *file = (RawFile){.table = csv_read(path, layouts[kind].header_column, err)};
     bool ok = file->table != NULL && check_columns(file->table, path, kind, version, err) &&
               collect_rows(file, err);
     /* These two are written in one step, so no kill can have torn them. */

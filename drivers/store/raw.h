@@ -16,6 +16,7 @@ typedef enum {
     RAW_SAMPLES,
     RAW_OUTCOMES,
     RAW_EVIDENCE,
+    RAW_SERIES, /* from format version 2 */
     RAW_KINDS
 } RawKind;
 

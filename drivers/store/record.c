@@ -1,6 +1,8 @@
 #include "store/record.h"
 
 #include "base/mem.h"
+#include "base/number.h"
+#include "base/text.h"
 
 static void free_results(Result *results, size_t count)
 {
@@ -8,6 +10,7 @@ static void free_results(Result *results, size_t count)
         free(result->message);
         free(result->log);
         free(result->samples);
+        free(result->series);
         if (result->latencies != NULL)
             free(result->latencies->statements);
         free(result->latencies);
@@ -57,4 +60,10 @@ const Sample *result_round(const Result *result, int32_t round)
     return result->sample_count == 0 ? NULL
                                      : bsearch(&round, result->samples, result->sample_count,
                                                sizeof(Sample), compare_to_round);
+}
+
+bool result_fact_is_of_round(const Result *result, const Fact *fact, const char *kind)
+{
+    return str_equal(fact->kind, kind) &&
+           result_round(result, (int32_t)number_int_or(fact->item, 0)) != NULL;
 }

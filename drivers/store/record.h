@@ -16,6 +16,8 @@ typedef struct {
     int32_t last_round;   /* the highest number that was written */
     Latencies *latencies; /* of all rounds together; NULL without samples */
     Facts evidence;
+    SeriesPoint *series; /* as written, with the rounds that were never finished */
+    size_t series_count;
 } Result;
 
 typedef struct {
@@ -46,5 +48,7 @@ const CellRecord *record_find(const Record *record, const Cell *cell);
 
 /* NULL when the arm has no sample from that round. */
 const Sample *result_round(const Result *result, int32_t round);
+/* Whether a fact of that kind has one of the arm's rounds as its item. */
+bool result_fact_is_of_round(const Result *result, const Fact *fact, const char *kind);
 
 #endif

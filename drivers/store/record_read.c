@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "store/fact_row.h"
 #include "store/sample_row.h"
+#include "store/series_row.h"
 
 /* Every cell has room for every build, so a damaged manifest must not name thousands. */
 #define MOST_BUILDS 256
@@ -159,13 +160,24 @@ static bool read_sample_row(Record *record, Row row, Error *err)
     return true;
 }
 
+static bool read_series_row(Record *record, Row row, Error *err)
+{
+    Result *result = find_result(record, row, err);
+    SeriesPoint point;
+    if (result == NULL || !series_row_read(row, &point, err))
+        return false;
+    result->last_round = (int32_t)number_max(result->last_round, point.round);
+    *MEM_PUSH(result->series, result->series_count) = point;
+    return true;
+}
+
 /* A resumed cell can end a second time, and then the later outcome holds. */
 static bool read_outcome_row(Record *record, Row row, Error *err)
 {
     Result *result = find_result(record, row, err);
     if (result == NULL)
         return false;
-    for (Status status = STATUS_OK; status <= STATUS_FAILED; status++) {
+    for (Status status = STATUS_OK; status <= STATUS_SKIPPED; status++) {
         if (strcasecmp(row_text(row, "status"), status_name(status)) == 0) {
             result->status = status;
             str_assign(&result->message, row_text(row, "message"));
@@ -173,7 +185,7 @@ static bool read_outcome_row(Record *record, Row row, Error *err)
             return true;
         }
     }
-    return ROW_FAIL(row, err, "A status is ok, timeout, out-of-memory, crashed or failed.",
+    return ROW_FAIL(row, err, "A status is ok, timeout, out-of-memory, crashed, failed or skipped.",
                     "the status \"%.60s\" is unknown", row_text(row, "status"));
 }
 
@@ -312,7 +324,8 @@ Record *record_read(const char *folder, Error *err)
         read_file(record, RAW_CELLS, read_cell_row, link_cells, err) &&
         read_file(record, RAW_OUTCOMES, read_outcome_row, NULL, err) &&
         read_file(record, RAW_EVIDENCE, read_evidence_row, settle_evidence, err) &&
-        read_file(record, RAW_SAMPLES, read_sample_row, NULL, err)) {
+        read_file(record, RAW_SAMPLES, read_sample_row, NULL, err) &&
+ (record->version < 2 || read_file(record, RAW_SERIES, read_series_row, NULL, err))) {
         check_round_counts(record);
         mark_finished_cells(record);
         return record;

@@ -36,12 +36,33 @@ typedef struct {
     double autovacuums;
     TracePoint trace[SAMPLE_TRACE_POINTS];
     int32_t trace_count;
+    int64_t errors;    /* other failures, under --continue-on-error */
+    int64_t retries;   /* under --max-tries */
+    int64_t late;      /* past --latency-limit */
+    int64_t skipped;   /* since they were past it before they began */
+    int64_t unstarted; /* scheduled, and still waiting for a client when the round ended */
     /* Where these three were not measured, they are not above 0. */
     int32_t layout;     /* of the server's code, from 1 */
     double max_ms;      /* of a timed transaction */
     double planning_ms; /* of one transaction, after the slices */
     double p99_ms;      /* not written, but read from the round's histogram */
 } Sample;
+
+/* One stretch of an unbroken round. */
+typedef struct {
+    int32_t round;
+    double at_s;          /* its end, from the start of the round's timing */
+    int64_t transactions; /* that succeeded in it, and whose latencies follow */
+    double p99_ms;
+    double max_ms;
+    bool action; /* whether the --during file ran in it */
+    /* The server is asked for the rest about once a second, and they are NAN in between. */
+    double wal_bytes; /* since the start of the round's timing */
+    double table_bytes;
+    double dead_rows;
+    double checkpoints; /* begun since the server was last asked */
+    double autovacuums; /* finished since then */
+} SeriesPoint;
 
 /* Of whole transactions, and of each SQL command in the order of the manifest's statements. */
 typedef struct {
@@ -57,9 +78,10 @@ typedef enum {
     STATUS_OUT_OF_MEMORY,
     STATUS_CRASHED,
     STATUS_FAILED,
+    STATUS_SKIPPED, /* its release lacks its action, which is no failure */
 } Status;
 
-/* "ok", "timeout", "out-of-memory", "crashed", "failed", "unfinished". */
+/* "ok", "timeout", "out-of-memory", "crashed", "failed", "skipped", "unfinished". */
 const char *status_name(Status status);
 
 #endif

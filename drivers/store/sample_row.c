@@ -69,11 +69,21 @@ void sample_row_add(CsvWriter *csv, const Sample *sample, const Latencies *laten
     const double later[] = {sample->layout, sample->max_ms, sample->planning_ms};
     for (size_t i = 0; version >= 2 && i < COUNT_OF(later); i++)
         csv_add_real(csv, later[i] > 0 ? later[i] : NAN);
+    const int64_t counts[] = {sample->errors, sample->retries, sample->late, sample->skipped,
+                              sample->unstarted};
+    for (size_t i = 0; version >= 2 && i < COUNT_OF(counts); i++)
+        csv_add_int(csv, counts[i]);
 }
 
 static bool read_count(Row row, const char *name, int64_t *value, Error *err)
 {
     return row_int(row, name, 0, MOST_COUNT, value, err);
+}
+
+/* Format version 1 lacks it. */
+static bool read_later_count(Row row, const char *name, int64_t *value, Error *err)
+{
+    return csv_column(row.table, name) == CSV_NO_COLUMN || read_count(row, name, value, err);
 }
 
 static bool read_numbers(Row row, Sample *sample, Error *err)
@@ -97,7 +107,12 @@ static bool read_numbers(Row row, Sample *sample, Error *err)
            (row_text(row, "layout")[0] == '\0' ||
             row_int32(row, "layout", 1, &sample->layout, err)) &&
            row_real(row, "max_ms", &sample->max_ms, err) &&
-           row_real(row, "planning_ms", &sample->planning_ms, err);
+           row_real(row, "planning_ms", &sample->planning_ms, err) &&
+           read_later_count(row, "errors", &sample->errors, err) &&
+           read_later_count(row, "retries", &sample->retries, err) &&
+           read_later_count(row, "late", &sample->late, err) &&
+           read_later_count(row, "skipped", &sample->skipped, err) &&
+           read_later_count(row, "unstarted", &sample->unstarted, err);
 }
 
 /* The tps column says the same thing twice, so it shows digits that were lost or misread. */
@@ -161,7 +176,7 @@ static bool read_latency(const char *text, Sample *sample, Latencies *latencies)
     Histogram own = {0};
     if (text[0] != '\0' && !histogram_decode(&own, text))
         return false;
-    sample->p99_ms = histogram_percentile_ms(&own, 0.99);
+    sample->p99_ms = fmin(histogram_percentile_ms(&own, 0.99), own.count > 0 ? sample->max_ms : NAN);
     return text[0] == '\0' || histogram_decode(&latencies->transaction, text);
 }
 

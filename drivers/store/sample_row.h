@@ -11,7 +11,7 @@
     "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
     "statement_latency"
 
-#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms"
+#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
 
 /* Whether the reader would take its round, transactions and seconds. */
 bool sample_row_is_possible(const Sample *sample);

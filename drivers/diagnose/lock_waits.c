@@ -1,0 +1,89 @@
+#include "diagnose/lock_waits.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "server/conn.h"
+#include "base/text.h"
+
+/*
+ * The oldest waiter of each session name. pg_locks and pg_blocking_pids() stop all lock traffic for
+ * a moment, so they are read only for those. A client of the load may only be ahead in the queue,
+ * so any other blocker is named first. None of this takes a lock on a user's table.
+ */
+static const char waits_query[] =
+    "SELECT w.application_name, concat_ws(' ', w.pid, w.query_start, l.mode, l.object) AS "
+    "identity, "
+    "w.query AS statement, l.mode, l.object, h.holder, h.holder_statement, h.holder_waits "
+    "FROM (SELECT DISTINCT ON (application_name) * FROM pg_stat_activity "
+    "WHERE wait_event_type = 'Lock' AND backend_type = 'client backend' "
+    "AND datname = current_database() ORDER BY application_name, query_start) w, "
+    "LATERAL (SELECT mode, coalesce(relation::regclass::text, locktype) AS object FROM pg_locks "
+    "WHERE pid = w.pid AND NOT granted LIMIT 1) l, "
+    "LATERAL (SELECT CASE WHEN application_name LIKE '" LOCK_WAITS_ACTION_PREFIX "%' "
+    "THEN substr(application_name, length('" LOCK_WAITS_ACTION_PREFIX "') + 1) "
+    "WHEN backend_type = 'client backend' THEN 'another client' ELSE backend_type END AS holder, "
+    "query AS holder_statement, "
+    "CASE WHEN wait_event_type = 'Lock' THEN 'yes' ELSE 'no' END AS holder_waits "
+    "FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(w.pid)) "
+    "ORDER BY application_name LIKE '" LOCK_WAITS_ACTION_PREFIX "%' DESC, xact_start LIMIT 1) h";
+
+#define FIRST_DETAIL 2
+
+static void note_row(LockWait *wait, const PGresult *result, int row, int64_t now)
+{
+    const char *identity = PQgetvalue(result, row, 1);
+    if (wait->identity == NULL || !str_equal(wait->identity, identity)) {
+        str_assign(&wait->identity, identity);
+        wait->since = now;
+    }
+    if (now - wait->since < wait->longest)
+        return;
+    wait->longest = now - wait->since;
+    for (int column = FIRST_DETAIL; column < PQnfields(result); column++)
+        pairs_set(&wait->details, PQfname(result, column), PQgetvalue(result, row, column));
+}
+
+bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int64_t patience,
+                     Error *err)
+{
+    /* Planning the whole question costs a millisecond, and mostly nobody waits. */
+    double waiting = 0;
+    if (!conn_number(
+            observer,
+            "SELECT count(*) FROM pg_stat_get_activity(NULL) WHERE wait_event_type = 'Lock'",
+            patience, &waiting, err))
+        return false;
+    PGresult *result = waiting > 0 ? conn_query(observer, waits_query, patience, err) : NULL;
+    char *own = str_format(LOCK_WAITS_ACTION_PREFIX "%s", action);
+    for (int row = 0; row < PQntuples(result); row++) {
+        const char *name = PQgetvalue(result, row, 0);
+        if (!str_starts_with(name, LOCK_WAITS_ACTION_PREFIX))
+            note_row(&waits->of[WAITER_LOAD], result, row, clock_now());
+        else if (str_starts_with(own, name)) /* the server cuts a long name */
+            note_row(&waits->of[WAITER_ACTION], result, row, clock_now());
+    }
+    const bool ok = waiting == 0 || result != NULL;
+    free(own);
+    PQclear(result);
+    return ok;
+}
+
+void lock_waits_describe(const LockWaits *waits, const char *item, Facts *evidence)
+{
+    static const char *const kinds[WAITER_COUNT] = {"load-wait", "action-wait"};
+    for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
+        const LockWait *wait = &waits->of[waiter];
+        facts_set_pairs(evidence, kinds[waiter], item, &wait->details);
+        if (wait->details.count > 0)
+            facts_set_real(evidence, kinds[waiter], item, "ms", (double)wait->longest / NS_PER_MS);
+    }
+}
+
+void lock_waits_free(LockWaits *waits)
+{
+    for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
+        free(waits->of[waiter].identity);
+        pairs_free(&waits->of[waiter].details);
+    }
+}

@@ -1,0 +1,214 @@
+#include "measure/series_turn.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "diagnose/lock_waits.h"
+#include "measure/action_session.h"
+#include "measure/series.h"
+#include "server/conn.h"
+
+#define STRETCHES 200
+#define ACTION_LOOK_INTERVAL (10 * NS_PER_MS)
+#define SAVE_INTERVAL NS_PER_S
+/* Asking for sizes walks every file. This many times as long passes before it is done again. */
+#define SIZE_THRIFT 50
+#define ALONGSIDE_LEAD (250 * NS_PER_MS) /* for psql to start and take its locks */
+#define AFTERMATH (500 * NS_PER_MS)      /* of load after an action, at least */
+
+typedef struct {
+    ArmRound *arm;
+    const Config *config;
+    Series *series;
+    int64_t end; /* as planned */
+    atomic_bool held_open;
+
+    ActionSession action;
+    ActionSession alongside;
+    int64_t next_action; /* INT64_MAX when there is none to come */
+    int64_t action_ended;
+    LockWaits waits;
+
+    int64_t next_save;
+    int64_t next_sizes;
+    ServerUsage usage; /* when it was last asked for */
+} SeriesTurn;
+
+static int64_t stretch_for(double seconds)
+{
+    static const int64_t usual_ms[] = {50, 100, 200, 500, 1000, 2000, 5000};
+    size_t at = 0;
+    while (at + 1 < COUNT_OF(usual_ms) && (double)usual_ms[at + 1] <= 1000 * seconds / STRETCHES)
+        at++;
+    return usual_ms[at] * NS_PER_MS;
+}
+
+/* Neither question takes a lock on a user's table, so no action can hold them up. */
+static bool ask_server(SeriesTurn *turn, SeriesPoint *point, Error *err)
+{
+    const Target *target = &turn->arm->target;
+    const int64_t began = clock_now();
+    ServerUsage usage;
+    if (!server_usage(target->server, target->observer, target->timeout, NULL, 0, &usage, err) ||
+        !conn_number(target->observer, "SELECT pg_database_size(current_database())",
+                     target->timeout, &point->table_bytes, err) ||
+        !conn_number(target->observer,
+                     "SELECT coalesce(sum(pg_stat_get_dead_tuples(oid)), 0) FROM pg_class "
+                     "WHERE relkind = 'r' AND relnamespace <> 'pg_catalog'::regnamespace",
+                     target->timeout, &point->dead_rows, err))
+        return false;
+    point->wal_bytes = usage.wal_bytes - turn->arm->usage.wal_bytes;
+    point->checkpoints = usage.checkpoints - turn->usage.checkpoints;
+    point->autovacuums = usage.autovacuums - turn->usage.autovacuums;
+    turn->usage = usage;
+    turn->next_sizes = began + SIZE_THRIFT * (clock_now() - began);
+    return true;
+}
+
+static bool save_series(SeriesTurn *turn, int64_t now, bool last, Error *err)
+{
+    const ArmState *state = turn->arm->state;
+    const Journal *journal = turn->arm->setup.run->journal;
+    size_t count = 0;
+    SeriesPoint *points = series_take(turn->series, now, last, &count);
+    /* Only a steady round is long enough for the asking to be no part of its maximum. */
+    const bool asks = count > 0 && (last || (turn->config->steady && now >= turn->next_sizes));
+    const bool ok = (!asks || ask_server(turn, &points[count - 1], err)) &&
+                    journal_add_series(turn->arm->setup.run->journal, state->cell,
+                                       state->arm->build->name, points, count, err) &&
+                    journal_check_present(journal, err);
+    free(points);
+    turn->next_save = now + SAVE_INTERVAL;
+    return ok;
+}
+
+static bool start_when_due(SeriesTurn *turn, int64_t now, Error *err)
+{
+    ActionSession *alongside = &turn->alongside;
+    if (turn->action.pid != 0 || turn->next_action == INT64_MAX)
+        return true;
+    if (alongside->action != NULL && alongside->pid == 0 &&
+        alongside->started <= turn->action.started && now >= turn->next_action - ALONGSIDE_LEAD) {
+        turn->next_action = now + ALONGSIDE_LEAD;
+        return action_session_start(alongside, err);
+    }
+    if (now < turn->next_action)
+        return true;
+    const double every = turn->config->every;
+    const int64_t next = isnan(every) ? INT64_MAX : turn->next_action + clock_from_seconds(every);
+    turn->next_action = next < turn->end && now < turn->end ? next : INT64_MAX;
+    series_note_action(turn->series, now, true);
+    return action_session_start(&turn->action, err);
+}
+
+static bool tend_action(SeriesTurn *turn, int64_t now, Error *err)
+{
+    const Target *target = &turn->arm->target;
+    ActionSession *action = &turn->action;
+    const bool was_running = action->pid != 0;
+    if (!action_session_poll(&turn->alongside, err) || !action_session_poll(action, err))
+        return false;
+    if (was_running && action->pid == 0) {
+        series_note_action(turn->series, now, false);
+        turn->action_ended = now;
+    }
+    if (action->pid != 0 && now - action->started > target->timeout)
+        return FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
+                         "the action was still running after %g s", clock_seconds(target->timeout));
+    const bool ok =
+        start_when_due(turn, now, err) &&
+        (action->pid == 0 || lock_waits_look(&turn->waits, target->observer, action->action->name,
+                                             target->timeout, err));
+    atomic_store(&turn->held_open,
+                 action->pid != 0 || action->runs == 0 ||
+                     (isnan(turn->config->every) && now < turn->action_ended + AFTERMATH));
+    return ok;
+}
+
+static bool monitor_turn(void *context, Error *err)
+{
+    SeriesTurn *turn = context;
+    ArmRound *arm = turn->arm;
+    const int64_t now = clock_now();
+    const bool ok = memory_limit_check(&arm->memory, err) &&
+                    (turn->action.action == NULL || tend_action(turn, now, err)) &&
+                    (now < turn->next_save || save_series(turn, now, false, err));
+    pause_watch_look(arm->setup.pause, now, clock_now());
+    return ok;
+}
+
+static void describe(const SeriesTurn *turn)
+{
+    Facts *evidence = &turn->arm->round_evidence;
+    const ActionSession *action = &turn->action;
+    const Label round = number_int(turn->arm->sample.round);
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {{"runs", (double)action->runs},
+                   {"total_ms", action->total_ms},
+                   {"longest_ms", action->longest_ms},
+                   {"deadlocks", (double)(action->deadlocks + turn->alongside.deadlocks)},
+                   {"lock_timeouts", (double)action->lock_timeouts}};
+    for (size_t i = 0; action->runs > 0 && i < COUNT_OF(figures); i++)
+        facts_set_real(evidence, "action", round.text, figures[i].name, figures[i].value);
+    series_describe(turn->series, evidence);
+    lock_waits_describe(&turn->waits, round.text, evidence);
+}
+
+static void plan_action(SeriesTurn *turn, int64_t began)
+{
+    const ArmRound *arm = turn->arm;
+    const RunState *run = arm->setup.run;
+    const Action *alongside = &run->plan->arms.alongside;
+    turn->action = (ActionSession){
+        .action = arm->target.arm->action, .arm = arm->state, .scratch = run->scratch};
+    turn->alongside = (ActionSession){.action = alongside->path != NULL ? alongside : NULL,
+                                      .arm = arm->state,
+                                      .scratch = run->scratch};
+    const double middle = clock_seconds(turn->end - began) / 2;
+    turn->next_action = began + clock_from_seconds(fmin(middle, turn->config->every));
+    atomic_init(&turn->held_open, turn->action.action != NULL);
+}
+
+bool series_turn_take(ArmRound *arm, double seconds, Error *err)
+{
+    const int64_t began = clock_now();
+    SeriesTurn turn = {.arm = arm,
+                       .config = arm->setup.run->plan->config,
+                       .series =
+                           series_new(arm->sample.round, program_script_count(arm->target.program),
+                                      began, stretch_for(seconds)),
+                       .end = began + clock_from_seconds(seconds),
+                       .next_save = began + SAVE_INTERVAL,
+                       .usage = arm->usage};
+    plan_action(&turn, began);
+    ArmLoad load = {.phase = arm_round_scheduled_phase(arm)};
+    load.phase.length = turn.end - began;
+    load.phase.overtime =
+        number_min(number_max(load.phase.length / 4, NS_PER_S), arm->target.timeout);
+    load.phase.held_open = &turn.held_open;
+    load.phase.observer = series_observe;
+    load.phase.observer_context = turn.series;
+    const Monitor monitor = {monitor_turn, &turn,
+                             turn.action.action != NULL ? ACTION_LOOK_INTERVAL
+                                                        : arm->target.monitor.interval};
+
+    pause_watch_begin_timing(arm->setup.pause, began);
+    bool ok = client_set_run(arm->target.clients, &load.phase, &monitor, &load.totals, err);
+    const int64_t ended = clock_now();
+    pause_watch_end_timing(arm->setup.pause, ended, ok ? load.totals.longest : INT64_MAX / 2,
+                           clock_from_seconds(arm->latency));
+    ok = ok && save_series(&turn, ended, true, err);
+    if (ok) {
+        /* A schedule may leave its last moments empty, and they count all the same. */
+        load.totals.wall = number_max(load.totals.wall, load.phase.length);
+        arm_round_add_slices(arm, &load, 1);
+        describe(&turn);
+    }
+    action_session_close(&turn.action);
+    action_session_close(&turn.alongside);
+    lock_waits_free(&turn.waits);
+    series_free(turn.series);
+    return ok;
+}

@@ -1,0 +1,203 @@
+/* What a report opens with: what changed, by how much and why, and what is ruled out. */
+#include "report/sections.h"
+
+#include <math.h>
+
+#include "analysis/ratios.h"
+#include "base/mem.h"
+#include "report/cause.h"
+#include "report/findings.h"
+#include "report/labels.h"
+
+#define MOST_CHANGES 3
+#define MOST_GATED 10
+
+void section_title(Document *document, const Analysis *analysis)
+{
+    const char *experiment = analysis_fact(analysis, "experiment");
+    Text title = {0};
+    text_addf(&title, "partbench: %s%s", experiment, experiment[0] != '\0' ? ", " : "");
+    for (size_t i = 1; i < analysis->builds->count; i++)
+        text_addf(&title, "%s%s", analysis->builds->items[i],
+                  i + 1 < analysis->builds->count ? ", " : " against ");
+    text_add(&title, analysis->builds->items[0]);
+    document_add_owned(document, BLOCK_TITLE, text_take(&title));
+    document_add_owned(document, BLOCK_PARAGRAPH, str_copy(analysis_fact(analysis, "title")));
+}
+
+/* The ratios of one build against the baseline, or of all builds along another axis. */
+typedef struct {
+    const Ratio *any;
+    size_t verdicts[VERDICT_SLOWER + 1];
+    size_t failed;
+    size_t unbounded; /* of those that are no change, the ones that rule nothing out */
+    Interval rest;    /* that holds the others' intervals, with above 1 better */
+} VerdictCounts;
+
+static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axis axis,
+                                    size_t build)
+{
+    VerdictCounts counts = {.rest = {NAN, NAN}};
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (ratio->metric != metric || ratio->axis != axis || ratio->repeated ||
+            (axis == AXIS_BUILD && ratio->build != build) ||
+            ratio_arm(ratio)->figures.result->status == STATUS_SKIPPED)
+            continue;
+        counts.any = ratio;
+        *(isnan(ratio->estimate.value) ? &counts.failed : &counts.verdicts[ratio->verdict]) += 1;
+        if (isnan(ratio->estimate.value) || ratio_is_a_change(ratio))
+            continue;
+        const Interval gain = ratio_gain_interval(ratio);
+        if (isnan(gain.low) || ratio->withheld != NULL || !ratio->paired)
+            counts.unbounded++;
+        else
+            counts.rest =
+                (Interval){fmin(counts.rest.low, gain.low), fmax(counts.rest.high, gain.high)};
+    }
+    return counts;
+}
+
+/* Rounded up, so that it claims no more than the interval does. */
+static Label label_bound(double share)
+{
+    const double unit = share < 0.001 ? 0.0001 : share < 0.1 ? 0.001 : 0.01;
+    return number_real(100 * unit * ceil(fmax(share, unit) / unit));
+}
+
+static void add_ruled_out(Text *out, const VerdictCounts *counts)
+{
+    const bool changes = counts->verdicts[VERDICT_FASTER] + counts->verdicts[VERDICT_SLOWER] > 0;
+    if (isnan(counts->rest.low) || counts->unbounded > 0)
+        return;
+    text_addf(
+        out, " %s rule%s out a loss of more than %s%% and a gain of more than %s%%.",
+        changes ? "For the rest, the intervals"
+        : counts->verdicts[VERDICT_SAME] + counts->verdicts[VERDICT_UNDECIDED] > 1 ? "The intervals"
+                                                                                   : "The interval",
+        changes || counts->verdicts[VERDICT_SAME] + counts->verdicts[VERDICT_UNDECIDED] > 1 ? ""
+                                                                                            : "s",
+        label_bound(1 - counts->rest.low).text, label_bound(counts->rest.high - 1).text);
+}
+
+static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axis, size_t build)
+{
+    static const Verdict order[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME,
+                                    VERDICT_UNDECIDED};
+    const VerdictCounts counts = count_verdicts(analysis, metric, axis, build);
+    Text out = {0};
+    if (counts.any == NULL)
+        return text_take(&out);
+    char *baseline = axis_phrase(counts.any->baseline->cell, axis);
+    if (axis == AXIS_BUILD)
+        text_addf(&out, "%s against %s", analysis->builds->items[build],
+                  analysis->builds->items[0]);
+    else
+        text_addf(&out, "Against %s", baseline);
+    free(baseline);
+    if (analysis->shown != 1U << METRIC_TPS)
+        text_addf(&out, ", by %s", metric_phrase(metric));
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        text_addf(&out, "%s %zu %s", i > 0 ? "," : ":", counts.verdicts[order[i]],
+                  verdict_name(order[i]));
+    if (counts.failed > 0)
+        text_addf(&out, ", %zu failed", counts.failed);
+    text_add_char(&out, '.');
+    add_ruled_out(&out, &counts);
+    return text_take(&out);
+}
+
+static void add_gate(Document *document, const Analysis *analysis)
+{
+    const Label allowed = number_real(analysis->gate);
+    size_t gated = 0;
+    for (size_t i = 0; i < analysis->ratio_count; i++)
+        gated += analysis->ratios[i].gated;
+    const size_t missing =
+        analysis->missing.count * (analysis->builds->count > 1 ? analysis->builds->count - 1 : 1);
+    if (analysis->too_slow == 0 && analysis->unjudged + missing > 0)
+        document_add_owned(
+            document, BLOCK_PARAGRAPH,
+            str_format(
+                "Gate not passed: it could not judge %zu of the %zu comparison%s, for want "
+                "of an interval or a verdict. No other is confidently more than %s%% slower.",
+                analysis->unjudged + missing, gated + missing, plural((double)(gated + missing)),
+                allowed.text));
+    else
+        document_add_owned(
+            document, BLOCK_PARAGRAPH,
+            analysis->too_slow == 0
+                ? str_format("Gate: no cell is confidently more than %s%% slower.", allowed.text)
+                : str_format("Gate failed. Confidently more than %s%% slower:", allowed.text));
+    for (size_t i = 0, shown = 0; i < analysis->ratio_count; i++) {
+        const Ratio *ratio = &analysis->ratios[i];
+        if (!ratio->too_slow || ratio->repeated)
+            continue;
+        if (shown++ == MOST_GATED) {
+            document_add(document, BLOCK_ITEM, "and more, which the tables have");
+            break;
+        }
+        char *name = ratio_describe(analysis, ratio);
+        document_add_owned(document, BLOCK_ITEM,
+                           str_format("%s: %s (%s)", name, label_estimate(ratio).text,
+                                      label_interval(ratio).text));
+        free(name);
+    }
+}
+
+static char *describe_change(const Analysis *analysis, const Ratio *ratio, bool with_evidence)
+{
+    Text out = {0};
+    char *name = ratio_describe(analysis, ratio);
+    char *cause = cause_describe(ratio);
+    char *evidence = with_evidence ? findings_of_change(ratio) : str_copy("");
+    text_addf(&out, "%s: %s %s (%s), %s.", name, metric_phrase(ratio->metric),
+              label_estimate(ratio).text, label_interval(ratio).text, verdict_name(ratio->verdict));
+    if (ratio->may_be_layout)
+        text_add(&out,
+                 " That is small enough to be code layout alone, which these builds cannot vary.");
+    text_addf(&out, "%s%s", cause, evidence);
+    free(evidence);
+    free(cause);
+    free(name);
+    return text_take(&out);
+}
+
+/* The first few, but with the largest gain among them if there is one. */
+static void add_changes(Document *document, const Analysis *analysis, Metric metric)
+{
+    size_t count = 0;
+    const Ratio **changes = ratios_changes(analysis, metric, &count);
+    for (size_t i = count; i-- > MOST_CHANGES;) {
+        if (changes[i]->verdict == VERDICT_FASTER && changes[i - 1]->verdict == VERDICT_SLOWER &&
+            changes[i]->gated)
+            changes[MOST_CHANGES - 1] = changes[i];
+    }
+    for (size_t i = 0; i < count && i < MOST_CHANGES; i++)
+        document_add_owned(
+            document, BLOCK_ITEM,
+            describe_change(analysis, changes[i], i == 0 && metric == analysis->metric));
+    size_t small = 0;
+    for (size_t i = MOST_CHANGES; i < count; i++)
+        small += changes[i]->may_be_layout;
+    if (small > 0)
+        document_add_owned(document, BLOCK_ITEM,
+                           str_format("%zu more of the changes may be code layout alone.", small));
+    free(changes);
+}
+
+void section_verdicts(Document *document, const Analysis *analysis)
+{
+    Metric metric = analysis->metric;
+    for (size_t i = 1; metric != METRIC_COUNT; metric = analysis_shown_metric(analysis, i++)) {
+        for (size_t build = 1; build < analysis->builds->count; build++)
+            document_add_owned(document, BLOCK_PARAGRAPH,
+                               describe_verdicts(analysis, metric, AXIS_BUILD, build));
+        for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++)
+            document_add_owned(document, BLOCK_PARAGRAPH,
+                               describe_verdicts(analysis, metric, axis, 0));
+        add_changes(document, analysis, metric);
+    }
+    if (analysis->ratio_count > 0 && !isnan(analysis->gate) && analysis->axes.main != 0)
+        add_gate(document, analysis);
+}

@@ -1,0 +1,254 @@
+/* Each script under its rate, and each action with what it did to the load. */
+#include "report/sections.h"
+
+#include <math.h>
+
+#include "analysis/action_figures.h"
+#include "base/mem.h"
+#include "report/labels.h"
+#include "report/text_width.h"
+#include "store/manifest_read.h"
+#include "plan/action.h"
+
+#define LONGEST_STATEMENT 60
+#define MOST_WAITS 6
+
+typedef struct {
+    const CellAnalysis *point;
+    size_t build;
+    double figure; /* that it is ranked by, where less is better */
+} RankedArm;
+
+static Table start_table(const char *headings)
+{
+    Table table = {0};
+    List names = {0};
+    list_add_split(&names, headings, ",");
+    table_row(&table, "%s", names.items[0]);
+    for (size_t i = 1; i < names.count; i++)
+        table_add(&table, TONE_PLAIN, names.items[i]);
+    list_free(&names);
+    return table;
+}
+
+static void add_script_row(Table *table, const char *name, const char *rate,
+                           const Histogram *latencies, double max_ms, double seconds)
+{
+    static const double shares[] = {0.5, 0.99, 0.999};
+    table_row(table, "%s", name);
+    table_add(table, TONE_PLAIN, rate != NULL && rate[0] != '\0' ? rate : "-");
+    table_add(table, TONE_PLAIN, label_figure((double)latencies->count / seconds).text);
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        const double ms = histogram_percentile_ms(latencies, shares[i]);
+        table_add(table, TONE_PLAIN, label_ms(ms > max_ms ? max_ms : ms).text);
+    }
+    table_add(table, TONE_PLAIN, label_ms(latencies->count > 0 ? max_ms : NAN).text);
+}
+
+static Table script_table(const Analysis *analysis, const CellAnalysis *point, size_t build)
+{
+    const Figures *figures = &point->arms[build].figures;
+    const char *workload = point->cell->workload;
+    const char *name = analysis->builds->items[build];
+    const double seconds = figures->of[FIGURE_SECONDS];
+    Table table = start_table("script,rate,tps,p50,p99,p99.9,max");
+    const bool mixed =
+        manifest_workload_fact(analysis->manifest, "script", workload, name, 1) != NULL;
+    const char *script = NULL;
+    for (size_t i = 0; mixed && (script = manifest_workload_fact(analysis->manifest, "script",
+                                                                 workload, name, i)) != NULL;
+         i++) {
+        Histogram latencies = {0};
+        action_add_script_latencies(figures, i, &latencies);
+        if (latencies.count > 0)
+            add_script_row(&table, script,
+                           manifest_workload_fact(analysis->manifest, "rate", workload, name, i),
+                           &latencies, (double)histogram_max(&latencies) / 1e6, seconds);
+    }
+    if (table.row_count == 1 || *analysis_fact(analysis, "rate") != '\0')
+        add_script_row(&table, mixed ? "all" : workload,
+                       number_real(manifest_planned_rate(analysis->manifest, workload, name)).text,
+                       &figures->latencies->transaction, figures->of[FIGURE_MAX_MS], seconds);
+    return table;
+}
+
+static void add_scripts(Document *document, const Analysis *analysis, const RankedArm *arms,
+                        size_t count)
+{
+    Table table = {0};
+    for (const RankedArm *arm = arms; arm < arms + count; arm++) {
+        if (manifest_planned_rate(analysis->manifest, arm->point->cell->workload,
+                                  analysis->builds->items[arm->build]) == 0 ||
+            arm->point->arms[arm->build].figures.latencies == NULL)
+            continue;
+        char *name = arm_describe(analysis, arm->point, arm->build);
+        Table own = script_table(analysis, arm->point, arm->build);
+        table_append(&table, count > 1 ? name : "", &own);
+        free(name);
+    }
+    if (table.row_count > 1)
+        document_add(document, BLOCK_CAPTION, "Each script, with latency from its scheduled start");
+    document_add_table(document, &table);
+}
+
+/* Those that an option of pgbench's counts. */
+static void add_counts(Document *document, const Analysis *analysis, const RankedArm *arms,
+                       size_t count)
+{
+    static const Figure columns[] = {FIGURE_TRANSACTIONS, FIGURE_RETRIES, FIGURE_ERRORS,
+                                     FIGURE_LATE,         FIGURE_SKIPPED, FIGURE_UNSTARTED};
+    Table table = start_table("arm,done,retries,errors,late,skipped,unstarted");
+    for (const RankedArm *arm = arms; arm < arms + count; arm++) {
+        const double *of = arm->point->arms[arm->build].figures.of;
+        double others = 0;
+        for (size_t i = 1; i < COUNT_OF(columns); i++)
+            others += of[columns[i]];
+        if (!(others > 0))
+            continue;
+        char *name = arm_describe(analysis, arm->point, arm->build);
+        table_row(&table, "%s", name);
+        free(name);
+        for (size_t i = 0; i < COUNT_OF(columns); i++)
+            table_add(&table, TONE_PLAIN, label_count(of[columns[i]]).text);
+    }
+    document_add_table(document, &table);
+}
+
+/* The caller's name for an arm. Where only the action differs, that is its name. */
+static char *action_name(const Analysis *analysis, const RankedArm *arm)
+{
+    char *name = arm_describe(analysis, arm->point, arm->build);
+    char *bare = str_replaced(name, ":" ACTION_VARIABLE "=", "");
+    free(name);
+    return bare;
+}
+
+static void add_actions(Document *document, const Analysis *analysis, const RankedArm *arms,
+                        size_t count)
+{
+    Table table = start_table("action,took,stall,delayed,before,during,after,deadlocks");
+    double timeouts = 0;
+    for (const RankedArm *arm = arms; arm < arms + count; arm++) {
+        const Figures *figures = &arm->point->arms[arm->build].figures;
+        const ActionFigures action = action_figures_of(figures);
+        if (action.runs == 0)
+            continue;
+        char *name = action_name(analysis, arm);
+        table_row(&table, "%s", name);
+        free(name);
+        const Label entries[] = {label_ms(action.mean_ms),
+                                 action.stall_ms > 0 ? label_ms(action.stall_ms) : (Label){"none"},
+                                 label_count(action.delayed),
+                                 label_ms(action.before_ms),
+                                 label_ms(action.during_ms),
+                                 label_ms(action.after_ms),
+                                 label_count(action.deadlocks + figures->of[FIGURE_DEADLOCKS])};
+        for (size_t i = 0; i < COUNT_OF(entries); i++)
+            table_add(&table, TONE_PLAIN, entries[i].text);
+        timeouts += action.lock_timeouts;
+    }
+    const bool any = table.row_count > 1;
+    if (any)
+        document_add_owned(document, BLOCK_CAPTION,
+                           table.row_count > 2
+                               ? str_format("The actions, ranked by %s, with the best first",
+                                            metric_phrase(analysis->metric))
+                               : str_copy("The action"));
+    document_add_table(document, &table);
+    if (any)
+        document_add(
+            document, BLOCK_NOTE,
+            "\"took\" and \"delayed\" transactions are for one run of it, and \"stall\" is the "
+            "longest. \"before\", \"during\" and \"after\" are p99 latency.");
+    if (timeouts > 0)
+        document_add_owned(
+            document, BLOCK_WARNING,
+            str_format("%s run%s of an action gave up on a lock, and did not do its work.",
+                       label_count(timeouts).text, plural(timeouts)));
+}
+
+static const char *wait_fact(const Figures *figures, const char *kind, const char *round,
+                             const char *name)
+{
+    const char *value = facts_get(&figures->result->evidence, kind, round, name);
+    return value != NULL ? value : "";
+}
+
+static char *one_line(const char *sql)
+{
+    List words = {0};
+    list_add_split(&words, sql, " \t\n");
+    char *joined = list_join(&words, " ");
+    char *line = text_shortened(joined, LONGEST_STATEMENT);
+    free(joined);
+    list_free(&words);
+    return line;
+}
+
+static void add_wait(Text *out, const Figures *figures, const char *kind, const char *waiter)
+{
+    const char *round = action_longest_wait(figures, kind);
+    if (round == NULL)
+        return;
+    char *statement = one_line(wait_fact(figures, kind, round, "statement"));
+    char *holder = one_line(wait_fact(figures, kind, round, "holder_statement"));
+    const bool queued = str_equal(wait_fact(figures, kind, round, "holder_waits"), "yes");
+    text_addf(out, " %s \"%s\" waited for %s on %s, %s %s, in \"%s\".", waiter, statement,
+              wait_fact(figures, kind, round, "mode"), wait_fact(figures, kind, round, "object"),
+              queued ? "in the queue behind" : "held by", wait_fact(figures, kind, round, "holder"),
+              holder);
+    free(holder);
+    free(statement);
+}
+
+/* The worst arms come first. */
+static void add_waits(Document *document, const Analysis *analysis, const RankedArm *arms,
+                      size_t count)
+{
+    for (size_t i = count, said = 0; i-- > 0 && said < MOST_WAITS;) {
+        const Figures *figures = &arms[i].point->arms[arms[i].build].figures;
+        Text waits = {0};
+        add_wait(&waits, figures, "load-wait", "The load's");
+        add_wait(&waits, figures, "action-wait", "The action's");
+        char *name = action_name(analysis, &arms[i]);
+        if (waits.length > 0 && said++ == 0)
+            document_add(document, BLOCK_CAPTION, "The longest waits for a lock");
+        if (waits.length > 0)
+            document_add_owned(document, BLOCK_ITEM,
+                               str_format("%s:%s", name, text_string(&waits)));
+        free(name);
+        text_free(&waits);
+    }
+}
+
+static int compare_ranked(const void *a, const void *b)
+{
+    const RankedArm *left = a;
+    const RankedArm *right = b;
+    if (left->figure != right->figure)
+        return left->figure < right->figure ? -1 : 1;
+    if (left->point != right->point)
+        return left->point < right->point ? -1 : 1;
+    return (left->build > right->build) - (left->build < right->build);
+}
+
+void section_load(Document *document, const Analysis *analysis)
+{
+    const size_t builds = analysis->builds->count;
+    RankedArm *arms = mem_alloc(analysis->point_count * builds, sizeof *arms);
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->point_count * builds; i++) {
+        const CellAnalysis *point = &analysis->points[i / builds];
+        const Figures *figures = &point->arms[i % builds].figures;
+        const double figure = fmax(figures->metrics[analysis->metric].value, 0);
+        if (figures->ok && !record_find(point->record, point->cell)->borrowed)
+            arms[count++] = (RankedArm){point, i % builds,
+                                        metric_is_a_cost(analysis->metric) ? figure : -figure};
+    }
+    add_scripts(document, analysis, arms, count);
+    add_counts(document, analysis, arms, count);
+    qsort(arms, count, sizeof *arms, compare_ranked);
+    add_actions(document, analysis, arms, count);
+    add_waits(document, analysis, arms, count);
+    free(arms);
+}

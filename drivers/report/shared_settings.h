@@ -1,0 +1,10 @@
+/* The server settings that all of a run's builds had. */
+#ifndef PARTBENCH_REPORT_SHARED_SETTINGS_H
+#define PARTBENCH_REPORT_SHARED_SETTINGS_H
+
+#include "analysis/analysis.h"
+
+/* The caller's sentence: durability, then what the user chose, then the rest that bear on speed. */
+char *shared_settings_describe(const Analysis *analysis);
+
+#endif

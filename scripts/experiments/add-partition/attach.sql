@@ -1,0 +1,3 @@
+CREATE TABLE events_new (LIKE events);
+ALTER TABLE events ATTACH PARTITION events_new
+    FOR VALUES FROM ('3000-01-01 UTC') TO ('3001-01-01 UTC');

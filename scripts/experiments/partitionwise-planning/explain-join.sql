@@ -1,0 +1,1 @@
+EXPLAIN SELECT * FROM t t1 JOIN t t2 USING (a) JOIN t t3 USING (a) JOIN t t4 USING (a);

@@ -1,0 +1,3 @@
+--# since: 14
+ALTER TABLE events DETACH PARTITION events_0 CONCURRENTLY;
+DROP TABLE events_0;

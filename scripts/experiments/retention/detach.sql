@@ -1,0 +1,2 @@
+ALTER TABLE events DETACH PARTITION events_0;
+DROP TABLE events_0;
