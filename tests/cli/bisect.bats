@@ -243,3 +243,17 @@ real_bisect() {
     says 'The first commit that is slower'
     found out slow
 }
+
+@test "make bisect follows a metric, over layouts, with real servers" {
+    [ "$(uname)" = Linux ] || skip 'layouts need ELF objects'
+    tiny_add_backend
+    tiny_commit backend
+    slow_history
+    echo "SELECT pg_sleep(current_setting('commit_delay')::int / 1e5);" >sleep.sql
+    run -0 real_bisect SRC="$REPO" GOOD=backend BAD=slow METRIC=p99 SCRIPT="$PWD/sleep.sql" \
+        ARGS='--rounds 4 --define rows=1000'
+    says "a commit's p99 over GOOD's"
+    says 'The first commit that is slower'
+    holds "$(awk 'NR == 2 { print $2 }' out/steps.txt) > 1"
+    same "$(csv out/*-0/manifest.csv item,value name=layouts)" $'good 4\ncandidate 4'
+}
