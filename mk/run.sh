@@ -224,6 +224,7 @@ plots)
     run_plots
     ;;
 calibrate)
+    add_option --source "$src"
     add_args
     exec bash scripts/shell/calibrate.sh "${options[@]}"
     ;;

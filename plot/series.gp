@@ -43,7 +43,7 @@ do for [p = 1:panels] {
         if (Role[i] eq "point") { build = Series[i]; print X[i], Y[i], Low[i], High[i] }
         if (Role[i] eq "action") {
             set object rectangle from first Low[i], graph 0 to first High[i], graph 1 behind \
-                fillcolor rgb 0xF7EE8A fillstyle solid noborder
+                fillcolor rgb 0xF7EE8A fillstyle solid border rgb 0xF7EE8A
         }
         if (Role[i] eq "round") {
             print ""

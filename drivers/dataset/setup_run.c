@@ -61,25 +61,6 @@ static bool explain_failure(const TablesJob *job, const SetupCopy *copy, const c
     return false;
 }
 
-/* So that pgbench or psql in a shell command is the build's, and comes to our database. */
-static void add_shell_environment(const TablesJob *job, const Pairs *endpoint, Pairs *env)
-{
-    PQconninfoOption *options = PQconndefaults();
-    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
-        const char *value = pairs_get(endpoint, option->keyword);
-        if (value != NULL && option->envvar != NULL)
-            pairs_set(env, option->envvar, value);
-    }
-    PQconninfoFree(options);
-    const char *usual = getenv("PATH");
-    char *clients = path_folder(job->psql);
-    char *search = str_format("%s%s%s:%s", job->bindir, is_own_cluster(job) ? ":" : "", clients,
-                              usual != NULL ? usual : "/usr/bin:/bin");
-    pairs_set(env, "PATH", search);
-    free(search);
-    free(clients);
-}
-
 /*
  * psql reads the copy as its input, from the original's folder, so that it finds any other file.
  * Behind a pooler the session outlives it, and a dump leaves the search_path empty.
@@ -92,7 +73,7 @@ static bool run_file(const TablesJob *job, const SetupCopy *copy, size_t index, 
     char *input = setup_copy_name(spec->setup, copy, index);
     Pairs env = {0};
     pairs_set(&env, "LC_ALL", "C");
-    add_shell_environment(job, endpoint, &env);
+    conn_add_shell_environment(endpoint, job->bindir, job->psql, &env);
     List argv = {0};
     list_add_each(&argv, job->psql, "-X", "-q", "-w", "-o", "/dev/null", "-c", TABLES_SET_SEED,
                   "-f", "-", "-c", "RESET ALL", "-c", "\\echo " DATABASE_MARK ":DBNAME", "-v",

@@ -20,10 +20,11 @@ List callgrind_wrapper(const char *valgrind, const char *folder)
                   "--dump-after=ParallelWorkerMain", NULL);
     /*
      * Two things follow the clock and not the transactions: whether a backend must wait for its
-     * client's next message, and how often it reports statistics. Counting is off inside them.
+     * client's next message, and how often it reports statistics and then starts them afresh.
+     * Counting is off inside those.
      */
     list_add_each(&argv, "--toggle-collect=secure_read", "--toggle-collect=pgstat_report_stat",
-                  "--collect-atstart=yes", NULL);
+                  "--toggle-collect=pgstat_assoc_relation", "--collect-atstart=yes", NULL);
     char *escaped = str_replaced(folder, "%", "%%");
     list_add_owned(&argv, str_format("--callgrind-out-file=%s/%%p", escaped));
     free(escaped);

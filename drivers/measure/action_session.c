@@ -36,8 +36,11 @@ bool action_session_start(ActionSession *session, Error *err)
     const ArmState *arm = session->arm;
     List argv = {0};
     char *psql = build_find_client(arm->installation->build, "psql");
-    list_add_each(&argv, psql != NULL ? psql : "psql", "-X", "-q", "-w", "-o", "/dev/null", "-v",
-                  "ON_ERROR_STOP=1", "-v", "VERBOSITY=verbose", NULL);
+    if (psql == NULL)
+        return FAIL_HINT(err, ERROR_SYSTEM, "Install PostgreSQL's client programs.",
+                         "--during needs psql");
+    list_add_each(&argv, psql, "-X", "-q", "-w", "-o", "/dev/null", "-v", "ON_ERROR_STOP=1", "-v",
+                  "VERBOSITY=verbose", NULL);
     list_add_owned(&argv, str_format("--file=%s.opening", session->copy));
     list_add(&argv, "--file=-");
     Pairs variables = arm_variables(arm->arm, arm->found);
@@ -50,6 +53,7 @@ bool action_session_start(ActionSession *session, Error *err)
     pairs_set_all(&endpoint, server_endpoint(arm->server));
     char *name = str_format(LOCK_WAITS_ACTION_PREFIX "%s", session->action->name);
     pairs_set(&endpoint, "application_name", name);
+    conn_add_shell_environment(&endpoint, arm->installation->build->bindir, psql, &env);
     list_add(&argv, "-d");
     list_add_owned(&argv, conn_string_for_child(&endpoint, &env));
     char *folder = path_folder(session->action->path);

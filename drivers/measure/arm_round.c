@@ -39,7 +39,7 @@ ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
     arm->target.options.threads = arm->sample.threads;
     arm->target.options.seed = setup->seed;
     const int32_t layouts = state->installation->build->layout_count;
-    arm->sample.layout = layouts > 1 ? (setup->number - 1) % layouts + 1 : 0;
+    arm->sample.layout = layouts > 1 ? (int32_t)(setup->layout % (uint64_t)layouts) + 1 : 0;
     arm->latencies.statement_count = program_statement_count(state->program);
     arm->latencies.statements = mem_alloc(arm->latencies.statement_count, sizeof(Histogram));
     return arm;

@@ -16,7 +16,8 @@ typedef struct {
     const Placement *placement;
     PauseWatch *pause;
     int32_t number;
-    uint64_t seed; /* and so the keys */
+    uint64_t seed;   /* and so the keys */
+    uint64_t layout; /* each build takes this modulo its count of code layouts */
 } RoundSetup;
 
 typedef struct {

@@ -256,12 +256,15 @@ static bool conclude_round(BlockState *state, const Round *round, Error *err)
 static bool take_round(BlockState *state, Error *err)
 {
     const int32_t number = ++state->last_number;
+    const uint64_t seed = comparison_seed(state->comparison, state->config->seed);
     const RoundSetup setup = {
         .run = state->run,
         .pool = state->pool,
         .placement = &state->placement,
         .number = number,
-        .seed = digest_int(comparison_seed(state->comparison, state->config->seed), number)};
+        .seed = digest_int(seed, number),
+        /* Each comparison starts at another, so that one layout's luck is not in every cell. */
+        .layout = (seed >> 32) + (uint64_t)number};
     Round round;
     const bool ok = round_take(&round, setup, state->arms, state->block->count, state->style,
                                round_length, state, err) &&

@@ -124,6 +124,7 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
         facts[i].build = run->installations[i]->build;
         facts[i].running = run->installations[i]->remote != NULL;
         facts[i].assertions = overall[i].shown.assertions;
+        facts[i].compiler = overall[i].shown.compiler;
         facts[i].settings = settings_to_record(run, overall, i);
         facts[i].overridden = &run->settings[i].overridden;
     }

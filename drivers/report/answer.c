@@ -8,6 +8,8 @@
 #include "report/cause.h"
 #include "report/findings.h"
 #include "report/labels.h"
+#include "analysis/action_figures.h"
+#include "store/manifest_read.h"
 
 #define MOST_CHANGES 3
 #define MOST_GATED 10
@@ -61,7 +63,7 @@ static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axi
 /* Rounded up, so that it claims no more than the interval does. */
 static Label label_bound(double share)
 {
-    const double unit = share < 0.001 ? 0.0001 : share < 0.1 ? 0.001 : 0.01;
+    const double unit = share < 0.005 ? 0.0001 : share < 0.1 ? 0.001 : 0.01;
     return number_real(100 * unit * ceil(fmax(share, unit) / unit));
 }
 
@@ -186,6 +188,64 @@ static void add_changes(Document *document, const Analysis *analysis, Metric met
     free(changes);
 }
 
+/* With nothing to compare, the figure itself is the answer. */
+static char *describe_figures(const Analysis *analysis)
+{
+    const size_t builds = analysis->builds->count;
+    double least = NAN;
+    double most = NAN;
+    for (size_t i = 0; i < analysis->point_count * builds; i++) {
+        const double figure =
+            analysis->points[i / builds].arms[i % builds].figures.metrics[analysis->metric].value;
+        least = fmin(least, figure);
+        most = fmax(most, figure);
+    }
+    if (isnan(most))
+        return str_copy("");
+    return str_format("Nothing was compared. The %s is %s%s%s.",
+                      analysis->metric == METRIC_INSTRUCTIONS ? "count of instructions"
+                                                              : metric_phrase(analysis->metric),
+                      least < most ? label_metric(analysis->metric, least).text : "",
+                      least < most ? " to " : "", label_metric(analysis->metric, most).text);
+}
+
+/* Whether the rate was held, and the worst that an action did. */
+static char *describe_load(const Analysis *analysis)
+{
+    const size_t builds = analysis->builds->count;
+    ActionFigures worst = {0};
+    char *name = NULL;
+    size_t held = 0;
+    size_t missed = 0;
+    for (size_t i = 0; i < analysis->point_count * builds; i++) {
+        const CellAnalysis *point = &analysis->points[i / builds];
+        const ArmAnalysis *arm = &point->arms[i % builds];
+        const ActionFigures action = action_figures_of(&arm->figures);
+        if (arm->figures.ok && manifest_planned_rate(analysis->manifest, point->cell->workload,
+                                                     analysis->builds->items[i % builds]) > 0)
+            *(arm->warnings.has[WARNING_RATE] ? &missed : &held) += 1;
+        if (action.runs > 0 && (name == NULL || action.stall_ms > worst.stall_ms)) {
+            worst = action;
+            free(name);
+            name = arm_describe(analysis, point, i % builds);
+        }
+    }
+    Text out = {0};
+    if (held > 0 && missed == 0)
+        text_add(&out, "The rate was held. ");
+    if (name != NULL && worst.stall_ms > 0)
+        text_addf(&out,
+                  "The longest stall beside an action was %s (%s), where one run of it delayed %s "
+                  "transactions.",
+                  label_ms(worst.stall_ms).text, name, label_count(worst.delayed).text);
+    else if (name != NULL)
+        text_add(&out, "No transaction was delayed beside an action.");
+    char *said = str_trimmed(text_string(&out));
+    text_free(&out);
+    free(name);
+    return said;
+}
+
 void section_verdicts(Document *document, const Analysis *analysis)
 {
     Metric metric = analysis->metric;
@@ -198,6 +258,9 @@ void section_verdicts(Document *document, const Analysis *analysis)
                                describe_verdicts(analysis, metric, axis, 0));
         add_changes(document, analysis, metric);
     }
+    if (analysis->ratio_count == 0)
+        document_add_owned(document, BLOCK_PARAGRAPH, describe_figures(analysis));
+    document_add_owned(document, BLOCK_PARAGRAPH, describe_load(analysis));
     if (analysis->ratio_count > 0 && !isnan(analysis->gate) && analysis->axes.main != 0)
         add_gate(document, analysis);
 }

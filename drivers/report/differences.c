@@ -96,8 +96,8 @@ static void add_argument(List *flags, const char *argument)
     }
     char *name = str_copy_bytes(argument, length);
     List words = {0};
-    /* The first two have rows of their own, and the others repeat --build and --host. */
-    if (!str_has_word("CC CFLAGS build_alias host_alias", name))
+    /* The compiler and its flags have rows of their own, and the last two repeat other flags. */
+    if (!str_has_word("CC CXX CPP CFLAGS build_alias host_alias", name))
         list_add_split(&words, argument + length + 1, " ");
     for (size_t i = 0; i < words.count; i++) {
         if (shapes_code(words.items[i]))
@@ -191,11 +191,21 @@ static void add_all_of_kind(Table *table, const FactSource *sources, size_t coun
     list_free(&names);
 }
 
+/* Format version 1 has only the compiler's command. */
+static const char *compiler_fact(const FactSource *sources, size_t count)
+{
+    bool known = true;
+    for (size_t i = 0; i < count; i++)
+        known = known && flag_line(&sources[i], "compiler") != NULL;
+    return known ? "compiler" : "cc";
+}
+
 void differences_add_build(Table *table, const FactSource *sources, size_t count)
 {
-    static const char *const plain[] = {"source",     "server",    "cc",
-                                        "assertions", "optimised", "layouts"};
+    static const char *const plain[] = {"source",    "server",  "assertions",
+                                        "optimised", "layouts", "action"};
     const size_t rows_before = table->row_count;
+    differences_add_fact(table, sources, count, "build", compiler_fact(sources, count));
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         differences_add_fact(table, sources, count, "build", plain[i]);
     add_flags(table, sources, count, "configure");
@@ -237,12 +247,12 @@ static char *shared_flags(const FactSource *sources, size_t count, const char *n
 
 char *differences_shared(const FactSource *sources, size_t count)
 {
-    static const char *const facts[][3] = {{"version", "version ", ""},
-                                           {"source", "source ", ""},
-                                           {"cc", "", ""},
-                                           {"cflags", "", ""},
-                                           {"assertions", "assertions ", ""},
-                                           {"layouts", "", " code layouts"}};
+    const char *const facts[][3] = {{"version", "version ", ""},
+                                    {"source", "source ", ""},
+                                    {compiler_fact(sources, count), "", ""},
+                                    {"cflags", "", ""},
+                                    {"assertions", "assertions ", ""},
+                                    {"layouts", "", " code layouts"}};
     List parts = {0};
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         const char *name = facts[i][0];

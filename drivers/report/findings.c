@@ -132,7 +132,7 @@ char *findings_that_stand_out(const Analysis *analysis)
         const CellAnalysis *point = &analysis->points[worst / builds];
         char *arm = arm_describe(analysis, point, worst % builds);
         text_addf(&out, "%s %s %s, against %s later (%s)",
-                  out.length > 0 ? ";" : "Before the warm-up ends,", hidden_costs[kind].name,
+                  out.length > 0 ? ";" : "Hidden by the warm-up:", hidden_costs[kind].name,
                   hidden_costs[kind].label(most).text,
                   hidden_costs[kind]
                       .label(point->arms[worst % builds].figures.of[hidden_costs[kind].usual])

@@ -117,6 +117,9 @@ static void add_counts(Document *document, const Analysis *analysis, const Ranke
 /* The caller's name for an arm. Where only the action differs, that is its name. */
 static char *action_name(const Analysis *analysis, const RankedArm *arm)
 {
+    const char *file = facts_get(analysis->manifest, "build", analysis->builds->items[0], "action");
+    if (file != NULL && analysis->point_count * analysis->builds->count == 1)
+        return str_copy(file);
     char *name = arm_describe(analysis, arm->point, arm->build);
     char *bare = str_replaced(name, ":" ACTION_VARIABLE "=", "");
     free(name);

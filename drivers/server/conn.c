@@ -7,6 +7,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/file.h"
 
 static _Thread_local bool cleaning_up;
 
@@ -233,6 +234,25 @@ char *conn_string_for_child(const Pairs *endpoint, Pairs *env)
         text_add_char(&text, '\'');
     }
     return text_take(&text);
+}
+
+void conn_add_shell_environment(const Pairs *endpoint, const char *bindir, const char *psql,
+                                Pairs *env)
+{
+    PQconninfoOption *options = PQconndefaults();
+    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
+        const char *value = pairs_get(endpoint, option->keyword);
+        if (value != NULL && option->envvar != NULL)
+            pairs_set(env, option->envvar, value);
+    }
+    PQconninfoFree(options);
+    const char *usual = getenv("PATH");
+    char *clients = path_folder(psql);
+    char *search = str_format("%s%s%s:%s", bindir, bindir[0] != '\0' ? ":" : "", clients,
+                              usual != NULL ? usual : "/usr/bin:/bin");
+    pairs_set(env, "PATH", search);
+    free(search);
+    free(clients);
 }
 
 void conn_forget_environment(void)

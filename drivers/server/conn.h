@@ -47,6 +47,12 @@ void conn_ignore_interrupt(void);
 bool conn_is_secret(const char *keyword);
 /* For psql or pgbench: the caller's connection string. The password goes to `env` instead. */
 char *conn_string_for_child(const Pairs *endpoint, Pairs *env);
+/*
+ * So that pgbench or psql in a shell command of `psql` is the build's, and comes to that database.
+ * `bindir` is "" for a running server.
+ */
+void conn_add_shell_environment(const Pairs *endpoint, const char *bindir, const char *psql,
+                                Pairs *env);
 /* Removes libpq's variables from our environment, where PGHOSTADDR could redirect any endpoint. */
 void conn_forget_environment(void);
 

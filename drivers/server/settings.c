@@ -44,6 +44,15 @@ static bool read_back(const Server *server, const Pairs *settings, ShownSettings
     }
     const bool ok =
         result != NULL && (server_cluster(server) != NULL || check_arrived(result, settings, err));
+    PGresult *compiler =
+        result == NULL ? NULL
+                       : conn_query(conn,
+                                    "SELECT regexp_replace(substring(version() FROM 'compiled by "
+                                    "(.*), [0-9]+-bit'), ' [(][^)]*[)]', '', 'g')",
+                                    START_PATIENCE, err);
+    if (PQntuples(compiler) == 1 && !PQgetisnull(compiler, 0, 0))
+        str_assign(&shown->compiler, PQgetvalue(compiler, 0, 0));
+    PQclear(compiler);
     PQclear(result);
     PQfinish(conn);
     return ok;
@@ -78,6 +87,7 @@ void shown_settings_free(ShownSettings *shown)
 {
     pairs_free(&shown->values);
     list_free(&shown->modified);
+    str_assign(&shown->compiler, NULL);
 }
 
 bool setting_is_local_detail(const char *name, const char *value)

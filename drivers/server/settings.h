@@ -12,6 +12,7 @@ typedef struct {
     Pairs values;  /* of every setting that can be changed, as SHOW gives them */
     List modified; /* the names of those that are not at their built-in default */
     bool assertions;
+    char *compiler; /* as version() tells it, such as "gcc 12.2.0"; or NULL */
 } ShownSettings;
 
 /* Starts a server without tables, and reads back. A refusal is an ERROR_INPUT with a hint. */

@@ -280,6 +280,8 @@ static void add_build(Facts *facts, const BuildChoice *choice, const BuildFacts 
         {"source", build->source},
         {"configure", build->configure},
         {"cc", build->cc},
+        {"compiler", found->compiler},
+        {"action", choice->actions.count == 1 ? path_name(choice->actions.items[0]) : NULL},
         {"cflags", build->cflags},
         {"assertions", found->assertions ? "on" : "off"},
         {"optimised", build->optimised},

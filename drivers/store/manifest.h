@@ -10,6 +10,7 @@ typedef struct {
     const Build *build;
     bool running;
     bool assertions;
+    const char *compiler;    /* with its version, or NULL */
     Pairs settings;          /* that a reader should see; none gives away a path */
     List absent;             /* settings that another build has, and this one lacks */
     const Pairs *overridden; /* defaults of its own that differ from another's, and do not hold */

@@ -65,12 +65,39 @@ static char *setup_name(const Plan *plan, const DatasetSpec *spec)
                      "sql");
 }
 
+/* pgbench has one rate for the mix, which weights in proportion to the scripts' own share out. */
+static void add_load_options(const Config *config, const Workload *workload, List *argv)
+{
+    double rate = fmax(config->rate, 0);
+    for (size_t i = 0; workload->rates != NULL && i < workload->script_count; i++)
+        rate += workload->rates[i];
+    if (rate > 0)
+        list_add_each(argv, "-R", number_real(rate).text, NULL);
+    if (!isnan(config->latency_limit))
+        list_add_each(argv, "-L", number_real(config->latency_limit).text, NULL);
+    if (config->connect)
+        list_add(argv, "-C");
+    if (config->max_tries != 1)
+        list_add_owned(argv, str_format("--max-tries=%s", number_int(config->max_tries).text));
+    if (config->continue_on_error)
+        list_add(argv, "--continue-on-error");
+}
+
+static char *action_file_name(const Plan *plan, const Action *action)
+{
+    size_t index = 0;
+    while (index < plan->arms.action_count && plan->arms.actions[index] != action)
+        index++;
+    return file_name("action", index + 1, action->name, "sql");
+}
+
 void repeat_add_pgbench_options(const Plan *plan, const Arm *arm, FoundSizes found, int32_t threads,
                                 List *argv)
 {
     const Cell *cell = arm->cell;
     list_add_each(argv, "-n", "-r", "-M", cell->protocol, "-c", number_int(cell->clients).text,
                   "-j", number_int(threads).text, NULL);
+    add_load_options(plan->config, arm->workload, argv);
     Pairs variables = arm_variables(arm, found);
     for (size_t i = 0; i < variables.count; i++) {
         list_add(argv, "-D");
@@ -125,6 +152,12 @@ static void add_command(const Plan *plan, const Arm *arm, FoundSizes found, cons
     list_add_each(&argv, "pgbench", "-T", number_int((int64_t)ceil(plan->config->time)).text, NULL);
     repeat_add_pgbench_options(plan, arm, found, placement.threads, &argv);
     char *command = list_shell_command(&argv);
+    if (arm->action != NULL) {
+        char *action = action_file_name(plan, arm->action);
+        text_addf(script, "echo 'While pgbench runs, start: psql -f %s partbench_repeat'\n",
+                  action);
+        free(action);
+    }
     if (build != NULL) {
         text_add(script, "[ \"$build\" != ");
         text_add_shell_word(script, build);
@@ -232,6 +265,11 @@ bool repeat_save(const Plan *plan, const FoundSizes *found, const Pairs *setting
         for (size_t s = 0; ok && s < workload->script_count; s++)
             ok = save(folder, script_name(plan, workload, s), str_copy(workload->scripts[s].text),
                       0, err);
+    }
+    for (size_t i = 0; ok && i <= arms->action_count; i++) {
+        const Action *action = i < arms->action_count ? arms->actions[i] : &arms->alongside;
+        ok = action->text == NULL ||
+             save(folder, action_file_name(plan, action), str_copy(action->text), 0, err);
     }
     for (size_t i = 0; ok && i < plan->builds.count; i++)
         ok = save(folder, file_name("build", i + 1, plan->builds.items[i].name, "conf"),

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures partbench itself, beside pgbench. docs/method.md explains each row.
 #
-# Usage: calibrate.sh [--build PREFIX] [--keep DIR] [ROW]...
+# Usage: calibrate.sh [--build PREFIX] [--source REPO] [--keep DIR] [ROW]...
 # Exit status: 0 when every target holds, 1 when one does not, 2 when it could not measure.
 set -euo pipefail
 export LC_ALL=C
@@ -11,16 +11,23 @@ here=$(cd "$(dirname "$0")" && pwd)
 source "$here/calibrate/common.sh"
 # shellcheck source=calibrate/accuracy.sh
 source "$here/calibrate/accuracy.sh"
+# shellcheck source=calibrate/equal_sides.sh
+source "$here/calibrate/equal_sides.sh"
+# shellcheck source=calibrate/source_builds.sh
+source "$here/calibrate/source_builds.sh"
 # shellcheck source=calibrate/cost.sh
 source "$here/calibrate/cost.sh"
 
-all_rows='error bursty power bias tps cpu overhead tables memory'
-rows=() prefix='' keep=''
+all_rows='error bursty axes equal background durable power bias rate tps cpu bench overhead memory'
+source_rows='layouts instructions tables'
+all_rows+=" $source_rows"
+rows=() prefix='' keep='' repo=''
 while (($# > 0)); do
     case $1 in
     --build) prefix=${2:?} && shift ;;
+    --source) repo=${2:?} && shift ;;
     --keep) keep=${2:?} && shift ;;
-    -h | --help) echo "usage: calibrate.sh [--build PREFIX] [--keep DIR] [${all_rows// /|}]..." && exit ;;
+    -h | --help) echo "usage: calibrate.sh [--build PREFIX] [--source REPO] [--keep DIR] [${all_rows// /|}]..." && exit ;;
     *)
         [[ " $all_rows " == *" $1 "* ]] || die "there is no row \"$1\"; choose from: $all_rows"
         rows+=("$1")
@@ -34,6 +41,10 @@ open_workspace "$prefix" "$keep"
 printf '%-58s %9s  %-14s %s\n' what measured target holds
 for name in "${rows[@]}"; do
     note "$name"
-    "row_$name"
+    if [[ -z $repo && $name != tables && " $source_rows " == *" $name "* ]]; then
+        detail "The row \"$name\" was left out: it needs --source, a git clone of PostgreSQL."
+    else
+        "row_$name"
+    fi
 done
 ((missed == 0))

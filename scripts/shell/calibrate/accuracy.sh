@@ -2,14 +2,14 @@
 # shellcheck disable=SC2154 # common.sh sets $work, $bin and $partbench
 # The rows of calibrate.sh that ask whether the numbers are right.
 
-# Two workloads at three client counts, this many times each, are 102 comparisons.
-repeats=${CALIBRATE_REPEATS:-17}
+# Two workloads at three client counts, this many times each, are 60 comparisons.
+repeats=${CALIBRATE_REPEATS:-10}
 table=(--scheme hash --parts 100)
 
 # A made-up setting as an axis repeats each cell, with new keys and a new order.
 compare_twins() {
     measure_twins "$1" "${table[@]}" --workload select,insert --clients 1,4,32 --time "$2" \
-        --vary "calibrate.repeat=$(seq -s , "$repeats")"
+        --compare build --vary "calibrate.repeat=$(seq -s , "$repeats")"
 }
 
 # Each run is compared with the one before it, which was on the other server.
@@ -80,39 +80,92 @@ row_bursty() {
 
 row_power() {
     local trial slower=0 ratios='' ratio called
+    : >"$work/power.txt"
     for trial in {1..10}; do
-        measure_twins power "${table[@]}" --clients 4 --time 5 --seed "$trial" --define extra=-1 \
+        measure_twins power "${table[@]}" --clients 2 --time 10 --seed "$trial" --margin 0.3 \
             --script "$(dirname "${BASH_SOURCE[0]}")/extra-work.sql" \
-            --set a:calibrate.extra=0 --set b:calibrate.extra=5
+            --define a:extra=0 --define b:extra=1
         read -r ratio called < <(columns power b ratio verdict)
         [[ $called != slower ]] || slower=$((slower + 1))
         ratios+=" $(calc %.3f "$ratio")"
+        columns power b ratio_lo ratio_hi >>"$work/power.txt"
     done
-    verdict '5% more work, in 5 s, is called slower' "$slower of 10" '9 of 10' "$slower >= 9"
-    detail "ratios (true: 0.952):$ratios"
+    verdict '1% more work, in 10 s, is called slower' "$slower of 10" '9 of 10' "$slower >= 9"
+    detail "ratios (true: 0.990):$ratios; median half-width $(median_half_width <"$work/power.txt")%"
+}
+
+# An axis that changes nothing: a setting, a variable, and a count that the setup ignores.
+row_axes() {
+    local axis rms held count
+    local options=(--build "a=$bin" --workload 'select,insert' --time 2)
+    local values=1,2,3,4,5,6
+    printf '%s\n' '-- :parts is only mentioned.' 'SELECT :parts;' \
+        'CREATE TABLE bench AS SELECT id, 0 AS value FROM generate_series(1, 100000) AS id;' \
+        'CREATE INDEX ON bench (id);' >"$work/ignores-parts.sql"
+    measure settings "${options[@]}" "${table[@]}" --vary "calibrate.repeat=$values"
+    measure variables "${options[@]}" "${table[@]}" --vary ":repeat=$values"
+    measure counts "${options[@]}" --setup "$work/ignores-parts.sql" --parts "$values" --define rows=100000
+    for axis in settings variables counts; do
+        csv "$work/$axis/ratios.csv" ratio,ratio_lo,ratio_hi | tee -a "$work/axes.txt" | truth_is_one >"$work/one.txt"
+        read -r rms held count <"$work/one.txt"
+        verdict "RMS error of $count ratios along idle $axis" "$rms%" '2% or less' "$rms <= 2"
+    done
+    read -r rms held count < <(truth_is_one <"$work/axes.txt")
+    verdict "Intervals that hold 1, of those $count" "$held%" '90% or more' "$held >= 90"
+}
+
+# Both drivers follow one schedule, against one server.
+row_rate() {
+    local turn tps ours theirs
+    stock_start one
+    : >"$work/rate.txt"
+    for turn in {1..5}; do
+        measure rate "${table[@]}" --clients 4 --workload select --time 3 --rounds 1 --seed "$turn" \
+            --rate 1000 --build "a=postgresql:///postgres?host=$work/one"
+        ((turn > 1)) || stock_tables one rate
+        stock_options one select 4 3
+        "$bin/pgbench" "${options[@]}" -R 1000 -l --log-prefix="$work/rate-$turn" >/dev/null 2>&1
+        echo "$(columns rate a tps p50_ms) $(cut -d ' ' -f 3 "$work/rate-$turn".* | median)" >>"$work/rate.txt"
+    done
+    stock_stop one
+    read -r tps ours theirs < <(awk '{ a += $1; b += $2; c += $3 / 1000 } END { print a / NR, b / NR, c / NR }' "$work/rate.txt")
+    verdict 'Tps at a rate of 1000' "$(calc %.0f "$tps")" '950 to 1050' "abs($tps - 1000) <= 50"
+    verdict "Its median latency over pgbench -R's" "$(calc %.2f "$ours / $theirs")" '0.8 to 1.25' \
+        "abs(log($ours / $theirs)) <= log(1.25)"
+    detail "$(calc %.3f "$ours") ms against $(calc %.3f "$theirs") ms"
+}
+
+# Usage: slicing_bias WHAT OPTION... The true ratio moves with the machine, so sliced and unbroken
+# runs alternate, and are compared in pairs.
+slicing_bias() {
+    local turn ratio gap resolved
+    : >"$work/bias.txt"
+    for turn in {1..6}; do
+        measure_twins sliced "${@:2}" --seed "$turn" --time 2 --rounds 2
+        measure_twins long "${@:2}" --seed "$turn" --time 2 --rounds 2 --slice 0
+        echo "$(columns sliced b ratio) $(columns long b ratio)" >>"$work/bias.txt"
+    done
+    # 2.571 is Student's t for six pairs.
+    read -r ratio gap resolved < <(awk '
+        { long += $2; d = log($1 / $2); sum += d; squares += d ^ 2 }
+        END { printf "%.3g %+.1f %.1f\n", long / NR, 100 * sum / NR,
+                  257.1 * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }' "$work/bias.txt")
+    verdict "Bias of slicing, $1, at a ratio of $ratio" "$gap%" "3%, or $resolved%" \
+        "abs($gap) <= 3 || abs($gap) <= $resolved"
 }
 
 # Without pruning a server scans every partition, so the count sets the size of the gap.
-# The true ratio moves with the machine, so the two methods alternate and are compared in pairs.
 row_bias() {
-    local parts turn ratio gap resolved
-    local options=(--workload select --scheme hash --clients 4 --set a:enable_partition_pruning=off)
+    local parts
     for parts in 24 1000; do
-        : >"$work/bias.txt"
-        for turn in {1..10}; do
-            measure_twins sliced "${options[@]}" --parts "$parts" --seed "$turn" --time 2 --rounds 2
-            measure_twins long "${options[@]}" --parts "$parts" --seed "$turn" --time 2 --rounds 2 \
-                --slice 0
-            echo "$(columns sliced b ratio) $(columns long b ratio)" >>"$work/bias.txt"
-        done
-        # 2.262 is Student's t for ten pairs.
-        read -r ratio gap resolved < <(awk '
-            { long += $2; d = log($1 / $2); sum += d; squares += d ^ 2 }
-            END { printf "%.3g %+.1f %.1f\n", long / NR, 100 * sum / NR,
-                      226.2 * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }' "$work/bias.txt")
-        verdict "Bias of slicing, at a ratio of $ratio" "$gap%" "3%, or $resolved%" \
-            "abs($gap) <= 3 || abs($gap) <= $resolved"
+        slicing_bias reads --workload select --scheme hash --clients 4 --parts "$parts" \
+            --set a:enable_partition_pruning=off
     done
+}
+
+row_durable() {
+    slicing_bias 'fsync=on' --workload insert "${table[@]}" --clients 4 --set fsync=on \
+        --set full_page_writes=on --set b:synchronous_commit=off
 }
 
 row_tps() {

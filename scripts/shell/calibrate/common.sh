@@ -5,7 +5,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
 partbench=${PARTBENCH:-partbench}
-missed=0 work='' kept='' bin='' background=()
+missed=0 work='' kept='' bin='' usual_cache='' background=()
 
 die() {
     note "$*"
@@ -52,6 +52,21 @@ measure_twins() {
 columns() {
     local names=${*:3}
     csv "$work/$1/summary.csv" "${names// /,}" "build=$2"
+}
+
+median() {
+    sort -g | awk '{ all[NR] = $1 } END { print (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }'
+}
+
+# From lines of "LOW HIGH", in percent.
+median_half_width() {
+    awk '{ print 100 * (sqrt($2 / $1) - 1) }' | median | awk '{ printf "%.1f", $1 }'
+}
+
+# From lines of "RATIO LOW HIGH": the RMS error, the share that hold 1, both in percent, and the count.
+truth_is_one() {
+    awk '{ squares += log($1) ^ 2; held += $2 <= 1 && 1 <= $3 }
+        END { printf "%.1f %.0f %d\n", 100 * sqrt(squares / NR), 100 * held / NR, NR }'
 }
 
 find_build() {
@@ -132,6 +147,8 @@ open_workspace() {
     trap close_workspace EXIT
     trap 'exit 130' INT TERM
     unset PGHOSTADDR PGSERVICE PGOPTIONS PGPORT
+    # shellcheck disable=SC2034 # for the rows on source builds
+    usual_cache=${PARTBENCH_CACHE:-}
     export PARTBENCH_CACHE=$work/cache PGUSER=partbench PGDATABASE=postgres
     printf '%s; %s; %s cores\n\n' "$("$partbench" --version)" "$("$bin/pgbench" --version)" \
         "$(getconf _NPROCESSORS_ONLN)"

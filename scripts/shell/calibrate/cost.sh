@@ -60,36 +60,47 @@ await_first_round() {
     done
 }
 
-# Prints the seconds from a run's start until both builds have been measured on their tables. A
-# setting that shapes tables makes b a build of its own to the cache, which would otherwise build
-# once for both.
+# Prints the seconds from a run's start until both builds have been measured on their tables.
 time_until_ready() {
     local seconds
     rm -rf "$work/tables"
-    measure_twins tables --scheme hash --parts 10000 --script "$work/nothing.sql" --clients 1 \
-        --rounds 1 --time 0.01 --set b:default_statistics_target=101 &
+    "$@" --scheme hash --parts 10000 --script "$work/nothing.sql" --clients 1 --rounds 1 --time 0.01 &
     local run=$!
     read -r seconds _ < <(timed await_first_round "$run")
     wait "$run" || exit 2
     echo "$seconds"
 }
 
+# Without --source, two servers of one build stand in for two builds that can share tables.
 row_tables() {
-    local cold cached seconds by_hand=0 server
+    local cold cached by_hand command=(measure_twins tables)
     printf '%s\n' '--# key: id' '\set id 1' 'SELECT :id;' >"$work/nothing.sql"
-    cold=$(time_until_ready)
-    cached=$(time_until_ready)
-    for server in first second; do
-        stock_start "$server" 'max_locks_per_transaction = 2048' 'autovacuum = off'
-        read -r seconds _ < <(timed stock_tables "$server" tables)
-        stock_stop "$server"
-        by_hand=$(calc %.1f "$by_hand + $seconds")
-    done
+    if [[ -n $repo ]]; then
+        command=(measure_patch tables "$(moving_patch 0)")
+        "${command[@]}" --parts 0 --scheme hash --workload select --rounds 1 --time 0.01
+        # The usual cache must not have these tables yet.
+        command+=(--define "rows=$((100000 + $(date +%s) % 1000))")
+    fi
+    cold=$(time_until_ready "${command[@]}")
+    cached=$(time_until_ready "${command[@]}")
+    stock_start one 'max_locks_per_transaction = 2048' 'autovacuum = off'
+    read -r by_hand _ < <(timed stock_tables one tables)
+    stock_stop one
+    by_hand=$(calc %.1f "2 * $by_hand")
     verdict "Two builds' 10000 partitions over psql's time, cold" "$(calc %.2f "$cold / $by_hand")" \
-        '0.65 or less' "$cold <= 0.65 * $by_hand"
+        '0.35 or less' "$cold <= 0.35 * $by_hand"
     verdict "Two builds' 10000 partitions over psql's time, cached" \
         "$(calc %.2f "$cached / $by_hand")" '0.1 or less' "$cached <= 0.1 * $by_hand"
-    detail "$(calc %.0f "$cold") s and $(calc %.1f "$cached") s against $(calc %.0f "$by_hand") s"
+    detail "$(calc %.0f "$cold") s and $(calc %.1f "$cached") s, against $(calc %.0f "$by_hand") s for psql on each build in turn"
+}
+
+# What `make bench` runs, with nothing in the cache.
+row_bench() {
+    local wall width
+    read -r wall _ < <(PARTBENCH_CACHE=$work/cache/bench timed "$partbench" run --build "a=$bin" --out "$work/bench")
+    width=$(csv "$work/bench/ratios.csv" ratio_lo,ratio_hi | median_half_width)
+    verdict 'Seconds for the default run, from an empty cache' "$(calc %.0f "$wall")" '150 or less' "$wall <= 150"
+    verdict 'Median half-width of its intervals' "$width%" '4% or less' "$width <= 4"
 }
 
 # Prints the most megabytes that a run of that many seconds held, on two builds.

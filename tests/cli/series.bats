@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# A rate, actions beside the load, and steady state. A busy machine only ever adds to a latency, so
+# the bounds from above are loose, and tests/unit/measure has the exact figures.
+
+bats_require_minimum_version 1.5.0
+load common
+
+setup() {
+    work_open
+    printf '%s\r\n' 'BEGIN;' 'LOCK TABLE bench;' 'SELECT pg_sleep(0.3);' 'COMMIT' >lock.sql
+    echo 'SELECT 1;' >idle.sql
+}
+
+teardown() {
+    work_close
+}
+
+@test "a lock held for 300 ms is charged to all that it delayed, and its holder is named" {
+    run -0 bench --workload insert --rate 1000 --during lock.sql --time 1.5 --rounds 1
+    holds "$(summary max_ms) >= 290 && $(summary stall_ms) >= 290 && $(summary action_ms) >= 300"
+    holds "$(summary delayed) >= 220 && $(summary delayed) <= 2 * $(summary max_ms)"
+    contains "$(unfolded "$output")" 'waited for RowExclusiveLock on bench, held by lock, in "SELECT pg_sleep(0.3);"'
+    same "$(csv out/series.csv max_ms | sort -g | tail -n 1)" "$(summary max_ms)"
+    same "$(csv out/series.csv transactions | awk '{ sum += $1 } END { print sum }')" "$(summary transactions)"
+    grep -q '^action,' out/plot-data/series.csv
+    grep -q -- '-R 1000' out/repeat/run.sh
+    grep -q 'LOCK TABLE' out/repeat/action1-lock.sql
+}
+
+@test "actions are arms of one comparison, and one that a release lacks is skipped" {
+    printf '%s\n' '--# since: 99' 'FROBNICATE;' >future.sql
+    sed -i.old s/0.3/0.8/ lock.sql
+    run -0 bench --rate 200 --during idle.sql --during lock.sql --during future.sql --metric max --time 0.4
+    same "$(summary settings,status)" ':during=future skipped,:during=idle ok,:during=lock ok'
+    same "$(ratios axis,baseline,metric)" ':during idle max'
+    holds "$(ratios ratio) > 1"
+    contains "$(unfolded "$output")" 'skipped: future needs PostgreSQL 99 or later'
+    [[ $(unfolded "$output") =~ best\ first.*\ idle\ .*\ lock\  ]]
+}
+
+@test "an action is repeated with --every, and its error or its deadlock is told" {
+    echo 'CREATE TABLE made_:repetition ();' >create.sql
+    run -0 bench --during create.sql --every 0.1 --time 1 --rounds 1
+    holds "$(evidence action runs) >= 2"
+    echo 'CREATE TABLE made ();' >create.sql
+    run -3 bench --during create.sql --every 0.1 --time 1 --rounds 1 --out twice
+    contains "$(csv twice/summary.csv message)" 'relation "made" already exists'
+
+    printf '%s\n' 'CREATE TABLE a ();' 'CREATE TABLE b ();' >tables.sql
+    printf '%s\n' 'BEGIN;' 'LOCK a;' '\sleep 20 ms' 'LOCK b;' 'COMMIT;' >forward.sql
+    printf '%s\n' 'BEGIN;' 'LOCK b;' 'SELECT pg_sleep(0.2);' 'LOCK a;' 'COMMIT;' >backward.sql
+    rm -r out
+    run -0 bench --parts 0 --setup tables.sql --script forward.sql --during backward.sql --clients 1 \
+        --set deadlock_timeout=300ms --rounds 1
+    holds "$(evidence action deadlocks) + $(summary deadlocks) == 1"
+}
+
+@test "each script has its own rate and row, and a rate that is not held is said to be" {
+    echo 'SELECT pg_sleep(0.05);' >slow.sql
+    run -0 bench --script idle.sql@300/s --script slow.sql@2/s --time 1 --rounds 1
+    holds "($(summary transactions) - 302) ^ 2 < 80 ^ 2"
+    [[ $(unfolded "$output") =~ idle\ 300\ .*\ slow\ 2\  ]]
+    rm -r out
+    run -0 bench --script slow.sql --rate 200 --clients 1 --time 0.5 --rounds 1
+    contains "$(summary warnings)" rate-not-held
+    holds "$(summary unstarted) > 0 && $(summary max_ms) > 500"
+    rm -r out
+    run -0 bench --script slow.sql --rate 200 --latency-limit 10 --clients 1 --time 0.5 --rounds 1
+    holds "$(summary skipped) > 0 && $(summary late) == $(summary transactions)"
+}
+
+@test "a steady run is durable, saves its series as it goes, and goes on after a kill" {
+    bench_start --workload update --steady --time 3 --rounds 1
+    eventually grep -qs '^update,.*,[0-9][0-9]*,[0-9][0-9]*,[0-9][0-9]*,0,0,[0-9]*,end' out/series.csv
+    bench_end 137 KILL
+    same "$(csv out/manifest.csv value kind=setting name=fsync)" on
+    eventually nothing_is_left
+    run -0 bench --resume out
+    same "$(csv out/series.csv round | uniq | paste -s -d , -)" 1,2
+    same "$(csv out/samples.csv round)" 2
+    contains "$(summary warnings)" short-round
+    holds "$(csv out/series.csv wal_bytes | tail -n 1) > 0"
+}

@@ -1,0 +1,96 @@
+/* The series of one turn, on a simulated clock. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/number.h"
+#include "measure/series.h"
+#include "store/latency_fact.h"
+
+#define BEGAN (7 * NS_PER_S)
+#define SERVICE (50 * NS_PER_US)
+
+static Histogram period(const Facts *facts, const char *name)
+{
+    Histogram histogram = {0};
+    latency_fact_merge(&histogram, &(Fact){.value = (char *)facts_get(facts, "action", "1", name)});
+    return histogram;
+}
+
+/* One a millisecond for two seconds, on one client, which is locked out from 1 s to 1.3 s. */
+static void a_lock_of_300_ms_delays_300_transactions(void **state)
+{
+    (void)state;
+    Series *series = series_new(1, 1, BEGAN, 100 * NS_PER_MS);
+    int64_t free_at = 0;
+    for (int64_t ms = 0; ms < 2000; ms++) {
+        const int64_t scheduled = BEGAN + ms * NS_PER_MS;
+        if (ms == 1000) {
+            series_note_action(series, scheduled, true);
+            free_at = scheduled + 300 * NS_PER_MS;
+            series_note_action(series, free_at, false);
+        }
+        free_at = number_max(free_at, scheduled) + SERVICE;
+        series_observe(series, &(TransactionEnd){.scheduled = scheduled, .ended = free_at});
+    }
+    Facts facts = {0};
+    series_describe(series, &facts);
+    assert_int_equal(facts_number(&facts, "action", "1", "delayed"), 301);
+    assert_true(fabs(facts_number(&facts, "action", "1", "stall_ms") - 300.05) < 1e-6);
+    assert_int_equal(period(&facts, "before").count, 1000);
+    assert_int_equal(period(&facts, "before").max, SERVICE);
+    assert_int_equal(period(&facts, "during").max, 300 * NS_PER_MS + SERVICE);
+    assert_int_equal(period(&facts, "after").count, 699);
+
+    size_t count = 0;
+    SeriesPoint *points = series_take(series, BEGAN + 2001 * NS_PER_MS, true, &count);
+    assert_int_equal(count, 20);
+    assert_true(fabs(points[19].at_s - 2.001) < 1e-9);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(points[i].transactions, i == 13 ? 400 : i >= 10 && i < 13 ? 0 : 100);
+        assert_int_equal(points[i].action, i >= 10 && i <= 13);
+    }
+    assert_true(isnan(points[11].max_ms));
+    assert_true(fabs(points[13].max_ms - 300.05) < 1e-6);
+    free(points);
+    facts_free(&facts);
+    series_free(series);
+}
+
+static void a_script_that_is_always_slow_is_not_delayed(void **state)
+{
+    (void)state;
+    Series *series = series_new(1, 2, BEGAN, NS_PER_S);
+    for (int64_t i = 0; i < 200; i++) {
+        const int64_t scheduled = BEGAN + i * 100 * NS_PER_MS;
+        if (i == 100)
+            series_note_action(series, scheduled, true);
+        const size_t script = i % 10 == 0;
+        series_observe(series,
+                       &(TransactionEnd){.script = script,
+                                         .scheduled = scheduled,
+                                         .ended = scheduled + (script ? 80 * NS_PER_MS : SERVICE)});
+    }
+    Facts facts = {0};
+    series_describe(series, &facts);
+    assert_int_equal(facts_number(&facts, "action", "1", "delayed"), 0);
+    assert_true(str_starts_with(facts_get(&facts, "script", "1", "2"), "max=80000000 n=20 "));
+    facts_free(&facts);
+    series_free(series);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_lock_of_300_ms_delays_300_transactions),
+        cmocka_unit_test(a_script_that_is_always_slow_is_not_delayed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
