@@ -9,8 +9,7 @@
 typedef struct {
     List scripts;        /* FILE[@WEIGHT] or FILE@TPS/s, the built-in ones among them */
     const char *builtin; /* pgbench's title for one of those, or NULL when there is none */
-    bool no_vacuum;
-    int64_t scale; /* 0 when not given */
+    int64_t scale;       /* 0 when not given */
     Pairs defines;
     Pairs endpoint;
     const char *protocol;
@@ -19,21 +18,23 @@ typedef struct {
     int64_t transactions; /* for each client; 0 to go by `seconds` */
     double seconds;
     double rate;             /* 0 for none */
-    bool scheduled;          /* by that rate, or by the scripts' own */
     double latency_limit_ms; /* 0 for none */
     uint64_t seed;
-    bool connect_each;
     int64_t max_tries; /* 0 for no limit */
-    bool continue_on_error;
 
-    bool per_statement;
-    bool failures_detailed;
-    double progress_seconds; /* 0 for no progress lines */
-    bool progress_timestamp;
-    bool logged;
+    double progress_seconds;   /* 0 for no progress lines */
     char *log_prefix;          /* may be NULL */
     double sampling_rate;      /* 0 to log all */
     int64_t aggregate_seconds; /* 0 to log each transaction */
+
+    bool no_vacuum;
+    bool scheduled; /* by `rate`, or by the scripts' own */
+    bool connect_each;
+    bool continue_on_error;
+    bool per_statement;
+    bool failures_detailed;
+    bool progress_timestamp;
+    bool logged;
 } LoadRun;
 
 #endif
