@@ -197,10 +197,17 @@ static bool read_file(Setup *setup, const char *path, const char *folder, bool g
     SetupReader reader;
     bool ok = reader_open(&reader, file, err);
     bool moved = false;
+    bool restricted = false;
     while (ok && reader_next(&reader)) {
+        if (is_command(&reader, "restrict unrestrict"))
+            restricted = is_command(&reader, "restrict");
         setup->digest = digest_bytes(setup->digest, reader.piece, reader.psql.piece.length);
         ok = follow(setup, index, &reader, &moved, err);
     }
+    /* psql would take the end of the file for the end of the rows. */
+    if (ok && (restricted || (reader.in_dump && reader.psql.in_copy)) && !interrupt_pending())
+        ok = FAIL_HINT(err, ERROR_INPUT, "Dump it or copy it again.",
+                       "the dump \"%s\" is cut short", path);
     setup->digest = digest_string(setup->digest, "");
     text_add(&setup->sql, "\n;\n");
     return reader_close(&reader, path, ok, err);

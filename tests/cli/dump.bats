@@ -91,7 +91,7 @@ SET transaction_timeout = 0;' -e '3a\
     same "$(sql "SELECT to_regrole('stranger'), count(*) FROM pg_database WHERE datname = 'boutique'")" '|0'
 }
 
-@test "pg_dump's other formats are refused with the cure" {
+@test "pg_dump's other formats, and a dump that is cut short, are refused with the cure" {
     local format
     for format in custom tar directory; do
         "$SERVER_BINDIR/pg_dump" --format "$format" --file "$format.dump" shop
@@ -101,6 +101,9 @@ SET transaction_timeout = 0;' -e '3a\
     gzip <"$DUMP" >dump.sql.gz
     run -2 check --setup dump.sql.gz
     contains "$output" 'is compressed'
+    sed '/^\\restrict/d; /^COPY/{n;q;}' "$DUMP" >cut.sql
+    run -2 check --setup cut.sql
+    contains "$output" 'is cut short'
 }
 
 @test "included files are in repeat/, and the cache and --resume notice a change in them" {
