@@ -29,7 +29,8 @@ static bool have_same_subject(const char *a, const char *b)
     return strncmp(a, b, length) == 0 && b[length] == '=';
 }
 
-static bool overrides(const Choice *upper, const Choice *lower)
+/* With --partition-by, schemes and storages apply to a setup too. */
+static bool overrides(const Choice *upper, const Choice *lower, bool partitions_setup)
 {
     const Option *above = upper->option;
     const Option *below = lower->option;
@@ -41,7 +42,8 @@ static bool overrides(const Choice *upper, const Choice *lower)
     if (above == below)
         return true;
     return (is_named(above, "unlogged storage") && is_named(below, "unlogged storage")) ||
-           (is_named(above, "setup") && is_named(below, "scheme storage unlogged")) ||
+           (is_named(above, "setup") && !partitions_setup &&
+            is_named(below, "scheme storage unlogged")) ||
            (is_named(above, "vary") && is_named(below, "scale") &&
             str_starts_with(upper->value, ":scale="));
 }
@@ -49,11 +51,13 @@ static bool overrides(const Choice *upper, const Choice *lower)
 /* Puts `upper` after what it leaves of `lower`. */
 static Choices overlay(const Choices *lower, const Choices *upper)
 {
+    const bool partitions_setup = choices_value(lower, "partition-by") != NULL ||
+                                  choices_value(upper, "partition-by") != NULL;
     Choices result = {0};
     for (size_t i = 0; i < lower->count; i++) {
         bool kept = true;
         for (size_t j = 0; kept && j < upper->count; j++)
-            kept = !overrides(&upper->items[j], &lower->items[i]);
+            kept = !overrides(&upper->items[j], &lower->items[i], partitions_setup);
         if (kept)
             choices_add(&result, lower->items[i].option, lower->items[i].value);
     }

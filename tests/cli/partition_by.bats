@@ -214,3 +214,10 @@ SQL
     run -2 designs t:n --scheme two-level
     contains "$output" 'cannot make the scheme "two-level"'
 }
+
+@test "a preset's schemes hold for another setup" {
+    printf '%s\n' 'partition-by = events:id' 'scheme = list' 'parts = 5' >preset.conf
+    echo 'SELECT 1' >check.sql
+    run -0 bench_setup --experiment ./preset.conf --setup "$DUMP" --script check.sql --dry-run
+    contains "$output" 'check, list, 5 partitions'
+}
