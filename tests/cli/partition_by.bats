@@ -134,7 +134,7 @@ CREATE TABLE t AS SELECT i AS n, md5(i::text)::uuid AS u, 'k' || i AS word,
     CASE i WHEN 400 THEN '9999-01-01' ELSE '2024-01-01'::timestamp + i * interval '1 min' END AS at
 FROM generate_series(1, 400) i;
 SQL
-    checking '(SELECT array_agg(c) FROM (SELECT count(*) c FROM t GROUP BY tableoid) s) = $${100,100,100,100}$$' >check.sql
+    checking '100 = ALL (SELECT count(*) FROM t GROUP BY tableoid)' >check.sql
     local column
     for column in n u word at; do
         run -0 designs "t:$column" --scheme range --parts 4
