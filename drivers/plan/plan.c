@@ -62,7 +62,10 @@ static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err
 
 static bool check_running_server(const Plan *plan, const BuildChoice *build, Error *err)
 {
-    bool ok = uri_check(build->spec, err);
+    bool ok = uri_check(build->spec, err) &&
+              (config_metric(plan->config) != METRIC_SERVER_CPU ||
+               FAIL_HINT(err, ERROR_INPUT, "Give the build as a path, or compare another --metric.",
+                         "the CPU that a running server uses cannot be read"));
     const DatasetSpec *checked = NULL;
     for (const Arm *arm = plan->arms.items; ok && arm < plan->arms.items + plan->arms.count;
          arm++) {

@@ -73,6 +73,8 @@ server_is_clean() {
     same "$(csv out/evidence.csv value kind=locks name=relation)" 2
     lacks "$output" 'Server CPU'
     server_is_clean
+    run -2 through 6001 --metric server-cpu
+    contains "$output" 'the CPU that a running server uses cannot be read'
 }
 
 @test "a setting that the pooler drops is refused" {
