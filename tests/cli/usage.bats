@@ -109,8 +109,8 @@ refused() {
 }
 
 @test "a mistyped setting" {
-    refused work_mme '--set and --vary' --set work_mme=4MB
-    refused lots '--set and --vary' --vary work_mem=4MB,lots
+    refused work_mme '--set, --vary and --config' --set work_mme=4MB
+    refused lots '--set, --vary and --config' --vary work_mem=4MB,lots
     refused '"work_mem"' SETTING=VALUE --set work_mem
     refused '"nobody"' --build --set nobody:work_mem=4MB
     refused '"port"' 'Leave it out' --set port=5433
