@@ -102,18 +102,38 @@ static int32_t family_of(const Analysis *analysis, const Ratio *ratio)
                                               : !analysis_shows(analysis, ratio->metric);
 }
 
+/* A shared plain table was measured once, so it is one member of its family. NULL for any other. */
+static const Ratio *original_of(const Analysis *analysis, const Ratio *ratio)
+{
+    for (size_t i = 0; ratio->repeated && i < analysis->ratio_count; i++) {
+        const Ratio *other = &analysis->ratios[i];
+        if (!other->repeated && other->axis == ratio->axis && other->metric == ratio->metric &&
+            ratio_arm(other)->figures.result == ratio_arm(ratio)->figures.result)
+            return other;
+    }
+    return NULL;
+}
+
 static void judge_all(Analysis *analysis)
 {
     Ratio **family = mem_alloc(analysis->ratio_count, sizeof(Ratio *));
     for (int32_t number = 0; number < AXIS_LIMIT; number++) {
         size_t count = 0;
         for (size_t i = 0; i < analysis->ratio_count; i++) {
-            if (family_of(analysis, &analysis->ratios[i]) == number)
+            if (family_of(analysis, &analysis->ratios[i]) == number &&
+                original_of(analysis, &analysis->ratios[i]) == NULL)
                 family[count++] = &analysis->ratios[i];
         }
         ratios_judge(family, count, analysis, analysis->sampling);
     }
     free(family);
+    for (size_t i = 0; i < analysis->ratio_count; i++) {
+        const Ratio *original = original_of(analysis, &analysis->ratios[i]);
+        if (original != NULL) {
+            analysis->ratios[i].interval = original->interval;
+            analysis->ratios[i].verdict = original->verdict;
+        }
+    }
 }
 
 /* At most this share of an arm's timed seconds went on partitions that its warm-up had not met. */
@@ -186,6 +206,8 @@ static void apply_gate(Analysis *analysis)
     Ratio **gated = mem_alloc(analysis->ratio_count, sizeof(Ratio *));
     size_t count = 0;
     for (size_t i = 0; i < analysis->ratio_count; i++) {
+        if (original_of(analysis, &analysis->ratios[i]) != NULL)
+            continue;
         if (analysis->ratios[i].gated && !is_skipped(&analysis->ratios[i]))
             gated[count++] = &analysis->ratios[i];
         else /* A wrong answer passes no gate, whichever axis it judges. */

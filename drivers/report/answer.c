@@ -44,7 +44,8 @@ static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axi
         const Ratio *ratio = &analysis->ratios[i];
         if (ratio->metric != metric || ratio->axis != axis || ratio->repeated ||
             (axis == AXIS_BUILD && ratio->build != build) ||
-            ratio_arm(ratio)->figures.result->status == STATUS_SKIPPED)
+            ratio_arm(ratio)->figures.result->status == STATUS_SKIPPED ||
+            ratio_baseline_arm(ratio)->figures.result->status == STATUS_SKIPPED)
             continue;
         counts.any = ratio;
         *(isnan(ratio->estimate.value) ? &counts.failed : &counts.verdicts[ratio->verdict]) += 1;
@@ -69,17 +70,14 @@ static Label label_bound(double share)
 
 static void add_ruled_out(Text *out, const VerdictCounts *counts)
 {
-    const bool changes = counts->verdicts[VERDICT_FASTER] + counts->verdicts[VERDICT_SLOWER] > 0;
+    const size_t *verdicts = counts->verdicts;
+    const bool others = verdicts[VERDICT_FASTER] + verdicts[VERDICT_SLOWER] + counts->failed > 0;
+    const bool several = verdicts[VERDICT_SAME] + verdicts[VERDICT_UNDECIDED] > 1;
     if (isnan(counts->rest.low) || counts->unbounded > 0)
         return;
-    text_addf(
-        out, " %s rule%s out a loss of more than %s%% and a gain of more than %s%%.",
-        changes ? "For the rest, the intervals"
-        : counts->verdicts[VERDICT_SAME] + counts->verdicts[VERDICT_UNDECIDED] > 1 ? "The intervals"
-                                                                                   : "The interval",
-        changes || counts->verdicts[VERDICT_SAME] + counts->verdicts[VERDICT_UNDECIDED] > 1 ? ""
-                                                                                            : "s",
-        label_bound(1 - counts->rest.low).text, label_bound(counts->rest.high - 1).text);
+    text_addf(out, " %s %s out a loss of more than %s%% and a gain of more than %s%%.",
+              others ? "For the rest, the" : "The", several ? "intervals rule" : "interval rules",
+              label_bound(1 - counts->rest.low).text, label_bound(counts->rest.high - 1).text);
 }
 
 static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axis, size_t build)
@@ -114,7 +112,7 @@ static void add_gate(Document *document, const Analysis *analysis)
     const Label allowed = number_real(analysis->gate);
     size_t gated = 0;
     for (size_t i = 0; i < analysis->ratio_count; i++)
-        gated += analysis->ratios[i].gated;
+        gated += analysis->ratios[i].gated && !analysis->ratios[i].repeated;
     const size_t missing =
         analysis->missing.count * (analysis->builds->count > 1 ? analysis->builds->count - 1 : 1);
     if (analysis->too_slow == 0 && analysis->unjudged + missing > 0)

@@ -117,7 +117,8 @@ static void fill_cause(PlotData *data, const View *view, const Panel *panel)
                            function->name));
         rest -= function->after - function->before;
     }
-    add_bar(data, change.count + 2, change.unit, rest, str_copy("all other functions"));
+    if (fabs(rest) >= 0.005 * fabs(change.total))
+        add_bar(data, change.count + 2, change.unit, rest, str_copy("all other functions"));
     free(title);
     free(path);
     free(name);

@@ -195,18 +195,18 @@ static void add_method(Document *document, const Analysis *analysis)
     Axes unpaired = 0;
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         const Ratio *ratio = &analysis->ratios[i];
-        judged +=
-            !isnan(ratio->interval.low) && ratio->paired && analysis_shows(analysis, ratio->metric);
+        judged += !isnan(ratio->interval.low) && ratio->paired && !ratio->repeated &&
+                  analysis_shows(analysis, ratio->metric);
         unpaired |= ratio->paired ? 0 : AXES_OF(ratio->axis);
     }
     Text out = {0};
     add_rounds(&out, analysis);
     add_load(&out, analysis);
-    if (judged > 0)
-        text_addf(
-            &out,
-            "Ratios are paired by round, and verdicts are corrected for %zu by Holm's method. ",
-            judged);
+    if (judged == 1)
+        text_add(&out, "The ratio is paired by round. ");
+    else if (judged > 1)
+        text_addf(&out, "Verdicts use paired rounds and Holm's correction for %zu ratios. ",
+                  judged);
     for (Axis axis = 0; axis < AXIS_LIMIT; axis++) {
         if (unpaired & AXES_OF(axis))
             text_addf(&out,

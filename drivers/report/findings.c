@@ -90,7 +90,7 @@ char *findings_of_change(const Ratio *ratio)
     add_figures(&clauses, sides);
     add_wait(&clauses, sides);
     char *joined = list_join(&clauses, "; ");
-    char *sentence = clauses.count > 0 ? str_format(" With it went %s.", joined) : str_copy("");
+    char *sentence = clauses.count > 0 ? str_format(" Also changed: %s.", joined) : str_copy("");
     free(joined);
     list_free(&clauses);
     return sentence;

@@ -72,7 +72,10 @@ static int32_t resolved_decimals(const Ratio *ratio)
     if (!(half_width > 0 && isfinite(half_width)))
         return ratio_decimals(value);
     const int32_t fewest = decimals_for(value, value >= 1 && value < 2 ? 3 : 2);
-    return (int32_t)number_max(fewest, number_min(decimals_for(half_width / 1.5, 1), fewest + 2));
+    /* No timed ratio repeats to better than 0.1%, and a fourth decimal makes a table too wide. */
+    const int64_t most =
+        ratio->metric == METRIC_INSTRUCTIONS ? fewest + 2 : number_min(fewest + 1, 3);
+    return (int32_t)number_max(fewest, number_min(decimals_for(half_width / 1.5, 1), most));
 }
 
 Label label_estimate(const Ratio *ratio)
@@ -149,8 +152,9 @@ char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t b
         (plain && !analysis_compares(analysis, AXIS_SCHEME) ? AXES_OF(AXIS_SCHEME) : 0);
     char *cell = cell_name(point->cell, left_out & (AXES_OF(AXIS_FIRST_VARIED) - 1));
     const bool named = analysis->builds->count > 1 || cell[0] == '\0';
+    const char *link = isdigit((unsigned char)cell[0]) ? " with " : " in ";
     char *text = str_format("%s%s%s", named ? analysis->builds->items[build] : "",
-                            named && cell[0] != '\0' ? " in " : "", cell);
+                            named && cell[0] != '\0' ? link : "", cell);
     free(cell);
     return text;
 }
