@@ -20,7 +20,7 @@ panels = int(STATS_max)
 array Role[marks]; array Series[marks]; array Words[marks]
 array X[marks]; array Y[marks]; array Low[marks]; array High[marks]
 array First[panels]; array Last[panels]
-number(c) = strcol(c) eq "" ? NaN : 1.0 * strcol(c)
+number(c) = strcol(c) eq "" ? NaN : column(c)
 keep(i, p) = (Role[i] = strcol(1), Series[i] = int(column(3)), Words[i] = strcol(8), \
     X[i] = number(4), Y[i] = number(5), Low[i] = number(6), High[i] = number(7), \
     Role[i] eq "panel" ? (First[p] = i) : 0, p > 0 ? (Last[p] = i) : 0)

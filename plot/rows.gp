@@ -3,7 +3,7 @@
 
 heading = name[1:5] eq "cause" ? "The functions behind each change" : "Each ratio with its interval"
 legend = name[1:5] eq "cause" ? "Each function's own code, after its caller. Orange costs more, and blue less." : \
-    "Lines are 95% intervals, on a log axis. Blue is faster and orange slower. The grey band is the same."
+    "Lines are 95% intervals, on a log axis. Blue is faster and orange slower. The grey band is the margin."
 ROW = 20; PLOT = 430
 letters = 0
 do for [i = 1:marks] { if (Role[i] eq "row") { letters = larger(letters, strlen(Words[i])) } }
