@@ -63,6 +63,7 @@ $(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c \
 	$$(CC) $$(BASE_FLAGS) -Wall $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) $$(LIBS) $$(CMOCKA)
 endef
 $(foreach folder,$(notdir $(wildcard drivers/*)),$(eval $(call unit_rule,$(folder))))
+$(filter $(BUILD)/unit/report/%,$(UNIT_TESTS)): $(wildcard tests/unit/analysis/fake_run.[ch])
 
 # Programs that the command-line tests use.
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))

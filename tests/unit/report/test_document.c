@@ -20,7 +20,7 @@ static void widths_count_columns(void **state)
 static void labels_keep_useful_digits(void **state)
 {
     (void)state;
-    assert_string_equal(label_figure(31623.4).text, "31623");
+    assert_string_equal(label_figure(31623.4).text, "31600");
     assert_string_equal(label_figure(0.116643).text, "0.117");
     assert_string_equal(label_figure(NAN).text, "-");
     assert_string_equal(label_ratio(1.0042).text, "1.004x");

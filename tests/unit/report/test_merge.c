@@ -43,10 +43,10 @@ static void gaps_and_doubles_are_named(void **state)
 static void no_ratio_crosses_folders(void **state)
 {
     (void)state;
-    write_shards((FakeRun){.builds = "pg"});
+    write_shards((FakeRun){.builds = "pg", .format_1 = true});
     const char *text = fixture_report(fixture_request("one,two,three"), NULL);
     assert_says(text, "against 0 - - -");
-    assert_silent(text, "within 10%");
+    assert_silent(text, "largest count");
 }
 
 static void assert_refused(const char *name, const FakeRun *run, const char *why)
@@ -111,6 +111,25 @@ static void diff_shows_what_moved(void **state)
     assert_string_equal(fixture_field(csv, 5, "tps_after"), "");
 }
 
+static void diff_shows_values_as_they_were_typed(void **state)
+{
+    (void)state;
+    static const char *const before[][4] = {{"variable", "*", "skew", "1.1"},
+                                            {"run", "", "memory_limit", "1073741824"},
+                                            {"absent", "*", "io_method", "yes"},
+                                            {NULL}};
+    static const char *const after[][4] = {{"variable", "*", "skew", "2.5"},
+                                           {"run", "", "memory_limit", "536870912"},
+                                           {"setting", "*", "io_method", "worker"},
+                                           {NULL}};
+    fixture_write("before", &(FakeRun){.facts = before});
+    fixture_write("after", &(FakeRun){.facts = after});
+    const char *text = diff_of(FORMAT_TEXT);
+    assert_says(text, ":skew 1.1 2.5");
+    assert_says(text, "memory_limit 1.0 GB 512 MB");
+    assert_says(text, "io_method (no such setting) worker");
+}
+
 static void diff_matches_unlike_names_by_position(void **state)
 {
     (void)state;
@@ -153,7 +172,8 @@ static void report_and_diff_show_the_flags_that_differ(void **state)
     const char *const texts[] = {fixture_report(fixture_request("before"), NULL),
                                  diff_of(FORMAT_TEXT)};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        assert_says(texts[i], "configure (no others) CPPFLAGS=-DB LDFLAGS=-Wl,-O1");
+        assert_says(texts[i], "configure (no others)");
+        assert_says(texts[i], "CPPFLAGS=-DB LDFLAGS=-Wl,-O1");
         assert_silent(texts[i], "icu");
     }
     assert_says(texts[1], "configure (in the manifest) (not known)");
@@ -216,6 +236,7 @@ int main(void)
         FIXTURE_TEST(no_ratio_crosses_folders),
         FIXTURE_TEST(strangers_do_not_merge),
         FIXTURE_TEST(diff_shows_what_moved),
+        FIXTURE_TEST(diff_shows_values_as_they_were_typed),
         FIXTURE_TEST(diff_matches_unlike_names_by_position),
         FIXTURE_TEST(diff_names_what_it_cannot_judge),
         FIXTURE_TEST(report_and_diff_show_the_flags_that_differ),

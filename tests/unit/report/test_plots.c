@@ -70,6 +70,36 @@ static void every_picture_shows_names_and_failures(void **state)
     assert_silent(page, fixture_path(""));
 }
 
+/* gnuplot reads "1e+06" from a column, but does not convert it from a string. */
+static void needless_loop(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    for (size_t i = 0; i < arm->rounds; i++) {
+        arm->samples[i].transactions = arm->samples[i].loaded_transactions =
+            build == 0 ? 1000 : 800;
+        arm->samples[i].seconds = 0.001;
+    }
+    fake_arm_set_cpu(arm, build == 0 ? 100 : 125);
+    arm->stretches = 5;
+    stacks_add(&arm->profile, "main;write", 10000);
+    if (build == 1)
+        stacks_add(&arm->profile, "main;needless", 2500);
+}
+
+static void a_change_is_drawn_with_its_cause(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    fixture_write("run", &(FakeRun){.adjust = needless_loop});
+    derive("run", "run", true);
+    assert_says(fixture_read("run/ratios.svg"), "x slower");
+    assert_says(fixture_read("run/cause.svg"), "needless");
+    assert_silent(fixture_read("run/cause.svg"), "all other functions");
+    assert_says(fixture_read("run/series.svg"), "patched");
+    assert_says(fixture_read("run/plot-data/partitions.csv"), "1e+06");
+    assert_says(fixture_read("run/partitions.svg"), "1M");
+}
+
 static void all_fail(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
@@ -140,6 +170,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(every_picture_shows_names_and_failures),
+        FIXTURE_TEST(a_change_is_drawn_with_its_cause),
         FIXTURE_TEST(a_run_without_figures_is_drawn_the_same_twice),
         FIXTURE_TEST(only_stale_pictures_are_removed),
         FIXTURE_TEST(the_page_comes_without_gnuplot),

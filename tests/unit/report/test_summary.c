@@ -5,12 +5,6 @@
 
 #include "base/mem.h"
 
-static void assert_near(double value, double wanted, double share)
-{
-    if (!(fabs(value / wanted - 1) <= share))
-        fail_msg("%g is not within %g of %g", value, share, wanted);
-}
-
 static void uneven_rounds(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
@@ -78,8 +72,8 @@ static void verdicts_and_the_gate(void **state)
     const char *text = fixture_report(request, &totals);
     assert_int_equal(totals.slower, 1);
     assert_says(text, "1 faster, 1 slower, 1 same, 1 undecided");
-    assert_says(text, "corrected for 4 comparisons");
-    assert_says(text, "10% slower: - patched in insert, hash, 2 partitions");
+    assert_says(text, "correction for 4 ratios");
+    assert_says(text, "10% slower: - patched with 2 partitions: 0.800x");
     request.fail_if_slower = 25;
     assert_says(fixture_report(request, &totals), "no cell is confidently more than 25% slower");
     assert_int_equal(totals.slower, 0);

@@ -29,9 +29,12 @@ static void builds_as_rows(void **state)
                                  "patched tps         20000      20000\n"
                                  "ratio              1.000x      20.0x\n"));
     assert_says(text, "verdict same faster");
-    assert_says(text, "master holds 1001 locks for each transaction, patched holds 2.");
-    assert_says(text, "led by hash_search (40%) for master, palloc (5.0%) for patched.");
-    assert_says(text, "hash_search 40% 2.0% palloc 5.0% 5.0%");
+    assert_says(text, "Also changed: locks held from 1001 to 2.");
+    ReportRequest request = fixture_request("run");
+    request.out = fixture_path("run");
+    fixture_report(request, NULL);
+    assert_says(fixture_read("run/report.html"), "hash_search");
+    assert_says(fixture_read("run/report.html"), ">40%<");
     assert_silent(text, "deadlocks");
     assert_silent(text, "CPU");
 }
@@ -64,9 +67,10 @@ static void a_table_stays_whole_where_it_can(void **state)
                                                            .facts = facts},
                                                 FORMAT_TEXT);
     assert_says(text, "verdict published[1]");
-    const FakeRun varied = {.settings = "plan_cache_mode=auto,plan_cache_mode=force_generic_plan"};
+    const FakeRun varied = {.settings =
+                                "search_path=public,search_path=a_schema_with_a_long_name_indeed"};
     assert_non_null(strstr(fixture_write_and_report(&varied, FORMAT_TEXT),
-                           "\nplan_cache_mode=auto\n        1000         1000  1.000x"));
+                           "\npublic\n        1000         1000  1.000x"));
 }
 
 static void latency_of_each_statement(void **state)
@@ -78,8 +82,8 @@ static void latency_of_each_statement(void **state)
                                            {NULL}};
     const FakeRun run = {.parts = "100", .facts = facts, .adjust = locks_everything};
     const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
-    assert_says(text, "partitions tps mean 1 UPDATE 2 SELECT");
-    assert_says(text, "100 20000 3.00 1.00 2.00");
+    assert_says(text, "partitions tps mean p99 p99.9 max 1 UPDATE 2 SELECT");
+    assert_says(text, "100 20000 3.00 2.98 2.98 - 1.00 2.00");
     ReportRequest request = fixture_request("run");
     request.shape = "clients";
     assert_says(fixture_report(request, NULL), "clients master tps patched tps ratio");
@@ -147,10 +151,14 @@ static void one_build_against_its_smallest_count(void **state)
     const char *text = fixture_write_and_report(
         &(FakeRun){.builds = "pg", .parts = "0,100,1000", .adjust = fading}, FORMAT_TEXT);
     assert_says(text, "against 0 - 0.920x 0.500x");
+    assert_silent(text, "not interleaved");
+    assert_says(text, "keeps 90% of the plain table's tps - 100, at 12 MB for each backend.");
+    assert_says(text, "a backend's memory from 2 MB to 102 MB.");
+    text = fixture_write_and_report(
+        &(FakeRun){.builds = "pg", .parts = "0,100", .format_1 = true, .adjust = fading},
+        FORMAT_TEXT);
     assert_says(text, "not interleaved");
-    assert_says(text, "within 10% of the best tps (10000, with 0) is 100.");
-    assert_says(text, "a backend holds 12 MB, which makes 48 MB for 4 clients.");
-    assert_says(text, "memory is 2 MB with 0 partitions, 102 MB with 1000 partitions.");
+    assert_silent(text, "largest count");
 }
 
 static void five_limits(const Cell *cell, size_t build, FakeArm *arm)
@@ -188,14 +196,14 @@ static void settings_share_a_table(void **state)
 {
     (void)state;
     FakeRun run = {.builds = "pg", .settings = "mode=auto,mode=custom", .adjust = by_setting};
-    assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
-                "mode=auto 1000 - - - mode=custom 1400 1.40x");
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "auto 1000 - - - custom 1400 1.400x");
     run.builds = "a,b";
     run.parts = "0,100";
-    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "* b: insert, hash, 100 partitions");
+    run.compare = "mode";
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "b against first");
 }
 
-static void opens_with_the_differences(void **state)
+static void the_builds_differences_are_told(void **state)
 {
     (void)state;
     static const char *const facts[][4] = {
@@ -208,10 +216,12 @@ static void opens_with_the_differences(void **state)
         {NULL},
     };
     const char *text = fixture_write_and_report(&(FakeRun){.facts = facts}, FORMAT_TEXT);
-    assert_says(text, "configure (no others) --with-llvm jit (default) off Warning: the host was");
-    assert_silent(text, "fsync");
+    assert_says(text, "- master: configure (no others); jit (default). - patched: configure "
+                      "--with-llvm; jit off.");
+    assert_says(text, "Warning: the host was busy");
+    assert_says(text, "Settings: fsync=off,");
     assert_says(fixture_write_and_report(&(FakeRun){0}, FORMAT_TEXT),
-                "version 18.1. No difference in flags");
+                "version 18.1. No difference between them");
     assert_null(
         strstr(fixture_write_and_report(&(FakeRun){.builds = "pg"}, FORMAT_MARKDOWN), " \n"));
 }
@@ -230,7 +240,7 @@ static void warnings_raised_while_measuring_are_shown(void **state)
     journal_close(journal);
     record_free(record);
     assert_says(fixture_report(fixture_request("run"), NULL),
-                "recorded. Warning: early Warning: late Warning: last patched against");
+                "%. Warning: early Warning: late Warning: last * insert");
     record = record_read(fixture_path("run"), &err);
     assert_int_equal(record->cells[0].results[0].evidence.count, 0);
     record_free(record);
@@ -253,7 +263,8 @@ static void a_driver_that_outweighs_the_server_is_the_limit(void **state)
     const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     assert_says(text, "The limit there is the driver: it used 60% of the CPU time");
     assert_says(text, "b levels off at 2 clients (1000 tps). The limit there is CPU");
-    assert_says(text, "more CPU than the server, at up to 60% of their CPU time together (a).");
+    assert_says(text, "more CPU than the server, at up to 60% of their CPU time together (a with 2 "
+                      "clients; a with 4 clients).");
     const char *csv = fixture_write_and_report(&run, FORMAT_CSV);
     assert_string_equal(fixture_field(csv, 0, "warnings"), "driver-saturated");
     assert_string_equal(fixture_field(csv, 1, "warnings"), "");
@@ -292,7 +303,7 @@ int main(void)
         FIXTURE_TEST(one_build_against_its_smallest_count),
         FIXTURE_TEST(a_sweep_names_each_limit),
         FIXTURE_TEST(settings_share_a_table),
-        FIXTURE_TEST(opens_with_the_differences),
+        FIXTURE_TEST(the_builds_differences_are_told),
         FIXTURE_TEST(warnings_raised_while_measuring_are_shown),
         FIXTURE_TEST(a_driver_that_outweighs_the_server_is_the_limit),
         FIXTURE_TEST(another_benchmark_gets_no_published_ratio),

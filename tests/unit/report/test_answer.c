@@ -1,0 +1,211 @@
+/* What a report opens and ends with, and how long it is. */
+#include "fixture.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/number.h"
+
+static const char *const compare_facts[][4] = {
+    {"run", "", "placement", "each thread on one CPU, with its clients' backends"},
+    {"host", "", "cpu", "Intel(R) Xeon(R) Platinum 8375C CPU @ 2.90GHz"},
+    {"host", "", "memory", "8589934592"},
+    {"host", "", "kernel", "Linux 6.1.0-28-amd64"},
+    {"build", "*", "version", "19devel"},
+    {"build", "master", "source", "master at 0123456789ab"},
+    {"build", "patched", "source", "master at 0123456789ab + v2-0001-locks.patch"},
+    {"build", "*", "compiler", "gcc (Debian 12.2.0-14) 12.2.0"},
+    {"build", "*", "cflags", "-Wall -fwrapv -g -O2"},
+    {"build", "*", "assertions", "off"},
+    {"build", "*", "layouts", "30"},
+    {"build", "patched", "tables_from", "master"},
+    {"setting", "*", "autovacuum", "off"},
+    {"setting", "*", "checkpoint_timeout", "1d"},
+    {"setting", "*", "fsync", "off"},
+    {"setting", "*", "max_locks_per_transaction", "256"},
+    {"setting", "*", "max_wal_size", "16GB"},
+    {"setting", "*", "shared_buffers", "512MB"},
+    {"setting", "*", "synchronous_commit", "off"},
+    {"setting", "*", "work_mem", "64MB"},
+    {"argument", "", "1", "--set"},
+    {"argument", "", "2", "work_mem=64MB"},
+    {"statement", "insert", "1", "INSERT INTO bench VALUES (:id, 0);"},
+    {"statement", "update", "1", "UPDATE bench SET value = value + 1 WHERE id = :id;"},
+    {"statement", "select", "1", "SELECT value FROM bench WHERE id = :id;"},
+    {NULL}};
+
+static void locks_more(const Cell *cell, size_t build, FakeArm *arm)
+{
+    const bool slow = build == 1 && cell->parts == 1000;
+    arm->rounds = 8;
+    fake_arm_set_tps(arm, slow ? 24000 : 30000, build);
+    fake_arm_set_cpu(arm, slow ? 50 : 40);
+    for (size_t i = 0; i < arm->rounds; i++)
+        arm->samples[i].layout = (int32_t)i + 1;
+    facts_set(&arm->evidence, "locks", "", "relation", slow ? "12" : "2");
+    facts_set(&arm->evidence, "locks", "", "peak", number_int(cell->parts + 2).text);
+}
+
+static const FakeRun compare = {.workloads = "insert,update,select",
+                                .scheme = "hash,range",
+                                .parts = "0,100,1000",
+                                .clients = "2",
+                                .facts = compare_facts,
+                                .adjust = locks_more};
+
+static size_t line_of(const char *text, const char *at)
+{
+    assert_non_null(at);
+    size_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+static void the_default_comparison_fits_in_a_mail(void **state)
+{
+    (void)state;
+    const char *text = fixture_write_and_report(&compare, FORMAT_TEXT);
+    assert_says(text, "0 faster, 6 slower, 9 same, 0 undecided.");
+    assert_says(text, "locks held from 2 to 12");
+    assert_says(text, "locks peak at 1002");
+    assert_silent(text, "from 2 to 2");
+    assert_in_range(line_of(text, strstr(text, "0.800x")), 1, 10);
+    assert_in_range(line_of(text, strstr(text, "locks held")), 1, 10);
+    if (line_of(text, text + strlen(text) - 1) > 60)
+        fail_msg("more than 60 lines:\n%s", text);
+}
+
+static void the_conditions_are_all_there(void **state)
+{
+    (void)state;
+    static const char *const wanted[] = {"master at 0123456789ab + v2-0001-locks.patch",
+                                         "gcc (Debian 12.2.0-14) 12.2.0",
+                                         "-O2",
+                                         "assertions off",
+                                         "30 code layouts",
+                                         "fsync=off",
+                                         "work_mem=64MB",
+                                         "each thread on one CPU",
+                                         "in 8 rounds",
+                                         "SELECT value FROM bench WHERE id = :id;",
+                                         "the tables that master built",
+                                         "correction for 15 ratios"};
+    const char *text = fixture_write_and_report(&compare, FORMAT_TEXT);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_says(strstr(text, "Conditions"), wanted[i]);
+}
+
+static void the_rest_is_ruled_out_by_the_widest_interval(void **state)
+{
+    (void)state;
+    /* Four rounds at 1.002 and 0.998 in turn: 3.18 errors of 0.00115 are 0.37%. */
+    assert_says(fixture_write_and_report(&(FakeRun){0}, FORMAT_TEXT),
+                "The interval rules out a loss of more than 0.37% and a gain of more than 0.37%.");
+    assert_says(fixture_write_and_report(&compare, FORMAT_TEXT),
+                "For the rest, the intervals rule out");
+    assert_silent(fixture_write_and_report(
+                      &(FakeRun){.builds = "pg", .parts = "0,1", .format_1 = true}, FORMAT_TEXT),
+                  "out a loss");
+}
+
+static void setup_fails(const Cell *cell, size_t build, FakeArm *arm)
+{
+    if (build == 0 || cell->parts == 0)
+        return;
+    arm->status = STATUS_FAILED;
+    arm->rounds = 0;
+    arm->message = "the setup failed";
+    arm->log = "SET\npsql:t.sql:3: ERROR:  type \"money2\" does not exist\nLINE 1: CREATE";
+}
+
+static void a_failed_setup_is_told_in_psqls_words(void **state)
+{
+    (void)state;
+    const char *text =
+        fixture_write_and_report(&(FakeRun){.parts = "0,1,2", .adjust = setup_fails}, FORMAT_TEXT);
+    assert_says(text, "psql:t.sql:3: ERROR: type \"money2\" does not exist");
+    assert_says(text, "1 same, 0 undecided, 2 failed.");
+    assert_says(text, "For the rest, the interval rules out");
+}
+
+static void baseline_is_skipped(const Cell *cell, size_t build, FakeArm *arm)
+{
+    if (build == 0 && cell->parts == 1) {
+        arm->status = STATUS_SKIPPED;
+        arm->rounds = 0;
+    }
+}
+
+static void a_skipped_baseline_is_no_failure(void **state)
+{
+    (void)state;
+    assert_silent(fixture_write_and_report(
+                      &(FakeRun){.parts = "0,1", .adjust = baseline_is_skipped}, FORMAT_TEXT),
+                  "failed");
+}
+
+static void loops(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, build == 0 ? 10000 : cell->parts, build);
+    fake_arm_set_cpu(arm, build == 0 ? 100 : 125);
+    stacks_add(&arm->profile, "main;insert;write", 10000);
+    if (build == 1)
+        stacks_add(&arm->profile, "main;insert;route;needless", 2500);
+}
+
+static void the_cause_follows_the_change(void **state)
+{
+    (void)state;
+    const char *text =
+        fixture_write_and_report(&(FakeRun){.parts = "8000", .adjust = loops}, FORMAT_TEXT);
+    assert_says(text, "A transaction costs +25.0 us of server CPU. By function: needless +25.0 us "
+                      "(called by route), which is 100% of that.");
+    assert_says(text, "100% of it lies under insert > route > needless.");
+    assert_silent(
+        fixture_write_and_report(&(FakeRun){.parts = "10000", .adjust = loops}, FORMAT_TEXT),
+        "needless");
+}
+
+static void a_small_change_may_be_layout(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"build", "master", "fingerprint", "a"}, {"build", "patched", "fingerprint", "b"}, {NULL}};
+    assert_says(fixture_write_and_report(
+                    &(FakeRun){.parts = "9730", .facts = facts, .adjust = loops}, FORMAT_TEXT),
+                "code layout alone");
+}
+
+static void plain_is_slower(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, cell->parts == 0 && build == 1 ? 500 : 1000, build);
+}
+
+static void a_shared_plain_table_counts_once(void **state)
+{
+    (void)state;
+    const FakeRun run = {.scheme = "hash,range", .parts = "0,10", .adjust = plain_is_slower};
+    fixture_write("run", &run);
+    ReportRequest request = fixture_request("run");
+    request.fail_if_slower = 5;
+    ReportTotals totals;
+    assert_says(fixture_report(request, &totals), "1 slower, 2 same");
+    assert_int_equal(totals.slower, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(the_default_comparison_fits_in_a_mail),
+        FIXTURE_TEST(the_conditions_are_all_there),
+        FIXTURE_TEST(the_rest_is_ruled_out_by_the_widest_interval),
+        FIXTURE_TEST(a_failed_setup_is_told_in_psqls_words),
+        FIXTURE_TEST(a_skipped_baseline_is_no_failure),
+        FIXTURE_TEST(the_cause_follows_the_change),
+        FIXTURE_TEST(a_small_change_may_be_layout),
+        FIXTURE_TEST(a_shared_plain_table_counts_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
