@@ -42,7 +42,8 @@ do for [p = 1:panels] {
         }
         if (Role[i] eq "row") { set label Words[i] at screen across(left - 8), down(y) right }
         if (Role[i] eq "failure") {
-            set label Words[i] at screen across(left + 4), down(y) font BOLD textcolor rgb 0xB84F00
+            set label Words[i] at screen across(left + 4), down(y) font BOLD \
+                textcolor rgb Tones[Words[i] eq "skipped" ? 4 : 3]
         }
         if (Role[i] eq "bar") {
             from = left + BAR * Low[i]; to = left + BAR * High[i]
