@@ -51,8 +51,10 @@ static void each_design_has_a_row(void **state)
                          .adjust = fading};
     const char *text = fixture_write_and_report(&run, FORMAT_MARKDOWN);
     assert_says(text, "| design | insert | scan |");
-    assert_says(text, "| hash 300 | 0.500x slower | 0.500x slower | | range 300 | 0.500x slower | "
-                      "3.00x faster |");
+    assert_says(
+        text,
+        "| hash 300 | **0.500x slower** | **0.500x slower** | | range 300 | **0.500x slower** | "
+        "**3.00x faster** |");
 }
 
 int main(void)

@@ -22,7 +22,7 @@ static void builds_as_rows(void **state)
 {
     (void)state;
     const char *text = fixture_write_and_report(
-        &(FakeRun){.parts = "1000,0", .adjust = locks_everything}, FORMAT_TEXT);
+        &(FakeRun){.parts = "0,1000", .adjust = locks_everything}, FORMAT_TEXT);
     assert_non_null(strstr(text, "partitions              0       1000\n"
                                  "------------  -----------  ---------\n"
                                  "master tps          20000       1000\n"
