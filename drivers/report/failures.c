@@ -51,8 +51,9 @@ static void add_failures(Document *document, const Analysis *analysis, bool logs
     for (size_t i = 0; i < count; i++) {
         const Result *own = analysis->points[i / builds].arms[i % builds].figures.result;
         size_t others = 0;
-        for (size_t j = i + builds; !told[i] && j < count; j += builds) {
-            const Result *other = analysis->points[j / builds].arms[j % builds].figures.result;
+        for (size_t cell = i / builds + 1; !told[i] && cell < analysis->point_count; cell++) {
+            const size_t j = cell * builds + i % builds;
+            const Result *other = analysis->points[cell].arms[i % builds].figures.result;
             const bool same =
                 !told[j] && other->status == own->status && str_equal(other->message, own->message);
             others += same;

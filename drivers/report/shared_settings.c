@@ -74,7 +74,7 @@ char *shared_settings_describe(const Analysis *analysis)
     }
     size_t unchosen = 0;
     for (size_t i = 0; i < 2 * manifest->count; i++) {
-        const Fact *fact = &manifest->items[i % manifest->count];
+        const Fact *fact = &manifest->items[i < manifest->count ? i : i - manifest->count];
         if (!str_equal(fact->kind, "setting") ||
             !str_equal(fact->item, analysis->builds->items[0]) ||
             pairs_get(&shown, fact->name) != NULL ||
