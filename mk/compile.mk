@@ -60,7 +60,8 @@ $(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c \
 		$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/$(1)/*.[ch] tests/unit/common/*.[ch])) \
 		$(LIBRARY)
 	@mkdir -p $$(@D)
-	$$(CC) $$(BASE_FLAGS) -Wall $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) $$(LIBS) $$(CMOCKA)
+	$$(CC) $$(BASE_FLAGS) -Wall $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter %.c,$$^) $(LIBRARY) \
+		$$(LIBS) $$(CMOCKA)
 endef
 $(foreach folder,$(notdir $(wildcard drivers/*)),$(eval $(call unit_rule,$(folder))))
 $(filter $(BUILD)/unit/report/%,$(UNIT_TESTS)): $(wildcard tests/unit/analysis/fake_run.[ch])
