@@ -20,9 +20,10 @@ static Estimate *estimates_of(Ratio *const *ratios, size_t count)
 
 double ratios_margin(const Analysis *analysis, Metric metric)
 {
-    return metric == METRIC_INSTRUCTIONS && metric != analysis->metric
-               ? METRIC_INSTRUCTIONS_MARGIN / 100
-               : analysis->margin;
+    if ((metric == METRIC_INSTRUCTIONS) == (analysis->metric == METRIC_INSTRUCTIONS))
+        return analysis->margin;
+    return metric == METRIC_INSTRUCTIONS ? METRIC_INSTRUCTIONS_MARGIN / 100
+                                         : VERDICT_DEFAULT_MARGIN;
 }
 
 void ratios_judge(Ratio *const *ratios, size_t count, const Analysis *analysis, Sampling sampling)

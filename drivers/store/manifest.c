@@ -83,6 +83,14 @@ static char *workload_label(const Workload *workload)
                                    : str_copy(workload->name);
 }
 
+/* Format version 1 knew nothing of the files that a setup includes. */
+static uint64_t digest_tables(const Config *config, const DatasetSpec *spec)
+{
+    const char *text = config->format_1 && spec->setup != NULL ? spec->setup->files[0].text : NULL;
+    return text != NULL ? digest_pairs(digest_string(DIGEST_START, text), &spec->variables)
+                        : spec->digest;
+}
+
 Pairs manifest_input_digests(const Plan *plan)
 {
     const Arms *arms = &plan->arms;
@@ -97,7 +105,7 @@ Pairs manifest_input_digests(const Plan *plan)
     add_digest(&digests, "matrix or method", digest_options(plan));
     uint64_t tables = DIGEST_START;
     for (size_t i = 0; i < arms->spec_count; i++)
-        tables = digest_int(tables, (int64_t)arms->specs[i]->digest);
+        tables = digest_int(tables, (int64_t)digest_tables(plan->config, arms->specs[i]));
     add_digest(&digests, "setup or schema", tables);
     return digests;
 }

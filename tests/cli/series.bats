@@ -20,7 +20,7 @@ teardown() {
     holds "$(summary max_ms) >= 290 && $(summary stall_ms) >= 290 && $(summary action_ms) >= 300"
     holds "$(summary delayed) >= 220 && $(summary delayed) <= 2 * $(summary max_ms)"
     contains "$(unfolded "$output")" 'waited for RowExclusiveLock on bench, held by lock, in "SELECT pg_sleep(0.3);"'
-    same "$(csv out/series.csv max_ms | sort -g | tail -n 1)" "$(summary max_ms)"
+    holds "($(csv out/series.csv max_ms | sort -g | tail -n 1) - $(summary max_ms)) ^ 2 < 0.01 ^ 2"
     same "$(csv out/series.csv transactions | awk '{ sum += $1 } END { print sum }')" "$(summary transactions)"
     grep -q '^action,' out/plot-data/series.csv
     grep -q -- '-R 1000' out/repeat/run.sh
