@@ -9,8 +9,12 @@ export BUILD PARTBENCH=$BUILD/partbench PARTBENCH_DATA=$PWD
 # Tests run make themselves, and it should behave as it does for a user.
 unset MAKEFLAGS MAKELEVEL MFLAGS "${!GIVEN_@}"
 
-log=$(mktemp) || exit
-trap 'rm -f "$log"' EXIT
+# Under /tmp, where the servers' user can reach the cache.
+work=$(mktemp -d /tmp/partbench-tests.XXXXXX) || exit
+chmod 755 "$work"
+log=$work/log
+export PARTBENCH_CACHE=${PARTBENCH_CACHE:-$work/cache}
+trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 passed=0 skipped=0 failures=()
 
@@ -32,6 +36,18 @@ tally() {
     ((status == 0 || ${#failures[@]} > before)) || failures+=("$name: exit status $status")
 }
 
+# Prints each file's results whole, as it ends. The largest go first, so that none is left to the end.
+run_bats() {
+    local cores
+    cores=$(getconf _NPROCESSORS_ONLN)
+    # shellcheck disable=SC2012,SC2016 # the names are plain, and the inner shell expands these
+    ls -S "$@" | xargs -n 1 -P "$((cores < 4 ? cores + 1 : 4))" bash -c '
+        output=$(bats --tap --print-output-on-failure ${0:+--filter-tags "$0"} "$1" 2>&1)
+        status=$?
+        printf "# %s took %d s\n%s\n" "$1" "$SECONDS" "$output"
+        exit "$((status != 0))"' "$tags"
+}
+
 bats_files=()
 for file; do
     case $file in
@@ -40,7 +56,7 @@ for file; do
     esac
 done
 if ((${#bats_files[@]} > 0)); then
-    tally bats bats --tap --print-output-on-failure ${tags:+--filter-tags "$tags"} "${bats_files[@]}"
+    tally bats run_bats "${bats_files[@]}"
 fi
 
 for failure in "${failures[@]}"; do

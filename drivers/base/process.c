@@ -18,7 +18,9 @@
 #include "base/platform.h"
 
 #ifdef PLATFORM_LINUX
+#include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #endif
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
@@ -50,6 +52,10 @@ static List child_environment(const Command *command)
     if (command->env != NULL)
         pairs_set_all(&variables, command->env);
     List lines = {0};
+    /* The environment lies at the start of the stack, and a server copies it to its heap. */
+    if (command->address_seed != 0)
+        list_add_owned(
+            &lines, str_format("PARTBENCH_PADDING=%0*d", (int)(command->address_seed % 4096), 0));
     for (size_t i = 0; i < variables.count; i++) {
         const Pair *variable = &variables.items[i];
         if (variable->value != NULL)
@@ -69,6 +75,22 @@ typedef struct {
     int output;
     pid_t parent;
 } Launch;
+
+#ifdef PLATFORM_LINUX
+/*
+ * Without randomisation, libraries and shared memory are mapped just below the stack's limit, once
+ * that is over 128 MB. Where either step is refused, as in many containers, chance still decides.
+ */
+static void place_by_seed(uint64_t seed)
+{
+    struct rlimit stack;
+    if (seed == 0 || getrlimit(RLIMIT_STACK, &stack) != 0)
+        return;
+    stack.rlim_cur = (rlim_t)(128 * MEGABYTE) + 4096 * ((seed >> 12) % 65536);
+    if (setrlimit(RLIMIT_STACK, &stack) == 0)
+        personality(ADDR_NO_RANDOMIZE);
+}
+#endif
 
 /* Runs between fork and exec, so it makes only async-signal-safe calls. Returns on failure. */
 static void become(const Launch *launch)
@@ -90,6 +112,7 @@ static void become(const Launch *launch)
     prctl(PR_SET_PDEATHSIG, command->orphan_signal != 0 ? command->orphan_signal : SIGTERM);
     if (getppid() != launch->parent)
         return;
+    place_by_seed(command->address_seed);
 #endif
     execve(launch->program, command->argv->items, launch->env);
 }

@@ -23,6 +23,7 @@ typedef struct {
     const char *log;        /* a file that both outputs are appended to */
     const Account *account; /* who runs it, when we are root */
     int32_t orphan_signal;  /* on Linux, sent to it when the calling thread dies; default SIGTERM */
+    uint64_t address_seed;  /* on Linux, what places its stack, heap and libraries; 0 for chance */
     int64_t patience;       /* process_run() ends it after this many ns; 0 for never */
 } Command;
 

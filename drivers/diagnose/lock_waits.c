@@ -36,12 +36,14 @@ static void note_row(LockWait *wait, const PGresult *result, int row, int64_t no
     if (wait->identity == NULL || !str_equal(wait->identity, identity)) {
         str_assign(&wait->identity, identity);
         wait->since = now;
+        /* By its end, a blocker that was only ahead in the queue has the lock itself. */
+        for (int column = FIRST_DETAIL; column < PQnfields(result); column++)
+            pairs_set(&wait->first, PQfname(result, column), PQgetvalue(result, row, column));
     }
-    if (now - wait->since < wait->longest)
-        return;
-    wait->longest = now - wait->since;
-    for (int column = FIRST_DETAIL; column < PQnfields(result); column++)
-        pairs_set(&wait->details, PQfname(result, column), PQgetvalue(result, row, column));
+    if (now - wait->since >= wait->longest) {
+        wait->longest = now - wait->since;
+        pairs_set_all(&wait->details, &wait->first);
+    }
 }
 
 bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int64_t patience,
@@ -84,6 +86,7 @@ void lock_waits_free(LockWaits *waits)
 {
     for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
         free(waits->of[waiter].identity);
+        pairs_free(&waits->of[waiter].first);
         pairs_free(&waits->of[waiter].details);
     }
 }

@@ -15,6 +15,7 @@ typedef enum { WAITER_LOAD, WAITER_ACTION, WAITER_COUNT } Waiter;
 typedef struct {
     char *identity; /* of the backend, its statement and the lock */
     int64_t since;
+    Pairs first;     /* what was seen of it then */
     int64_t longest; /* ns, of all the waits so far */
     Pairs details;   /* of that one */
 } LockWait;

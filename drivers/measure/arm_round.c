@@ -75,9 +75,11 @@ bool arm_round_launch(ArmRound *arm, Error *err)
 {
     const Label program = build_layout_program(arm->state->installation->build,
                                                (int32_t)number_max(arm->sample.layout, 1));
-    return server_launch(
-        arm->target.server,
-        &(ClusterLaunch){.settings = &arm->state->settings, .program = program.text}, err);
+    return server_launch(arm->target.server,
+                         &(ClusterLaunch){.settings = &arm->state->settings,
+                                          .program = program.text,
+                                          .address_seed = arm->setup.address_seed},
+                         err);
 }
 
 bool arm_round_await(ArmRound *arm, Error *err)

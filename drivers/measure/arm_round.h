@@ -16,8 +16,9 @@ typedef struct {
     const Placement *placement;
     PauseWatch *pause;
     int32_t number;
-    uint64_t seed;   /* and so the keys */
-    uint64_t layout; /* each build takes this modulo its count of code layouts */
+    uint64_t seed;         /* and so the keys */
+    uint64_t address_seed; /* of its servers' memory, or 0 to leave each to chance */
+    uint64_t layout;       /* each build takes this modulo its count of code layouts */
 } RoundSetup;
 
 typedef struct {

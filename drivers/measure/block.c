@@ -253,15 +253,35 @@ static bool conclude_round(BlockState *state, const Round *round, Error *err)
                           : save_samples(state, round, paused, err);
 }
 
+/*
+ * Where a server's memory lies is worth a percent or two of its speed. The arms of a round can
+ * share one draw, which then cancels, unless two programs would each keep the luck of one code
+ * layout.
+ */
+static bool can_share_addresses(const BlockState *state)
+{
+    bool one_program = true;
+    bool relinked = true;
+    for (size_t i = 0; i < state->block->count; i++) {
+        const Build *build = state->arms[i]->installation->build;
+        one_program =
+            one_program && str_equal(build->bindir, state->arms[0]->installation->build->bindir);
+        relinked = relinked && build->layout_count > 1;
+    }
+    return one_program || relinked;
+}
+
 static bool take_round(BlockState *state, Error *err)
 {
     const int32_t number = ++state->last_number;
     const uint64_t seed = comparison_seed(state->comparison, state->config->seed);
+    Rng draws = rng_seeded(digest_int(seed, -number));
     const RoundSetup setup = {
         .run = state->run,
         .pool = state->pool,
         .placement = &state->placement,
         .number = number,
+        .address_seed = can_share_addresses(state) ? rng_next(&draws) : 0,
         .seed = digest_int(seed, number),
         /* Each comparison starts at another, so that one layout's luck is not in every cell. */
         .layout = (seed >> 32) + (uint64_t)number};

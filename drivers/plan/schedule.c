@@ -21,7 +21,7 @@
 /* Student's t is 4.3 for three rounds, 3.2 for four and 2.8 for five, which is worth some time. */
 static double fewest_rounds(double overhead)
 {
-    return overhead <= 0.3 ? 5 : overhead <= 1 ? 4 : 3;
+    return overhead <= 0.6 ? 5 : overhead <= 1 ? 4 : 3;
 }
 
 bool schedule_is_unbroken(const Config *config)
@@ -43,8 +43,8 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
     const bool sequential = !isnan(config->precision);
     const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
     const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, SHORTEST_ROUND));
-    return (int32_t)fmax(fewest,
-                         fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : SCHEDULE_MOST_ROUNDS));
+    return (int32_t)fmax(
+        fewest, fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : SCHEDULE_MOST_ROUNDS));
 }
 
 static double wanted_length(const Config *config, const Slicing *arm, size_t arm_count)

@@ -149,6 +149,7 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
     pairs_set(&env, "PGUSER", SUPERUSER);
     pairs_set(&env, "PGDATABASE", "postgres");
     command.env = &env;
+    command.address_seed = launch->address_seed;
     command.log = cluster->log;
     command.orphan_signal = SIGQUIT;
     list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, NULL);

@@ -20,8 +20,9 @@ MUST_CHECK bool cluster_save(Cluster *cluster, const char *target, Error *err);
 
 typedef struct {
     const Pairs *settings;
-    const char *program; /* in the build's bin folder; NULL for postgres */
-    const List *wrapper; /* a command that runs it, or NULL */
+    const char *program;   /* in the build's bin folder; NULL for postgres */
+    const List *wrapper;   /* a command that runs it, or NULL */
+    uint64_t address_seed; /* as a Command's */
 } ClusterLaunch;
 
 /*

@@ -27,6 +27,13 @@ teardown() {
     grep -q 'LOCK TABLE' out/repeat/action1-lock.sql
 }
 
+@test "an action that is queued behind a reader is not called the holder" {
+    echo 'SELECT count(*), pg_sleep(1.5) FROM bench;' >reader.sql
+    run -0 bench --rate 200 --during lock.sql --alongside reader.sql --time 0.6 --rounds 1
+    contains "$(unfolded "$output")" 'on bench, in the queue behind lock, in "LOCK TABLE bench;"'
+    contains "$(unfolded "$output")" 'AccessExclusiveLock on bench, held by reader'
+}
+
 @test "actions are arms of one comparison, and one that a release lacks is skipped" {
     printf '%s\n' '--# since: 99' 'FROBNICATE;' >future.sql
     sed -i.old s/0.3/0.8/ lock.sql

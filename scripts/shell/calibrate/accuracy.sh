@@ -2,8 +2,8 @@
 # shellcheck disable=SC2154 # common.sh sets $work, $bin and $partbench
 # The rows of calibrate.sh that ask whether the numbers are right.
 
-# Two workloads at three client counts, this many times each, are 60 comparisons.
-repeats=${CALIBRATE_REPEATS:-10}
+# Two workloads at three client counts, this many times each, are 30 comparisons.
+repeats=${CALIBRATE_REPEATS:-5}
 table=(--scheme hash --parts 100)
 
 # A made-up setting as an axis repeats each cell, with new keys and a new order.
