@@ -10,12 +10,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
-
-/*
- * The caller's absolute path: $PARTBENCH_CACHE, else /var/cache/partbench for root, whose home the
- * servers' user cannot enter, else partbench under $XDG_CACHE_HOME or ~/.cache.
- */
-char *cache_root(void);
+#include "base/cache_root.h"
 
 typedef struct CacheEntry CacheEntry;
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cache.h"
+#include "base/cache_root.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"

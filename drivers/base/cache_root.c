@@ -1,5 +1,5 @@
 /* Where the cache is. */
-#include "base/cache.h"
+#include "base/cache_root.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
-/* PostgreSQL as it lies installed: where it is, and what it is. For build.c and its sources. */
+/* PostgreSQL as it lies installed: where it is, and what it is. */
 #ifndef PARTBENCH_BUILDS_BUILD_INSTALL_H
 #define PARTBENCH_BUILDS_BUILD_INSTALL_H
 
-#include "builds/build.h"
+#include "builds/build_types.h"
 
 /* The caller's bindir, from a prefix, its bin or its pg_config. */
 MUST_CHECK char *install_bindir(const char *path, Error *err);
@@ -13,11 +13,17 @@ MUST_CHECK char *install_version(const char *bindir, const char *program, Error 
 int32_t install_major(const char *version);
 /* Refuses a server that does not run or is too old. */
 MUST_CHECK bool install_check(const char *bindir, Error *err);
+/*
+ * The caller's path of a client program such as psql or pgbench: the build's own if it has one,
+ * else the machine's newest. `build` may be NULL. Gives NULL when there is none.
+ */
+char *build_find_client(const Build *build, const char *name);
 /* Adds the folders where packages put PostgreSQL's programs, newest first. */
 void install_add_packaged(List *bindirs);
 /* Adds each bindir that has a server: those that PATH leads to, then the packaged ones. */
 void install_add_servers(List *bindirs);
 
+void build_free(Build *build);
 /* Everything about the build at `path` but its `source` and `entry`. */
 MUST_CHECK Build *install_describe(const char *path, Error *err);
 /*

@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_BUILDS_RELEASE_H
 #define PARTBENCH_BUILDS_RELEASE_H
 
-#include "builds/build.h"
+#include "builds/build_types.h"
 
 /* `wanted` is what follows "release:". These are build.h's calls for that kind of spec. */
 MUST_CHECK bool release_check(const char *wanted, Error *err);

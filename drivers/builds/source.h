@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_BUILDS_SOURCE_H
 #define PARTBENCH_BUILDS_SOURCE_H
 
-#include "builds/build.h"
+#include "builds/build_types.h"
 
 /* `text` is what follows "git:". These are build.h's calls for that kind of spec. */
 MUST_CHECK bool source_check(const char *text, Error *err);

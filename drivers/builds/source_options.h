@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_BUILDS_SOURCE_OPTIONS_H
 #define PARTBENCH_BUILDS_SOURCE_OPTIONS_H
 
-#include "builds/build.h"
+#include "builds/build_types.h"
 
 #define SOURCE_TOOLS_HINT "`make deps SRC=...` installs what compiling PostgreSQL needs."
 

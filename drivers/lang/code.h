@@ -5,7 +5,7 @@
 #define PARTBENCH_LANG_CODE_H
 
 #include "lang/expr.h"
-#include "lang/program.h"
+#include "lang/program_types.h"
 
 /* pgbench's own limit. */
 #define CODE_MAX_PARAMS 255

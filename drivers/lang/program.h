@@ -6,41 +6,10 @@
 
 #include "base/list.h"
 #include "base/rng.h"
-
-#define PROGRAM_MAX_SCRIPT_BYTES (INT64_C(1) << 20)
-
-typedef enum { PROTOCOL_SIMPLE, PROTOCOL_EXTENDED, PROTOCOL_PREPARED } Protocol;
+#include "lang/program_types.h"
 
 /* False when the name is none of simple, extended and prepared. */
 MUST_CHECK bool protocol_parse(const char *name, Protocol *protocol);
-
-typedef struct {
-    const char *name; /* the file, for messages */
-    const char *text; /* clean, as file_read_text() gives it */
-    int64_t weight;
-} ScriptSource;
-
-typedef struct {
-    Protocol protocol;
-    const Pairs *defines; /* as pgbench's -D; may be NULL */
-    bool for_pgbench;     /* accept \shell and \setshell, which a ScriptState cannot run */
-} ProgramOptions;
-
-typedef enum { STORE_NOTHING, STORE_GSET, STORE_ASET } StoreMode;
-
-/* One SQL command. With \; it holds several statements, and only the last is stored by \gset. */
-typedef struct {
-    const char *source;  /* as written, without leading comments */
-    const char *sql;     /* with $1, $2... for the variables; NULL under the simple protocol */
-    int32_t param_count; /* 0 under the simple protocol */
-    StoreMode store;
-    size_t script;
-    const char *file;
-    int32_t line;
-} Statement;
-
-/* Never changes once made, so threads may share it. */
-typedef struct Program Program;
 
 /* Copies what it needs. An ERROR_INPUT starts with "FILE:LINE:COLUMN: ". */
 MUST_CHECK Program *program_new(const ScriptSource *scripts, size_t script_count,

@@ -13,6 +13,7 @@
 
 #define MOST_CHANGES 3
 #define MOST_GATED 10
+#define USELESS_FACTOR 2.0 /* an interval that reaches this far from 1 tells nothing */
 
 void section_title(Document *document, const Analysis *analysis)
 {
@@ -75,9 +76,17 @@ static void add_ruled_out(Text *out, const VerdictCounts *counts)
     const bool several = verdicts[VERDICT_SAME] + verdicts[VERDICT_UNDECIDED] > 1;
     if (isnan(counts->rest.low) || counts->unbounded > 0)
         return;
-    text_addf(out, " %s %s out a loss of more than %s%% and a gain of more than %s%%.",
-              others ? "For the rest, the" : "The", several ? "intervals rule" : "interval rules",
-              label_bound(1 - counts->rest.low).text, label_bound(counts->rest.high - 1).text);
+    const Interval rest = counts->rest;
+    const bool cost = metric_is_a_cost(counts->any->metric);
+    text_addf(out, " %s interval%s", others ? "For the rest, the" : "The", several ? "s" : "");
+    if (rest.low < 1 / USELESS_FACTOR || rest.high > USELESS_FACTOR)
+        text_addf(out, " %s too wide to rule much out; measure for longer.",
+                  several ? "are" : "is");
+    else
+        text_addf(out, " rule%s out a %s of more than %s%% and a %s of more than %s%%.",
+                  several ? "" : "s", cost ? "rise" : "loss",
+                  label_bound(cost ? 1 / rest.low - 1 : 1 - rest.low).text, cost ? "fall" : "gain",
+                  label_bound(cost ? 1 - 1 / rest.high : rest.high - 1).text);
 }
 
 static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axis, size_t build)

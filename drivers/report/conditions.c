@@ -76,7 +76,8 @@ static char *describe_equalising(const Analysis *analysis)
         copied = copied || (of_build && str_equal(fact->name, "rows"));
         if (str_equal(fact->kind, "default"))
             list_add_owned(&overridden,
-                           str_format("%s's %s=%s%s%s", fact->item, fact->name, fact->value,
+                           str_format("%s's %s=%s%s%s", fact->item, fact->name,
+                                      fact->value[0] != '\0' ? fact->value : "''",
                                       now != NULL ? " became " : "", now != NULL ? now : ""));
     }
     if (copied)

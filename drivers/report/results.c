@@ -74,7 +74,15 @@ static void add_tables(Document *document, const View *view)
     groups_free(&groups);
 }
 
-/* The ratios along a compared axis that the tables do not run along. */
+/* Schemes may all stand for one plain table. */
+static bool has_two_arms(const Group *group)
+{
+    return group->points[0]->arms->figures.result !=
+           group->points[group->count - 1]->arms->figures.result;
+}
+
+/* The ratios along a compared axis, where the tables run along another or set builds side by side.
+ */
 static void add_across(Document *document, const View *view)
 {
     const Analysis *analysis = view->analysis;
@@ -84,7 +92,7 @@ static void add_across(Document *document, const View *view)
         str_format("Across %s", view->axis < AXIS_SETTINGS ? axis_name(view->axis) : own_name);
     JoinedTable joined = joined_table_start(document, analysis, AXES_OF(view->axis), subject);
     for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
-        for (size_t build = 0; group->count > 1 && build < analysis->builds->count; build++)
+        for (size_t build = 0; has_two_arms(group) && build < analysis->builds->count; build++)
             joined_table_add(&joined, group->points[0]->cell, build_name(analysis, build),
                              shape_across_table(view, group, build));
     }
@@ -150,8 +158,8 @@ void section_tables(Document *document, const View *view)
         for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
             View across = own;
             across.axis = axis;
-            if (axis != view->axis && analysis_varies(analysis, axis) &&
-                analysis_compares(analysis, axis))
+            if ((axis != view->axis || analysis->builds->count > 1) &&
+                analysis_varies(analysis, axis) && analysis_compares(analysis, axis))
                 add_across(document, &across);
         }
     }

@@ -128,14 +128,11 @@ static void add_ratios(Table *table, const Group *group, size_t build, Axis axis
     }
 }
 
-/* `name` is the build's, or NULL where the table has only one. */
-static void add_ratios_along(Table *table, const View *view, const Group *group, size_t build,
-                             const char *name)
+static void add_ratios_along(Table *table, const View *view, const Group *group, size_t build)
 {
     const Axis axis = view->axis;
     char *first = axis_bare_value(group->points[0]->cell, axis);
-    table_row(table, "%s%sagainst %s", name != NULL ? name : "", name != NULL ? " " : "",
-              axis < AXIS_WORKLOAD ? first : "first");
+    table_row(table, "against %s", axis < AXIS_WORKLOAD ? first : "first");
     free(first);
     add_ratios(table, group, build, axis, view->metric);
 }
@@ -193,11 +190,9 @@ static void add_comparisons(Table *table, const View *view, const Group *group, 
     }
     if (builds->count > 1 && view->metric == METRIC_TPS)
         add_published(table, view, group, notes);
-    if (group->count < 2 || !analysis_compares(view->analysis, view->axis))
+    if (group->count < 2 || builds->count > 1 || !analysis_compares(view->analysis, view->axis))
         return;
-    for (size_t build = 0; build < builds->count; build++)
-        add_ratios_along(table, view, group, build,
-                         builds->count > 1 ? builds->items[build] : NULL);
+    add_ratios_along(table, view, group, 0);
     if (!group_has_one_host(group))
         list_add_once(notes, "A cell from another folder than the first cell's has no ratio.");
 }
@@ -263,7 +258,7 @@ Table shape_across_table(const View *view, const Group *group, size_t build)
     Table table = start_table(group, view->axis);
     table_row(&table, "%s", metric_name(view->metric));
     add_metric(&table, group, build, view->metric);
-    add_ratios_along(&table, view, group, build, NULL);
+    add_ratios_along(&table, view, group, build);
     return turned(table);
 }
 

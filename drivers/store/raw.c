@@ -6,9 +6,15 @@
 
 #include "base/file.h"
 #include "base/mem.h"
-#include "store/sample_row.h"
 
 #define END_WORD "end"
+#define SAMPLE_COLUMNS                                                                             \
+    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
+    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
+    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
+    "statement_latency"
+
+#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
 
 static const struct {
     const char *name;
@@ -22,7 +28,10 @@ static const struct {
                      SAMPLE_COLUMNS_FROM_2},
     [RAW_OUTCOMES] = {"outcomes.csv", CSV_KEY_COLUMNS ",status,message,log", "workload", NULL},
     [RAW_EVIDENCE] = {"evidence.csv", CSV_KEY_COLUMNS ",kind,item,name,value", "workload", NULL},
-    [RAW_SERIES] = {"series.csv", CSV_KEY_COLUMNS ",round,at_s,transactions,p99_ms,max_ms,action,wal_bytes,table_bytes,dead_rows,checkpoints,autovacuums", "workload", NULL},
+    [RAW_SERIES] = {"series.csv",
+                    CSV_KEY_COLUMNS ",round,at_s,transactions,p99_ms,max_ms,action,wal_bytes,table_"
+                                    "bytes,dead_rows,checkpoints,autovacuums",
+                    "workload", NULL},
 };
 
 char *raw_path(const char *folder, RawKind kind)

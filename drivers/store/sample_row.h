@@ -5,14 +5,6 @@
 #include "store/raw.h"
 #include "store/sample.h"
 
-#define SAMPLE_COLUMNS                                                                             \
-    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
-    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
-    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
-    "statement_latency"
-
-#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
-
 /* Whether the reader would take its round, transactions and seconds. */
 bool sample_row_is_possible(const Sample *sample);
 /* `latencies` may be NULL. */

@@ -17,9 +17,9 @@ includes() {
         END { exit wrong || NR == 0 }' "$BATS_TEST_TMPDIR/includes"
 }
 
-@test "no headers include each other, directly or through others" {
+@test "no files include each other, with a source file and its header as one" {
     # Not every tsort fails on a loop, but each names it.
-    loops=$(includes h | tsort 2>&1 >/dev/null || true)
+    loops=$(includes '[ch]' | tsort 2>&1 >/dev/null || true)
     echo "$loops"
     [ -z "$loops" ]
 }

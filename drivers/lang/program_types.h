@@ -1,0 +1,41 @@
+/* What a Program is made from, and what it tells of its SQL commands. */
+#ifndef PARTBENCH_LANG_PROGRAM_TYPES_H
+#define PARTBENCH_LANG_PROGRAM_TYPES_H
+
+#include <stdint.h>
+
+#include "base/list.h"
+
+#define PROGRAM_MAX_SCRIPT_BYTES (INT64_C(1) << 20)
+
+typedef enum { PROTOCOL_SIMPLE, PROTOCOL_EXTENDED, PROTOCOL_PREPARED } Protocol;
+
+typedef struct {
+    const char *name; /* the file, for messages */
+    const char *text; /* clean, as file_read_text() gives it */
+    int64_t weight;
+} ScriptSource;
+
+typedef struct {
+    Protocol protocol;
+    const Pairs *defines; /* as pgbench's -D; may be NULL */
+    bool for_pgbench;     /* accept \shell and \setshell, which a ScriptState cannot run */
+} ProgramOptions;
+
+typedef enum { STORE_NOTHING, STORE_GSET, STORE_ASET } StoreMode;
+
+/* One SQL command. With \; it holds several statements, and only the last is stored by \gset. */
+typedef struct {
+    const char *source;  /* as written, without leading comments */
+    const char *sql;     /* with $1, $2... for the variables; NULL under the simple protocol */
+    int32_t param_count; /* 0 under the simple protocol */
+    StoreMode store;
+    size_t script;
+    const char *file;
+    int32_t line;
+} Statement;
+
+/* Never changes once made, so threads may share it. */
+typedef struct Program Program;
+
+#endif
