@@ -1,13 +1,18 @@
 # Tests, linters and fuzzers.
 
-.PHONY: test test-unit test-cli test-slow lint lint-format lint-tidy lint-shell format typecheck \
+.PHONY: test test-programs test-unit test-cli test-slow lint lint-format lint-tidy lint-shell format typecheck \
 	fuzz fuzzers
 
 # TESTS chooses bats files, and TAGS the tests in them.
 CLI_TESTS := $(or $(call given,TESTS),$(wildcard tests/cli/*.bats))
 RUN_TESTS = BUILD=$(abspath $(BUILD)) bash mk/test.sh $(call quoted,$(call given,TAGS))
 
-test: $(UNIT_TESTS) $(BUILD)/partbench $(TOOLS)
+test-programs: $(UNIT_TESTS) $(BUILD)/partbench $(TOOLS)
+	@:
+
+# There is much to compile, so this takes all cores unless -j has said how many.
+test: | $(FIRST)
+	$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j "$$(getconf _NPROCESSORS_ONLN)") test-programs
 	$(RUN_TESTS) $(UNIT_TESTS) $(CLI_TESTS)
 
 test-unit: $(UNIT_TESTS)

@@ -42,7 +42,7 @@ run_bats() {
     cores=$(getconf _NPROCESSORS_ONLN)
     # shellcheck disable=SC2012,SC2016 # the names are plain, and the inner shell expands these
     ls -S "$@" | xargs -n 1 -P "$((cores < 4 ? cores + 1 : 4))" bash -c '
-        output=$(bats --tap --print-output-on-failure ${0:+--filter-tags "$0"} "$1" 2>&1)
+        output=$(bats --tap --timing --print-output-on-failure ${0:+--filter-tags "$0"} "$1" 2>&1)
         status=$?
         printf "# %s took %d s\n%s\n" "$1" "$SECONDS" "$output"
         exit "$((status != 0))"' "$tags"

@@ -7,6 +7,8 @@
 #include "report/labels.h"
 #include "report/scaling.h"
 
+#define PROFILE_ROWS 6
+
 static const char *build_name(const Analysis *analysis, size_t build)
 {
     return analysis->builds->count > 1 ? analysis->builds->items[build] : NULL;
@@ -168,6 +170,12 @@ void section_tables(Document *document, const View *view)
         add_scaling(document, analysis, AXIS_PARTS);
     if (analysis_shows(analysis, METRIC_TPS) && analysis_varies(analysis, AXIS_CLIENTS))
         add_scaling(document, analysis, AXIS_CLIENTS);
+    /* With nothing to set it against, a profile that was asked for stands by itself. */
+    Table profile =
+        analysis->ratio_count == 0
+            ? findings_profile(analysis, &analysis->points[analysis->point_count - 1], PROFILE_ROWS)
+            : (Table){0};
+    document_add_table(document, &profile);
     document_add_owned(document, BLOCK_PARAGRAPH, findings_that_stand_out(analysis));
     /* Its rows need every workload to have every design. */
     if (*analysis_fact(analysis, "partition_by") != '\0' &&

@@ -224,20 +224,15 @@ Table shape_ratios_table(const View *view, const Group *group, List *notes)
 static const struct {
     const char *name;
     Figure figure;
-} latency_rows[] = {{"mean", FIGURE_MEAN_MS},
-                    {"p99", FIGURE_P99_MS},
-                    {"p99.9", FIGURE_P999_MS},
-                    {"max", FIGURE_MAX_MS}};
+} tails[] = {{"p99", FIGURE_P99_MS}, {"p99.9", FIGURE_P999_MS}, {"max", FIGURE_MAX_MS}};
 
 Table shape_latency_table(const View *view, const Group *group, size_t build)
 {
     Table table = start_table(group, view->axis);
     table_row(&table, "tps");
     add_metric(&table, group, build, METRIC_TPS);
-    for (size_t i = 0; i < COUNT_OF(latency_rows); i++) {
-        table_row(&table, "%s", latency_rows[i].name);
-        add_figure(&table, group, build, latency_rows[i].figure, label_figure);
-    }
+    table_row(&table, "mean");
+    add_figure(&table, group, build, FIGURE_MEAN_MS, label_figure);
     const size_t statements = group_statement_count(view->analysis, group);
     for (size_t s = 0; s < statements; s++) {
         table_row(&table, "%s",
@@ -249,6 +244,10 @@ Table shape_latency_table(const View *view, const Group *group, size_t build)
                 &table, TONE_PLAIN,
                 label_figure(known ? histogram_mean_ms(&latencies->statements[s]) : NAN).text);
         }
+    }
+    for (size_t i = 0; i < COUNT_OF(tails); i++) {
+        table_row(&table, "%s", tails[i].name);
+        add_figure(&table, group, build, tails[i].figure, label_figure);
     }
     return turned(table);
 }

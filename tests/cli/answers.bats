@@ -154,6 +154,7 @@ workloads_agree() {
                 -f "${schemas[0]}"
         done
         last=$table count=12
+        [[ $workload != */insert-recent.sql ]] || last='' # it leaves each side's own clock in the table
         [[ $table != batch && $table != copied ]] || count=1
         same "$workload: $("$BUILD/tools/answers" -t $count -M prepared -D rows=100 -D scale=1 -f "$workload" "$@")" \
             "$workload: same after $count"

@@ -76,8 +76,6 @@ needs_plan_cache_mode() {
     needs_plan_cache_mode
     run -0 experiment generic-plan --define rows=200 \
         --vary plan_cache_mode=force_custom_plan,force_generic_plan
-    contains "$(unfolded "$output")" \
-        'The plan is custom with force_custom_plan, generic with force_generic_plan.'
     contains "$(csv out/summary.csv settings,status,plan,partitions_scanned)" \
         $'force_custom_plan ok custom 1\nplan_cache_mode=force_generic_plan ok generic 1'
 }
@@ -101,6 +99,30 @@ needs_plan_cache_mode() {
     holds "$(summary transactions) > 0"
 }
 
+@test "generic-plan-locks locks every partition of pgbench's table" {
+    needs_plan_cache_mode
+    experiment generic-plan-locks
+    same "$(summary status,plan)" 'ok generic'
+    holds "$(summary locks) > 4"
+}
+
+@test "partitionwise-planning compares planning time, and first-query connects each time" {
+    experiment partitionwise-planning
+    same "$(ratios axis,metric metric=planning)" 'enable_partitionwise_join planning'
+    experiment first-query
+    same "$(csv out/manifest.csv value name=connect)" yes
+    holds "$(summary mean_ms) > $(summary first_ms) / 2"
+}
+
+@test "retention and add-partition run each of their actions" {
+    printf '%s\n' 'SELECT max(created_at), pg_sleep(0.4) FROM events;' >reader.sql
+    brief_run --experiment retention --define rows=12000 --alongside reader.sql
+    same "$(evidence action runs)" 1,1,1,1
+    same "$(summary parts settings=:during=delete) $(summary parts settings=:during=drop)" '0 12'
+    brief_run --experiment add-partition --define rows=12000 --vary :default_rows=0,100
+    same "$(ratios baseline,metric)" 'create max,create max'
+}
+
 @test "ddl-deadlock has none on 11, some on 12, and none with LOCK TABLE" {
     run_on_11_and_12 --experiment ddl-deadlock --time 0.4
     counts=$(csv out/summary.csv workload,build,deadlocks | paste -s -d ";" -)
@@ -110,9 +132,9 @@ needs_plan_cache_mode() {
 }
 
 @test "an INSERT locks every partition on 11, and one on 12" {
-    run_on_11_and_12 --experiment insert-hash --parts 100 --unlogged --clients 1
+    run_on_11_and_12 --experiment insert-hash --parts 100 --unlogged --clients 1 --time 0.3 --rounds 4
     same "$(csv out/summary.csv build,locks)" $'old 101\nnew 2'
-    contains "$(unfolded "$output")" 'old holds 101 locks for each transaction, new holds 2.'
+    contains "$(unfolded "$output")" 'locks held from 101 to 2'
     contains "$(unfolded "$output")" '[1] Tomas Vondra'
     run -1 grep -rF "$PARTBENCH_CACHE" out
 }

@@ -151,7 +151,7 @@ END
         same "$(summary status)" ok
         skip 'perf cannot record here'
     fi
-    contains "$(unfolded "$output")" 'The profile is led by'
+    contains "$(unfolded "$output")" 'function, by self time'
     grep -Eq ';.* [0-9]+$' out/profiles/*.folded
 }
 

@@ -69,10 +69,10 @@ cache_contents() {
 @test "root pins its backends without CAP_SYS_NICE, as in a container" {
     local restricted=(setpriv --bounding-set -sys_nice)
     ((EUID == 0)) && "${restricted[@]}" true || skip 'this needs root and setpriv'
-    in_shell "grep Cpus_allowed_list /proc/\$PPID/status >$WORK/marks/cpus" >where.sql
+    in_shell "grep Cpus_allowed_list /proc/\$PPID/status >>$WORK/marks/cpus" >where.sql
     bench_command --script where.sql --clients 1 --rounds 1
     run -0 "${restricted[@]}" "${BENCH[@]}" 3>&-
-    [[ $(<marks/cpus) =~ :[[:space:]]*[0-9]+$ ]]
+    [[ $(head -n 1 marks/cpus) =~ :[[:space:]]*[0-9]+$ ]]
 }
 
 @test "a count that disagrees, or a lookup that finds no row, fails the cell" {

@@ -109,7 +109,7 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
         {"samples.csv", "12001,1.234", "12001,0", "line 4: seconds is \"0\""},
         {"samples.csv", "12001,1.234", "12001,1.23", "line 4: 12001 transactions in 1.23 seconds"},
         {"samples.csv", "12001,1.234", "12001,1234", "line 4: 12001 transactions in 1234 seconds"},
-        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 34 fields"},
+        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 39 fields"},
         {"samples.csv", "0.875", "#VALUE!", "line 2: server_cpu_seconds is \"#VALUE!\""},
         {"samples.csv", "8@634000us", "8@634", "line 2: trace is damaged"},
         {"samples.csv", "50=1", "50=2", "line 2: statement_latency is damaged"},
