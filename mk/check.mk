@@ -3,7 +3,7 @@
 .PHONY: test test-programs test-unit test-cli test-slow lint lint-format lint-tidy lint-shell format typecheck \
 	fuzz fuzzers
 
-# TESTS chooses bats files, and TAGS the tests in them.
+# TESTS chooses bats files, and TAGS the tests in them. Those tagged "slow" are left to test-slow.
 CLI_TESTS := $(or $(call given,TESTS),$(wildcard tests/cli/*.bats))
 RUN_TESTS = BUILD=$(abspath $(BUILD)) bash mk/test.sh $(call quoted,$(call given,TAGS))
 
@@ -22,6 +22,7 @@ test-cli: $(BUILD)/partbench $(TOOLS)
 	$(RUN_TESTS) $(CLI_TESTS)
 
 test-slow: $(BUILD)/partbench $(TOOLS)
+	$(if $(call given,TESTS),,$(MAKE) test-cli TAGS=slow)
 	$(RUN_TESTS) $(or $(call given,TESTS),$(wildcard tests/slow/*.bats))
 
 TEST_SOURCES := $(wildcard tests/*/*.c tests/unit/*/*.c)
@@ -42,7 +43,11 @@ lint-shell: | $(FIRST)
 	echo $(SHELL_FILES) | $(ON_ALL_CORES) shellcheck --external-sources --source-path=SCRIPTDIR
 
 # Without the caret option, clang counts aloud the warnings that it hid in system headers.
-lint-tidy: export TIDY_FLAGS = $(BASE_FLAGS) -fno-caret-diagnostics
+# The analyser follows a function's paths up to a budget, which is a third of its default here, so
+# that the whole tree takes minutes. TIDY_NODES=225000 is the default.
+TIDY_NODES ?= 75000
+lint-tidy: export TIDY_FLAGS = $(BASE_FLAGS) -fno-caret-diagnostics \
+	-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 lint-tidy: | libpq
 	echo $(SOURCES) $(TEST_SOURCES) | \
 		$(ON_ALL_CORES) sh -c 'eval "clang-tidy --quiet $$* -- $$TIDY_FLAGS"' sh

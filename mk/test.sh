@@ -2,7 +2,7 @@
 # test.sh TAGS FILE...: runs unit-test programs, then bats files, and adds up their TAP output.
 set -o pipefail
 
-tags=$1
+tags=${1:-!slow}
 shift
 # A program built outside the checkout cannot find the schemas and scripts by itself.
 export BUILD PARTBENCH=$BUILD/partbench PARTBENCH_DATA=$PWD
@@ -40,9 +40,9 @@ tally() {
 run_bats() {
     local cores
     cores=$(getconf _NPROCESSORS_ONLN)
-    # shellcheck disable=SC2012,SC2016 # the names are plain, and the inner shell expands these
+    # shellcheck disable=SC2011,SC2012,SC2016 # the names are plain, and the inner shell expands these
     ls -S "$@" | xargs -n 1 -P "$((cores < 4 ? cores + 1 : 4))" bash -c '
-        output=$(bats --tap --timing --print-output-on-failure ${0:+--filter-tags "$0"} "$1" 2>&1)
+        output=$(bats --tap --timing --print-output-on-failure --filter-tags "$0" "$1" 2>&1)
         status=$?
         printf "# %s took %d s\n%s\n" "$1" "$SECONDS" "$output"
         exit "$((status != 0))"' "$tags"

@@ -194,8 +194,8 @@ static bool redesign(Dataset *dataset, const Dataset *base, const DatasetMaker *
 bool dataset_redesign(Dataset *dataset, const Dataset *base, const DatasetMaker *maker, Error *err)
 {
     /* The size tells a base that was loaded again, and so packed, from one that was not. */
-    char *origin = str_format("%s-%s", pairs_get(&base->facts, "row_order"),
-                              pairs_get(&base->facts, "bytes"));
+    char *origin =
+        str_format("%s-%s", pairs_get(&base->facts, "row_order"), pairs_get(&base->facts, "bytes"));
     bool ok = redesign(dataset, base, maker, origin, NULL, err);
     if (ok && !str_equal(pairs_get(&dataset->facts, "origin"), origin)) {
         dataset_release(dataset);

@@ -72,7 +72,8 @@ bool config_has_rate(const Config *config)
 
 bool config_has_series(const Config *config)
 {
-    return config_has_rate(config) || !isnan(config->latency_limit) || config->actions.count > 0 || config->steady;
+    return config_has_rate(config) || !isnan(config->latency_limit) || config->actions.count > 0 ||
+           config->steady;
 }
 
 bool config_counts_instructions(const Config *config)

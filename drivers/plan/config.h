@@ -56,7 +56,7 @@ bool config_shares_tables(const Config *config);
 
 /* Whether transactions start on a schedule: the whole mix's, or each script's own. */
 bool config_has_rate(const Config *config);
-/* Whether each arm runs alone and is followed through time, as a rate, a limit or an action needs. */
+/* Whether each arm runs alone and is followed through time, as a rate or an action needs. */
 bool config_has_series(const Config *config);
 bool config_counts_instructions(const Config *config);
 /* The one that --metric names, or the default. */

@@ -8,8 +8,8 @@
 #include "dataset/dataset_set.h"
 #include "plan/schedule.h"
 
-#define UNTIMED_SHARE 0.14 /* the slices' starts and ends, and the evidence */
-#define COUNTING_SECONDS 10  /* for one arm's instructions, under valgrind */
+#define UNTIMED_SHARE 0.14  /* the slices' starts and ends, and the evidence */
+#define COUNTING_SECONDS 10 /* for one arm's instructions, under valgrind */
 
 double forecast_seconds(const Config *config, const Comparison *comparison)
 {

@@ -20,7 +20,8 @@ static bool check_arm(const Config *config, const Arm *arm, Error *err)
     return (size_t)arm->cell->clients >= workload->script_count ||
            FAIL_HINT(err, ERROR_INPUT, "Each such script has clients of its own, so give more.",
                      "%zu scripts with their own rates cannot share %d client%s",
-                     workload->script_count, arm->cell->clients, arm->cell->clients == 1 ? "" : "s");
+                     workload->script_count, arm->cell->clients,
+                     arm->cell->clients == 1 ? "" : "s");
 }
 
 bool load_check(const Config *config, const Arms *arms, Error *err)

@@ -156,8 +156,8 @@ static bool check_gate(const Plan *plan, Error *err)
                          "Give two builds, or name an axis with --compare. The first is the "
                          "baseline.",
                          "--fail-if-slower has nothing to compare");
-    if (plan->config->steady &&
-        schedule_rounds(plan->config, true, 0) == 1 && plan->config->rounds == 0)
+    if (plan->config->steady && schedule_rounds(plan->config, true, 0) == 1 &&
+        plan->config->rounds == 0)
         return FAIL_HINT(err, ERROR_INPUT, "Give more --time, or --rounds.",
                          "--fail-if-slower needs an interval, and one steady round gives none");
     return plan->config->rounds != 1 ||

@@ -11,7 +11,6 @@
 #include "base/number.h"
 #include "server/conn.h"
 
-
 /* Our own log tells at once what the statistics views tell half a second late. */
 static void read_log(const Cluster *cluster, ServerUsage *usage)
 {

@@ -47,8 +47,9 @@ typedef struct CsvTable CsvTable;
 #define CSV_NO_COLUMN SIZE_MAX
 
 /*
- * The header is the first row that has a column named `header_column`, which also shows the delimiter.
- * Empty rows are left out. Every error is an ERROR_INPUT that names the file and the line.
+ * The header is the first row that has a column named `header_column`, which also shows the
+ * delimiter. Empty rows are left out. Every error is an ERROR_INPUT that names the file and the
+ * line.
  */
 MUST_CHECK CsvTable *csv_read(const char *path, const char *header_column, Error *err);
 /* The same for bytes in memory. `name` is for messages. */

@@ -104,7 +104,8 @@ static bool open_files(Journal *journal, const char *folder, Error *err)
     return appender_open(&journal->samples, folder, RAW_SAMPLES, journal->version, err) &&
            appender_open(&journal->outcomes, folder, RAW_OUTCOMES, journal->version, err) &&
            appender_open(&journal->evidence, folder, RAW_EVIDENCE, journal->version, err) &&
- (journal->version < 2 || appender_open(&journal->series, folder, RAW_SERIES, journal->version, err));
+           (journal->version < 2 ||
+            appender_open(&journal->series, folder, RAW_SERIES, journal->version, err));
 }
 
 static void add_manifest(CsvWriter *csv, const Facts *manifest)

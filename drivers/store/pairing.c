@@ -43,8 +43,9 @@ static Observations batches_of(const Result *arm)
     Observations batches = {0};
     for (int32_t number = 1;; number++) {
         const Label item = number_int(number);
-        const Tally tally = {facts_number(&arm->evidence, "instructions", item.text, "count"),
-                             facts_number(&arm->evidence, "instructions", item.text, "transactions")};
+        const Tally tally = {
+            facts_number(&arm->evidence, "instructions", item.text, "count"),
+            facts_number(&arm->evidence, "instructions", item.text, "transactions")};
         if (!(tally.transactions > 0 && tally.seconds > 0))
             return batches;
         *MEM_PUSH(batches.items, batches.count) = (Observation){number, 0, tally};
@@ -59,7 +60,8 @@ static Observations observations_of(const Result *arm, Metric metric)
     for (const Sample *sample = arm->samples; sample < arm->samples + arm->sample_count; sample++) {
         const Tally tally = tally_of(sample, metric);
         if (metric == METRIC_TPS || tally.transactions > 0)
-            *MEM_PUSH(rounds.items, rounds.count) = (Observation){sample->round, sample->layout, tally};
+            *MEM_PUSH(rounds.items, rounds.count) =
+                (Observation){sample->round, sample->layout, tally};
     }
     return rounds;
 }
@@ -104,7 +106,8 @@ static Estimate estimate(const Result *baseline, const Result *arm, Metric metri
                          : estimate_rate(clusters.above, clusters.count);
     if (metric == METRIC_P99)
         found.log_error = hypot(found.log_error, BUCKET_ERROR);
-    void *const arrays[] = {clusters.layouts, clusters.below, clusters.above, own.items, other.items};
+    void *const arrays[] = {clusters.layouts, clusters.below, clusters.above, own.items,
+                            other.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     return found;

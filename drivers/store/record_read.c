@@ -325,7 +325,7 @@ Record *record_read(const char *folder, Error *err)
         read_file(record, RAW_OUTCOMES, read_outcome_row, NULL, err) &&
         read_file(record, RAW_EVIDENCE, read_evidence_row, settle_evidence, err) &&
         read_file(record, RAW_SAMPLES, read_sample_row, NULL, err) &&
- (record->version < 2 || read_file(record, RAW_SERIES, read_series_row, NULL, err))) {
+        (record->version < 2 || read_file(record, RAW_SERIES, read_series_row, NULL, err))) {
         check_round_counts(record);
         mark_finished_cells(record);
         return record;

@@ -176,7 +176,8 @@ static bool read_latency(const char *text, Sample *sample, Latencies *latencies)
     Histogram own = {0};
     if (text[0] != '\0' && !histogram_decode(&own, text))
         return false;
-    sample->p99_ms = fmin(histogram_percentile_ms(&own, 0.99), own.count > 0 ? sample->max_ms : NAN);
+    sample->p99_ms =
+        fmin(histogram_percentile_ms(&own, 0.99), own.count > 0 ? sample->max_ms : NAN);
     return text[0] == '\0' || histogram_decode(&latencies->transaction, text);
 }
 

@@ -168,6 +168,7 @@ workloads_agree() {
     workloads_agree dbname=baseline dbname=other
 }
 
+# bats test_tags=slow
 @test "answers: releases 11 and 18 agree on the shipped workloads, and on floats" {
     releases_start
     workloads_agree "$ON_11" "$ON_18"

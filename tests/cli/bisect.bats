@@ -235,6 +235,7 @@ real_bisect() {
 }
 
 # The slow commit makes each flush of WAL wait, and an unlogged table needs none.
+# bats test_tags=slow
 @test "make bisect follows a ratio along an axis, from a URL, with real servers" {
     slow_history
     run -0 real_bisect SRC="file://$REPO" BAD=slow COMPARE=storage \
@@ -244,6 +245,7 @@ real_bisect() {
     found out slow
 }
 
+# bats test_tags=slow
 @test "make bisect follows a metric, over layouts, with real servers" {
     [ "$(uname)" = Linux ] || skip 'layouts need ELF objects'
     tiny_add_backend

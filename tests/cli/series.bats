@@ -15,6 +15,7 @@ teardown() {
     work_close
 }
 
+# bats test_tags=threads,posix
 @test "a lock held for 300 ms is charged to all that it delayed, and its holder is named" {
     run -0 bench --workload insert --rate 1000 --during lock.sql --time 1.5 --rounds 1
     holds "$(summary max_ms) >= 290 && $(summary stall_ms) >= 290 && $(summary action_ms) >= 300"

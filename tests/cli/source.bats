@@ -190,6 +190,7 @@ END
     [ -z "$(find "$PARTBENCH_CACHE" \( -type d -o -name postgres \) ! -perm -005)" ]
 }
 
+# bats test_tags=slow
 @test "make compare goes from a patch to a verdict, and compiles only once" {
     tiny_slow_down
     tiny_git diff >'v2-0001 slow.patch'

@@ -82,8 +82,8 @@ static void latency_of_each_statement(void **state)
                                            {NULL}};
     const FakeRun run = {.parts = "100", .facts = facts, .adjust = locks_everything};
     const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
-    assert_says(text, "partitions tps mean p99 p99.9 max 1 UPDATE 2 SELECT");
-    assert_says(text, "100 20000 3.00 2.98 2.98 - 1.00 2.00");
+    assert_says(text, "partitions tps mean 1 UPDATE 2 SELECT p99 p99.9 max");
+    assert_says(text, "100 20000 3.00 1.00 2.00 2.98 2.98 -");
     ReportRequest request = fixture_request("run");
     request.shape = "clients";
     assert_says(fixture_report(request, NULL), "clients master tps patched tps ratio");
@@ -200,7 +200,7 @@ static void settings_share_a_table(void **state)
     run.builds = "a,b";
     run.parts = "0,100";
     run.compare = "mode";
-    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "b against first");
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "[b: 100 partitions] auto 1000 - - - custom 1400 1.400x");
 }
 
 static void the_builds_differences_are_told(void **state)
