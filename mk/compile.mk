@@ -18,7 +18,8 @@ CMOCKA = $(call once,CMOCKA,pkg-config --cflags --libs cmocka 2>/dev/null || ech
 BASE_FLAGS = -std=c11 -pthread -Idrivers -isystem $(PQ_INCLUDE) -D_GNU_SOURCE -D_DARWIN_C_SOURCE \
 	-DPARTBENCH_VERSION='"$(VERSION)"' $(if $(POSIX),-DPARTBENCH_POSIX) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-LIBS = -L$(PQ_LIBDIR) -Wl,-rpath,$(PQ_LIBDIR) -lpq -lm
+LIBS = -L$(PQ_LIBDIR) -Wl,-rpath,$(PQ_LIBDIR) -lpq -lm \
+	$(if $(filter Darwin,$(call once,SYSTEM,uname -s)),-liconv)
 
 SOURCES := $(wildcard drivers/*/*.c)
 OBJECTS := $(SOURCES:drivers/%.c=$(BUILD)/obj/%.o)
@@ -46,9 +47,12 @@ libpq: | $(FIRST)
 $(BUILD)/partbench: $(OBJECTS)
 	$(CC) $(BASE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
+# conda keeps another iconv.h beside libpq's headers, which file.c must not take for libc's.
+flags_for = $(if $(filter base/file,$(1)),$(subst -isystem $(PQ_INCLUDE),,$(BASE_FLAGS)),$(BASE_FLAGS))
+
 $(BUILD)/obj/%.o: drivers/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(call flags_for,$*) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	rm -f $@

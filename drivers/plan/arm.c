@@ -256,23 +256,29 @@ static int64_t rows_for(const Matrix *matrix, const Cell *cell)
                : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * (int64_t)matrix->most_parts);
 }
 
+static const Action *load_action_once(Arms *arms, const char *path, Error *err)
+{
+    for (size_t i = 0; i < arms->action_count; i++) {
+        if (str_equal(arms->actions[i]->path, path))
+            return arms->actions[i];
+    }
+    Action *action = mem_alloc(1, sizeof *action);
+    arms->actions = mem_grow(arms->actions, arms->action_count, sizeof(Action *));
+    arms->actions[arms->action_count++] = action;
+    return action_load(action, path, err) ? action : NULL;
+}
+
 static bool find_action(Arms *arms, Arm *arm, Error *err)
 {
     const List *paths = &arm->build->actions;
     const char *wanted =
         paths->count > 1 ? pairs_get(&arm->varied->variables, ACTION_VARIABLE) : NULL;
     for (size_t i = 0; arm->action == NULL && i < paths->count; i++) {
-        size_t at = 0;
-        while (at < arms->action_count && !str_equal(arms->actions[at]->path, paths->items[i]))
-            at++;
-        if (at == arms->action_count) {
-            arms->actions = mem_grow(arms->actions, at, sizeof(Action *));
-            arms->actions[arms->action_count++] = mem_alloc(1, sizeof(Action));
-            if (!action_load(arms->actions[at], paths->items[i], err))
-                return false;
-        }
-        if (wanted == NULL || str_equal(wanted, arms->actions[at]->name))
-            arm->action = arms->actions[at];
+        const Action *action = load_action_once(arms, paths->items[i], err);
+        if (action == NULL)
+            return false;
+        if (wanted == NULL || str_equal(wanted, action->name))
+            arm->action = action;
     }
     return true;
 }

@@ -63,7 +63,7 @@ char *axis_bare_value(const Cell *cell, Axis axis)
     char *value = axis_value(cell, axis);
     const char *equals = strchr(value, '=');
     if (is_one_setting(cell, axis) && equals != NULL)
-        memmove(value, equals + 1, strlen(equals));
+        memmove(value, equals + 1, strlen(equals + 1) + 1);
     return value;
 }
 

@@ -154,8 +154,8 @@ static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind 
     bool ok = true;
     for (size_t i = 0; ok && i < given->count; i++) {
         const BuildChoice *owner = owner_of(builds, given->items[i]);
-        if (owner == build)
-            list_add(&own, given->items[i] + strlen(build->name) + 1);
+        if (owner != NULL && owner == build)
+            list_add(&own, given->items[i] + strlen(owner->name) + 1);
         else if (owner == NULL && (ok = check_no_owner(kind, given->items[i], err)))
             list_add(&common, given->items[i]);
     }

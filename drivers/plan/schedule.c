@@ -90,7 +90,7 @@ static int32_t pairs_of(const Slicing *arm)
 
 int32_t schedule_pair_count(const Slicing *arms, size_t count)
 {
-    int32_t most = 0;
+    int32_t most = 1;
     for (size_t i = 0; i < count; i++)
         most = pairs_of(&arms[i]) > most ? pairs_of(&arms[i]) : most;
     return most;

@@ -126,10 +126,20 @@ static char *action_name(const Analysis *analysis, const RankedArm *arm)
     return bare;
 }
 
+static double deadlocks_of(const Figures *figures)
+{
+    return action_figures_of(figures).deadlocks + figures->of[FIGURE_DEADLOCKS];
+}
+
 static void add_actions(Document *document, const Analysis *analysis, const RankedArm *arms,
                         size_t count)
 {
-    Table table = start_table("action,took,stall,delayed,before,during,after,deadlocks");
+    double deadlocks = 0;
+    for (const RankedArm *arm = arms; arm < arms + count; arm++)
+        deadlocks += deadlocks_of(&arm->point->arms[arm->build].figures);
+    Table table = start_table("action,took,stall,delayed,before,during,after");
+    if (deadlocks > 0)
+        table_add(&table, TONE_PLAIN, "deadlocks");
     double timeouts = 0;
     for (const RankedArm *arm = arms; arm < arms + count; arm++) {
         const Figures *figures = &arm->point->arms[arm->build].figures;
@@ -145,8 +155,8 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
                                  label_ms(action.before_ms),
                                  label_ms(action.during_ms),
                                  label_ms(action.after_ms),
-                                 label_count(action.deadlocks + figures->of[FIGURE_DEADLOCKS])};
-        for (size_t i = 0; i < COUNT_OF(entries); i++)
+                                 label_count(deadlocks_of(figures))};
+        for (size_t i = 0; i + 1 < table.column_count; i++)
             table_add(&table, TONE_PLAIN, entries[i].text);
         timeouts += action.lock_timeouts;
     }
@@ -159,10 +169,12 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
                                : str_copy("The action"));
     document_add_table(document, &table);
     if (any)
-        document_add(
+        document_add_owned(
             document, BLOCK_NOTE,
-            "\"took\" and \"delayed\" transactions are for one run of it, and \"stall\" is the "
-            "longest. \"before\", \"during\" and \"after\" are p99 latency.");
+            str_format(
+                "\"took\" and \"delayed\" transactions are for one run of it, and \"stall\" is the "
+                "longest. \"before\", \"during\" and \"after\" are p99 latency.%s",
+                deadlocks > 0 ? "" : " There was no deadlock."));
     if (timeouts > 0)
         document_add_owned(
             document, BLOCK_WARNING,

@@ -8,13 +8,6 @@
 #include "base/mem.h"
 
 #define END_WORD "end"
-#define SAMPLE_COLUMNS                                                                             \
-    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
-    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
-    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
-    "statement_latency"
-
-#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
 
 static const struct {
     const char *name;

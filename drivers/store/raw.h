@@ -10,6 +10,14 @@
 
 #define STORE_FORMAT_VERSION 2
 
+#define SAMPLE_COLUMNS                                                                             \
+    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
+    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
+    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
+    "statement_latency"
+
+#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
+
 typedef enum {
     RAW_MANIFEST,
     RAW_CELLS,

@@ -17,7 +17,8 @@ typedef struct {
 
 /* One arm in one round. Each round has a new server, new backends and the same starting data. */
 typedef struct {
-    int32_t round;        /* from 1; arms of a comparison with one number took turns */
+    int32_t round; /* from 1; arms of a comparison with one number took turns */
+    int32_t trace_count;
     int64_t transactions; /* timed and successful */
     double seconds;       /* timed; tps is transactions / seconds */
     int64_t deadlocks;
@@ -35,7 +36,6 @@ typedef struct {
     double checkpoints; /* begun during timing */
     double autovacuums;
     TracePoint trace[SAMPLE_TRACE_POINTS];
-    int32_t trace_count;
     int64_t errors;    /* other failures, under --continue-on-error */
     int64_t retries;   /* under --max-tries */
     int64_t late;      /* past --latency-limit */

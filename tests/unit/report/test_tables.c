@@ -200,7 +200,8 @@ static void settings_share_a_table(void **state)
     run.builds = "a,b";
     run.parts = "0,100";
     run.compare = "mode";
-    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "[b: 100 partitions] auto 1000 - - - custom 1400 1.400x");
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
+                "[b: 100 partitions] auto 1000 - - - custom 1400 1.400x");
 }
 
 static void the_builds_differences_are_told(void **state)
