@@ -97,7 +97,9 @@ stock_start() {
     ((EUID != 0)) || chown "${PARTBENCH_USER:-nobody}" "$home"
     as_owner "$bin/initdb" -N -A trust -U partbench -E UTF8 --locale=C -D "$home/data" >/dev/null
     {
-        cat "$(dirname "${BASH_SOURCE[0]}")/../../server.conf"
+        # Only those that this release has.
+        "$bin/postgres" --describe-config | awk 'NR == FNR { known[$1]; next } $1 in known' \
+            - "$(dirname "${BASH_SOURCE[0]}")/../../server.conf"
         printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$home'" "${@:2}"
     } >>"$home/data/postgresql.conf"
     as_owner "$bin/pg_ctl" start -w -D "$home/data" -l "$home/log" >/dev/null
