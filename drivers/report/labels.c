@@ -48,7 +48,7 @@ Label label_ratio(double ratio)
 
 Label label_percent(double share)
 {
-    return with_decimals(100 * share, share > 0 && share < 0.0995 ? 1 : 0, "%");
+    return with_decimals(100 * share, share > 0 && share < 0.0995 ? 1 + (share < 0.001) : 0, "%");
 }
 
 Label label_ms(double ms)

@@ -16,14 +16,14 @@ cell() {
     dropdb partbench_repeat
 }
 
-echo 'insert, hash, 0 partitions, 4 clients, prepared, unlogged'
+printf '%s\n' 'insert, hash, 0 partitions, 4 clients, prepared, unlogged'
 cell setup1-plain-0-unlogged.sql pgbench -T 10 -n -r -M prepared -c 4 -j 2 -D rows=100000 -D parts=0 -f script1-insert.sql
 
-echo 'insert, hash, 100 partitions, 4 clients, prepared, unlogged'
+printf '%s\n' 'insert, hash, 100 partitions, 4 clients, prepared, unlogged'
 cell setup2-hash-100-unlogged.sql pgbench -T 10 -n -r -M prepared -c 4 -j 2 -D rows=100000 -D parts=100 -f script1-insert.sql
 
-echo 'insert, hash, 1000 partitions, 4 clients, prepared, unlogged'
+printf '%s\n' 'insert, hash, 1000 partitions, 4 clients, prepared, unlogged'
 cell setup3-hash-1000-unlogged.sql pgbench -T 10 -n -r -M prepared -c 4 -j 2 -D rows=100000 -D parts=1000 -f script1-insert.sql
 
-echo 'insert, hash, 10000 partitions, 4 clients, prepared, unlogged'
+printf '%s\n' 'insert, hash, 10000 partitions, 4 clients, prepared, unlogged'
 cell setup4-hash-10000-unlogged.sql pgbench -T 10 -n -r -M prepared -c 4 -j 2 -D rows=100000 -D parts=10000 -f script1-insert.sql
