@@ -16,15 +16,6 @@
 #define OBJECTS_WORD "OBJECTS"
 #define LARGEST_OBJECT GIGABYTE
 
-static bool run_in(const char *folder, const List *argv, Text *output, Error *err)
-{
-    Pairs env = source_environment();
-    const bool ok =
-        process_check(&(Command){.argv = argv, .env = &env, .folder = folder}, output, err);
-    pairs_free(&env);
-    return ok;
-}
-
 /* The name comes from the path in the tree, so that two builds order their objects alike. */
 static bool write_kept(const char *kept, const char *path, const Text *object, Error *err)
 {
@@ -67,7 +58,7 @@ static bool keep_members(const char *folder, const char *archive, const char *tr
     List members = {0};
     Text output = {0};
     list_add_each(&argv, "ar", "t", archive, NULL);
-    bool ok = run_in(folder, &argv, &output, err);
+    bool ok = source_run_in(folder, &argv, &output, err);
     list_add_split(&members, text_string(&output), "\n");
     for (size_t i = 0; ok && i < members.count; i++) {
         if (!is_traced(trace, members.items[i]))
@@ -76,7 +67,7 @@ static bool keep_members(const char *folder, const char *archive, const char *tr
         text_clear(&output);
         list_add_each(&argv, "ar", "p", archive, members.items[i], NULL);
         char *path = path_join(archive, path_name(members.items[i]));
-        ok = run_in(folder, &argv, &output, err) && write_kept(kept, path, &output, err);
+        ok = source_run_in(folder, &argv, &output, err) && write_kept(kept, path, &output, err);
         free(path);
     }
     text_free(&output);
@@ -134,7 +125,7 @@ bool relink_keep(const char *command, const char *folder, const char *kept, Erro
     bool ok = read_command(command, &words, err);
     list_add_all(&traced, &words);
     list_add(&traced, "-Wl,-t,-t");
-    ok = ok && run_in(folder, &traced, &trace, err) && file_make_folders(kept, err) &&
+    ok = ok && source_run_in(folder, &traced, &trace, err) && file_make_folders(kept, err) &&
          keep_inputs(&words, folder, text_string(&trace), kept, err) && relink(kept, 0, trial, err);
     tree_remove(ok ? trial : kept);
     free(trial);
@@ -202,7 +193,7 @@ bool relink(const char *kept, uint64_t seed, const char *program, Error *err)
             list_add(&argv, words.items[i]);
     }
     list_add_each(&argv, "-o", program, NULL);
-    ok = ok && run_in(folder, &argv, NULL, err);
+    ok = ok && source_run_in(folder, &argv, NULL, err);
     tree_remove(folder);
     free(folder);
     free(path);

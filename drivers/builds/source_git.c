@@ -29,7 +29,7 @@ Pairs source_environment(void)
     return env;
 }
 
-static bool run_in(const char *folder, const List *argv, Text *output, Error *err)
+bool source_run_in(const char *folder, const List *argv, Text *output, Error *err)
 {
     Pairs env = source_environment();
     const bool ok =
@@ -47,7 +47,7 @@ bool git_run(const char *folder, Text *output, Error *err, ...)
     for (const char *word = va_arg(words, const char *); word; word = va_arg(words, const char *))
         list_add(&argv, word);
     va_end(words);
-    const bool ok = run_in(folder, &argv, output, err);
+    const bool ok = source_run_in(folder, &argv, output, err);
     list_free(&argv);
     return ok;
 }
@@ -199,7 +199,7 @@ static bool unpack_archive(const char *repository, const char *commit, const cha
     const bool ok = folder != NULL &&
                     git_run(tree, NULL, err, "--git-dir", folder, "-c", "core.autocrlf=false",
                             "archive", "--format=tar", "-o", archive, commit, NULL) &&
-                    run_in(tree, &tar, NULL, err);
+                    source_run_in(tree, &tar, NULL, err);
     unlink(archive);
     free(archive);
     free(folder);

@@ -6,6 +6,8 @@
 
 /* Changes to the environment that keep the caller's git, make and compiler settings out. */
 Pairs source_environment(void);
+/* Runs a command in a folder, with that environment. `output` may be NULL. */
+MUST_CHECK bool source_run_in(const char *folder, const List *argv, Text *output, Error *err);
 /* Runs git in `folder`, with the arguments up to a NULL. `output` may be NULL. */
 MUST_CHECK bool git_run(const char *folder, Text *output, Error *err, ...)
     __attribute__((sentinel));
