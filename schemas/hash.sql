@@ -1,5 +1,6 @@
 -- The standard table, by hash of id.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE bench (id int NOT NULL, value int NOT NULL) PARTITION BY HASH (id);
 SELECT format('CREATE %s TABLE bench_%s PARTITION OF bench '
               'FOR VALUES WITH (MODULUS %s, REMAINDER %s) WITH (fillfactor = 90)',

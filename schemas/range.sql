@@ -1,5 +1,6 @@
 -- The standard table, in equal ranges of id.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE bench (id int NOT NULL, value int NOT NULL) PARTITION BY RANGE (id);
 SELECT format('CREATE %s TABLE bench_%s PARTITION OF bench '
               'FOR VALUES FROM (%s) TO (%s) WITH (fillfactor = 90)',

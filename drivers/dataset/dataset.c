@@ -261,10 +261,11 @@ void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sen
     }
 }
 
-double dataset_expected_seconds(int32_t parts)
+double dataset_expected_seconds(const DatasetSpec *spec, const Build *build)
 {
-    const double count = fmax(parts, 0);
-    return 0.5 + 1.2e-3 * count + 5e-7 * count * count;
+    const double count = fmax(spec->parts, 0);
+    const bool linear = spec->hides_partitions && (build == NULL || build->bindir[0] != '\0');
+    return 0.5 + 1.2e-3 * count + (linear ? 1e-3 : 5e-7 * count) * count;
 }
 
 int64_t dataset_expected_bytes(int32_t parts)

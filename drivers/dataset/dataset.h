@@ -49,8 +49,8 @@ Pairs dataset_stored_settings(const Dataset *dataset, const char *prefix);
 void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sentences);
 
 bool dataset_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings);
-/* Rough costs of building tables with that many partitions. */
-double dataset_expected_seconds(int32_t parts);
+/* Rough costs of building tables. `build` is NULL for one that is yet to be compiled or fetched. */
+double dataset_expected_seconds(const DatasetSpec *spec, const Build *build);
 int64_t dataset_expected_bytes(int32_t parts);
 
 #endif

@@ -203,8 +203,8 @@ static bool build_pending(const DatasetSet *set, Stage stage)
         const bool cached =
             use->installation->remote == NULL &&
             dataset_seems_cached(use->installation->build, use->spec, &use->settings);
-        *MEM_PUSH(queue.tasks, queue.count) =
-            (Task){&queue, use, cached ? 0 : dataset_expected_seconds(use->spec->parts), 0};
+        const double cost = dataset_expected_seconds(use->spec, use->installation->build);
+        *MEM_PUSH(queue.tasks, queue.count) = (Task){&queue, use, cached ? 0 : cost, 0};
         uncached += !cached;
     }
     if (queue.count == 0)

@@ -168,6 +168,27 @@ static bool run_command(Reader *reader, const char *path, const char *command, E
     return true;
 }
 
+static bool read_directive(const Reader *reader, const char *line, Error *err)
+{
+    Schema *schema = reader->schema;
+    Pairs directives = {0};
+    bool ok = directives_read("", line, "keys bounds", &directives, err) ||
+              FAIL(err, ERROR_INPUT, "a schema's only directives are \"keys\" and \"bounds\"");
+    const char *keys = pairs_get(&directives, "keys");
+    const char *bounds = pairs_get(&directives, "bounds");
+    if (keys != NULL) {
+        free(schema->keys_query);
+        schema->keys_query = schema_substitute(keys, reader->variables);
+    }
+    if (ok && bounds != NULL) {
+        schema->disjoint = str_equal(bounds, "disjoint");
+        ok = schema->disjoint ||
+             FAIL(err, ERROR_INPUT, "\"bounds\" can only be \"disjoint\", not \"%s\"", bounds);
+    }
+    pairs_free(&directives);
+    return ok;
+}
+
 static bool read_line(Reader *reader, const char *path, const char *line, Error *err)
 {
     char *bare = str_trimmed(line);
@@ -175,15 +196,7 @@ static bool read_line(Reader *reader, const char *path, const char *line, Error 
     if (bare[0] == '\\' && !str_equal(bare, "\\gexec")) {
         ok = run_command(reader, path, bare, err);
     } else if (is_active(reader)) {
-        Pairs directives = {0};
-        ok = directives_read("", bare, "keys", &directives, err) ||
-             FAIL(err, ERROR_INPUT, "a schema's only directive is \"keys\"");
-        if (directives.count > 0) {
-            free(reader->schema->keys_query);
-            reader->schema->keys_query =
-                schema_substitute(directives.items[0].value, reader->variables);
-        }
-        pairs_free(&directives);
+        ok = read_directive(reader, bare, err);
         add_sql_line(reader, line);
     }
     free(bare);

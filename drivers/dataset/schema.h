@@ -17,6 +17,7 @@ typedef struct {
     SchemaStatement *statements;
     size_t count;
     char *keys_query; /* from "--# keys:": one key for each partition in use. NULL without one */
+    bool disjoint;    /* from "--# bounds: disjoint": its partitions are known not to overlap */
 } Schema;
 
 /* Leaves plain SQL, with no variables, conditions or comments. Free it also after a failure. */

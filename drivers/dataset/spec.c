@@ -9,6 +9,8 @@
 #include "base/privacy.h"
 #include "base/redact.h"
 
+#define MOST_PARTS_WITHOUT_HIDING 1000
+
 DatasetSpec *dataset_spec_from_schema(const char *path, const char *description, int32_t parts,
                                       const Pairs *variables, Error *err)
 {
@@ -26,6 +28,13 @@ DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
     spec->digest = digest_int(spec->digest, parts);
     free(text);
     return spec;
+}
+
+void dataset_spec_allow_hiding(DatasetSpec *spec)
+{
+    spec->hides_partitions = spec->schema.disjoint && spec->parts > MOST_PARTS_WITHOUT_HIDING;
+    if (spec->hides_partitions)
+        spec->digest = digest_string(spec->digest, "hides partitions");
 }
 
 DatasetSpec *dataset_spec_with_variables(const DatasetSpec *spec, int32_t parts,

@@ -16,6 +16,8 @@ typedef struct DatasetSpec {
     Setup *setup;    /* what they hold, or NULL */
     Pairs variables; /* that psql is given, or that the schema was read with */
     uint64_t digest; /* equal digests give equal tables on one build */
+    /* Whether our own servers make its partitions as inheritance.h tells. */
+    bool hides_partitions;
     /* For a design of --partition-by, which starts from the tables of another spec. */
     const struct DatasetSpec *base;
     char *design; /* from design_query() */
@@ -23,6 +25,8 @@ typedef struct DatasetSpec {
 
 MUST_CHECK DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
                                                  int32_t parts, const Pairs *variables, Error *err);
+/* Sets `hides_partitions` where the schema allows it, and has enough partitions to gain by it. */
+void dataset_spec_allow_hiding(DatasetSpec *spec);
 MUST_CHECK DatasetSpec *dataset_spec_from_setups(const List *paths, int32_t parts,
                                                  const Pairs *variables, Error *err);
 /* The same setup with other variables. Its files are not read again. */

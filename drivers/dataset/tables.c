@@ -8,6 +8,7 @@
 #include "dataset/rows.h"
 #include "dataset/setup_run.h"
 #include "server/conn.h"
+#include "dataset/inheritance.h"
 
 /* One transaction's worth of generated statements: few commits, yet few locks held at once. */
 #define BATCH_SIZE 100
@@ -45,20 +46,27 @@ static bool run_generated(const TablesJob *job, PGconn *conn, const char *sql, i
 {
     PGresult *result = conn_query(conn, sql, job->patience, err);
     const int32_t rows = PQntuples(result);
+    const bool hides = job->spec->hides_partitions && job->bindir[0] != '\0' && rows > BATCH_SIZE;
     Text batch = {0};
+    Text hidden = {0};
     bool ok = result != NULL;
     for (int32_t row = 0; ok && row < rows; row++) {
         for (int32_t column = 0; column < PQnfields(result); column++)
             text_addf(&batch, "%s\n;", PQgetvalue(result, row, column));
         ++*made;
-        if ((row + 1) % BATCH_SIZE != 0 && row + 1 < rows)
+        /* The last goes alone: adding it has the server read all the others again. */
+        const int32_t left = rows - row - 1;
+        if ((row + 1) % BATCH_SIZE != 0 && left > 1)
             continue;
-        ok = conn_execute(conn, text_string(&batch), job->patience, err);
+        ok = conn_execute(conn, text_string(&batch), job->patience, err) &&
+             (!hides || left == 0 || inheritance_remove(conn, &hidden, job->patience, err)) &&
+             (!hides || left != 1 || inheritance_restore(conn, &hidden, job->patience, err));
         text_clear(&batch);
-        /* The server's time for each new partition grows with the number before it. */
         const double share = (double)*made / (double)number_max(job->spec->parts, *made);
-        job->report(job->context, 0.85 * share * share);
+        /* Unless they are hidden, each partition takes longer than the one before. */
+        job->report(job->context, hides ? 0.45 * share : 0.85 * share * share);
     }
+    text_free(&hidden);
     text_free(&batch);
     PQclear(result);
     return ok;

@@ -119,6 +119,9 @@ static DatasetSpec *spec_from_scheme(const ArmSource *source, const Arm *arm, Er
                                    cell->parts > 0 ? cell->scheme : "plain", cell->parts,
                                    unlogged ? "-unlogged" : "");
     DatasetSpec *spec = dataset_spec_from_schema(path, description, cell->parts, &variables, err);
+    /* --tables each is for a patch that changes how tables are made. */
+    if (spec != NULL && config_shares_tables(source->config))
+        dataset_spec_allow_hiding(spec);
     free(description);
     pairs_free(&variables);
     free(path);

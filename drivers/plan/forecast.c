@@ -82,7 +82,7 @@ static void add_dataset(const Plan *plan, const Arm *arm, TableCosts *costs)
     if (!counted)
         *MEM_PUSH(costs->counted, costs->counted_count) = own;
     if (!counted && (build == NULL || !dataset_seems_cached(build, arm->spec, &settings))) {
-        const double seconds = dataset_expected_seconds(arm->spec->parts);
+        const double seconds = dataset_expected_seconds(arm->spec, build);
         costs->sets++;
         costs->seconds += seconds;
         costs->longest = fmax(costs->longest, seconds);

@@ -3,6 +3,7 @@
 -- Fewer than 100 partitions share out those keys.
 --# keys: SELECT min(aid) FROM accounts WHERE aid <= 100 GROUP BY tableoid ORDER BY 1
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE accounts (aid int, abalance int) PARTITION BY RANGE (aid);
 CREATE TABLE accounts_history (aid int, delta int, mtime timestamp) PARTITION BY RANGE (aid);
 SELECT format('CREATE %s TABLE accounts_%s PARTITION OF accounts %s', :'unlogged', n + 1, bounds),

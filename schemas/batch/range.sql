@@ -1,5 +1,6 @@
 -- An empty table in equal ranges of id, and the same 20000 rows to load into it in two orders.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE batch (id int NOT NULL, value int NOT NULL) PARTITION BY RANGE (id);
 SELECT format('CREATE %s TABLE batch_%s PARTITION OF batch FOR VALUES FROM (%s) TO (%s)',
               :'unlogged', n, n * keys / :parts + 1, (n + 1) * keys / :parts + 1)

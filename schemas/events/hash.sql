@@ -1,5 +1,6 @@
 -- The same log of events, spread over its partitions by device. No partition is then the oldest.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE events (created_at timestamptz NOT NULL, device int NOT NULL, reading int NOT NULL)
     PARTITION BY HASH (device);
 SELECT format('CREATE %s TABLE events_%s PARTITION OF events '

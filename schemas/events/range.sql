@@ -1,6 +1,7 @@
 -- A log of events, in equal ranges of time over the year 2024. The newest partition stays open far
 -- beyond that, so rows with today's time land in it. The oldest is events_0.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE events (created_at timestamptz NOT NULL, device int NOT NULL, reading int NOT NULL)
     PARTITION BY RANGE (created_at);
 SELECT format('CREATE %s TABLE events_%s PARTITION OF events FOR VALUES FROM (%L) TO (%L)',

@@ -1,5 +1,6 @@
 -- Partitioned on a and indexed on b, so that a search by b reads every partition's index.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE hp (a int, b int) PARTITION BY HASH (a);
 SELECT format('CREATE %s TABLE hp_%s PARTITION OF hp FOR VALUES WITH (MODULUS %s, REMAINDER %s)',
               :'unlogged', n, :parts, n)

@@ -1,5 +1,6 @@
 -- Items are partitioned by their id and looked up by their owner, which prunes nothing.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE items (id int NOT NULL, owner int NOT NULL) PARTITION BY HASH (id);
 SELECT format('CREATE %s TABLE items_%s PARTITION OF items '
               'FOR VALUES WITH (MODULUS %s, REMAINDER %s)', :'unlogged', n, :parts, n)

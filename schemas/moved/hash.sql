@@ -1,5 +1,6 @@
 -- Rows that change their key, by hash of that key.
 \if :partitioned
+--# bounds: disjoint
 CREATE TABLE moved (id int NOT NULL, moves int NOT NULL) PARTITION BY HASH (id);
 SELECT format('CREATE %s TABLE moved_%s PARTITION OF moved '
               'FOR VALUES WITH (MODULUS %s, REMAINDER %s)', :'unlogged', n, :parts, n)

@@ -2,6 +2,7 @@
 -- is rounded up, so the last partitions may be empty, and the first and last are open-ended.
 \ir common/tables.sql
 \if :partitioned
+--# bounds: disjoint
 SELECT format('CREATE TABLE pgbench_accounts (aid %s NOT NULL, bid int, abalance int, filler char(84)) '
               'PARTITION BY RANGE (aid)', pg_typeof((NULL::pgbench_history).aid)) \gexec
 SELECT format('CREATE %s TABLE pgbench_accounts_%s PARTITION OF pgbench_accounts '

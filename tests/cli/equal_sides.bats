@@ -67,6 +67,28 @@ rows_were_the_same() {
     same "$(build_fact rows)" 'old copied,new copied'
 }
 
+@test "many partitions get the same catalogs from the quick way as from plain DDL" {
+    cat >catalogs.sql <<SQL
+--# table: ht
+--# key: id
+\\set id 1
+DO \$do\$ BEGIN IF (pg_stat_file('$WORK/marks/catalogs', true)).size IS NULL THEN COPY (
+    SELECT concat_ws(' ', i.ctid, inhrelid::regclass, inhparent::regclass, inhseqno, relispartition,
+                     pg_get_expr(relpartbound, c.oid), reltuples,
+                     (SELECT count(*) FROM pg_depend WHERE classid = 1259 AND objid = c.oid))
+    FROM pg_inherits i JOIN pg_class c ON c.oid = inhrelid
+    UNION ALL SELECT 'bytes ' || pg_relation_size('pg_inherits') || ' ' || pg_indexes_size('pg_inherits')
+    UNION ALL SELECT 'rewritten ' || (pg_relation_filenode('pg_inherits') <> 'pg_inherits'::regclass)
+    ORDER BY 1) TO '$WORK/marks/catalogs'; END IF; END \$do\$;
+SQL
+    for tables in shared each; do
+        bench --script catalogs.sql --parts 1001 --clients 1 --rounds 1 --tables "$tables" --out "$tables"
+        mv marks/catalogs "$tables.txt"
+    done
+    same "$(grep -c 'FOR VALUES' shared.txt)" 1001
+    same "$(diff shared.txt each.txt | grep '^[<>]' | xargs)" '< rewritten true > rewritten false'
+}
+
 @test "a server's background work puts every side in unbroken turns" {
     # Only one side checkpoints, which its checkpointer does.
     printf '%s\n' "SELECT current_setting('deadlock_timeout') = '7s' AS marked \\gset" \

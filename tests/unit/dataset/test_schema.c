@@ -97,6 +97,7 @@ static void mistakes_give_their_place(void **state)
         {"A;\n\n\\else\n", "s/main.sql:3: \\else without \\if"},
         {"\\if on\nA;\n", "\\if without \\endif"},
         {"--# key: x\nA;\n", "s/main.sql:1: a schema's only directive"},
+        {"--# bounds: any\nA;\n", "s/main.sql:1: \"bounds\" can only be \"disjoint\""},
         {"\\ir main.sql\n", "nested more than 16 deep"},
         {"\\ir absent.sql\n", "absent.sql"},
         {"-- nothing\n;\n", "has no SQL"},
