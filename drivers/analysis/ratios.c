@@ -148,6 +148,29 @@ static double cold_share(const ArmAnalysis *arm, const Cell *cell)
     return FIRST_MEETING * meetings / of[FIGURE_SECONDS];
 }
 
+/*
+ * Meeting a partition takes more instructions than most transactions do. That dilutes a change
+ * where both sides are as cold, and can make one where they are not.
+ */
+static bool was_counted_cold(const Ratio *ratio)
+{
+    const double own =
+        facts_number(&ratio_arm(ratio)->figures.result->evidence, "instructions", "", "covered");
+    const double baseline = facts_number(&ratio_baseline_arm(ratio)->figures.result->evidence,
+                                         "instructions", "", "covered");
+    return fmin(own, baseline) < 1 && (own != baseline || !ratio_is_a_change(ratio));
+}
+
+/* Latency is that of the transactions that succeed, so failing the slow ones would improve it. */
+static bool may_gain_by_failing(const Ratio *ratio)
+{
+    const double more = ratio_arm(ratio)->figures.of[FIGURE_FAILED_SHARE] -
+                        ratio_baseline_arm(ratio)->figures.of[FIGURE_FAILED_SHARE];
+    return (ratio->metric == METRIC_P99 || ratio->metric == METRIC_MAX) &&
+           fabs(more) >= WARNING_FAILED_SHARE &&
+           ratio->verdict != (more > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
+}
+
 /* The warning that keeps a ratio from its verdict, or WARNING_COUNT. */
 static Warning cause_to_withhold(const Ratio *ratio)
 {
@@ -156,9 +179,11 @@ static Warning cause_to_withhold(const Ratio *ratio)
     if (own->warnings.has[WARNING_ANSWERS] && ratio->axis == AXIS_BUILD)
         return WARNING_ANSWERS;
     if (ratio->metric == METRIC_INSTRUCTIONS) /* which were counted apart from the rounds */
-        return WARNING_COUNT;
+        return was_counted_cold(ratio) ? WARNING_COLD : WARNING_COUNT;
     if (own->warnings.has[WARNING_PAUSED] || baseline->warnings.has[WARNING_PAUSED])
         return WARNING_PAUSED;
+    if (may_gain_by_failing(ratio))
+        return WARNING_FAILED_TRANSACTIONS;
     /* Being colder than the other side could have made all of the difference. */
     const double colder =
         cold_share(own, ratio->point->cell) - cold_share(baseline, ratio->baseline->cell);
@@ -183,18 +208,32 @@ static void withhold_verdicts(Analysis *analysis)
     }
 }
 
-static bool may_be_layout(const Analysis *analysis, const Ratio *ratio)
+static bool are_known_to_differ(const char *a, const char *b)
+{
+    return a != NULL && b != NULL && !str_equal(a, b);
+}
+
+/* Whether the two sides ran other code, and that code had only one layout. */
+static bool differ_in_one_layout(const Analysis *analysis, const Ratio *ratio)
 {
     const Facts *manifest = &ratio->point->record->manifest;
     const char *const builds[] = {analysis->builds->items[0],
                                   analysis->builds->items[ratio->build]};
-    const char *ours = facts_get(manifest, "build", builds[0], "fingerprint");
-    const char *theirs = facts_get(manifest, "build", builds[1], "fingerprint");
+    const Facts *own = &ratio_arm(ratio)->figures.result->evidence;
+    const Facts *baseline = &ratio_baseline_arm(ratio)->figures.result->evidence;
+    return are_known_to_differ(facts_get(own, "modules", "", "digest"),
+                               facts_get(baseline, "modules", "", "digest")) ||
+           (are_known_to_differ(facts_get(manifest, "build", builds[0], "fingerprint"),
+                                facts_get(manifest, "build", builds[1], "fingerprint")) &&
+            (facts_get(manifest, "build", builds[0], "layouts") == NULL ||
+             facts_get(manifest, "build", builds[1], "layouts") == NULL));
+}
+
+static bool may_be_layout(const Analysis *analysis, const Ratio *ratio)
+{
     return ratio->axis == AXIS_BUILD && ratio->metric != METRIC_INSTRUCTIONS &&
            ratio_is_a_change(ratio) && fabs(log(ratio->estimate.value)) < LAYOUT_EFFECT &&
-           ours != NULL && theirs != NULL && !str_equal(ours, theirs) &&
-           (facts_get(manifest, "build", builds[0], "layouts") == NULL ||
-            facts_get(manifest, "build", builds[1], "layouts") == NULL);
+           differ_in_one_layout(analysis, ratio);
 }
 
 static bool is_skipped(const Ratio *ratio)

@@ -9,7 +9,6 @@
 /* Below these, one transaction more or less moves the tps by 1%, or a client's by 10%. */
 #define FEWEST_TRANSACTIONS 100
 #define FEWEST_PER_CLIENT 10
-#define NOTABLE_FAILURES 0.01
 #define RATE_SHORTFALL 0.05
 
 static const struct {
@@ -112,7 +111,7 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
     warnings.has[WARNING_DRIFT] = drifts(result);
     warnings.has[WARNING_COLD] = figures->of[FIGURE_WARMED] < 1;
     warnings.has[WARNING_FAILED_TRANSACTIONS] =
-        figures->of[FIGURE_FAILED_SHARE] >= NOTABLE_FAILURES;
+        figures->of[FIGURE_FAILED_SHARE] >= WARNING_FAILED_SHARE;
     warnings.has[WARNING_PAUSED] = facts_get(&result->evidence, "rounds", "", "paused") != NULL;
     warnings.has[WARNING_ANSWERS] =
         facts_get(&result->evidence, "answers", "", "statement") != NULL;

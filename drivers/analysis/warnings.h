@@ -8,6 +8,7 @@
 #define WARNING_SATURATION 0.9
 /* A thread that shares a CPU with its backends never gets that far, but may outweigh them. */
 #define WARNING_DRIVER_MAJORITY 0.5
+#define WARNING_FAILED_SHARE 0.01
 
 typedef enum {
     WARNING_DRIVER,

@@ -8,6 +8,8 @@
 #include "diagnose/transcript_scripts.h"
 
 #define USUAL_TRANSACTIONS 300
+/* However slow a script is. What was timed may be the generic plan, which comes at the sixth. */
+#define FEWEST_OF_A_SCRIPT 10
 
 struct Answers {
     Transcript transcript;
@@ -20,7 +22,7 @@ static bool wants_more(const AnswerRequest *request, const Transcript *transcrip
         return false;
     if (request->transactions > 0)
         return done < request->transactions;
-    return done < (int64_t)program_script_count(request->program) ||
+    return done < FEWEST_OF_A_SCRIPT * (int64_t)program_script_count(request->program) ||
            (done < USUAL_TRANSACTIONS && clock_now() - began < request->time);
 }
 

@@ -7,6 +7,8 @@
 #include "diagnose/explain.h"
 #include "server/conn.h"
 #include "server/usage.h"
+#include "base/digest.h"
+#include "base/file.h"
 
 #define WAIT_LOOK_INTERVAL (2 * NS_PER_MS)
 #define WAIT_SHARE_OF_TIME 0.02
@@ -165,8 +167,34 @@ void evidence_note_state(const Target *target)
     }
 }
 
+/* Loadable modules have one code layout, so it matters whether two builds ran the same ones. */
+static bool note_modules(const Target *target, const Probe *probe, Error *err)
+{
+    static const char mapped_libraries[] =
+        "SELECT DISTINCT found[1], '' FROM regexp_matches("
+        "pg_read_file('/proc/self/maps', 0, 10000000, true), '/([^/]+[.]so)$', 'gn') AS found "
+        "ORDER BY 1";
+    if (server_cluster(target->server) == NULL)
+        return true;
+    Pairs names = {0};
+    uint64_t digest = DIGEST_START;
+    bool ok =
+        conn_pairs(client_connection(probe->client), mapped_libraries, probe->timeout, &names, err);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *path =
+            path_join(server_installation(target->server)->build->pkglibdir, names.items[i].name);
+        ok = !file_exists(path) || digest_file(&digest, path, err);
+        free(path);
+    }
+    if (ok && digest != DIGEST_START)
+        facts_set(target->evidence, "modules", "", "digest", digest_label(digest).text);
+    pairs_free(&names);
+    return ok || probe_is_unfit(err);
+}
+
 bool evidence_probe(const Target *target, Error *err)
 {
     const Probe probe = target_probe(target, target->clients);
-    return note_locks(target, &probe, err) && note_plans(target, &probe, err);
+    return note_locks(target, &probe, err) && note_plans(target, &probe, err) &&
+           note_modules(target, &probe, err);
 }

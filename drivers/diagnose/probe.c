@@ -44,10 +44,11 @@ static bool run_to_commit(const Probe *probe, const ProbeVisitor *visitor, Error
         if (step.kind != STEP_SQL)
             continue;
         const char *source = program_statement(probe->program, step.statement)->source;
-        if (probe_sql_starts_with(source, "commit end rollback abort") &&
-            !str_has_word(source, "to"))
+        const bool ends = probe_sql_starts_with(source, "commit end rollback abort") &&
+                          !str_has_word(source, "to");
+        if (ends && (visitor == NULL || !visitor->replaces))
             break;
-        if (probe_sql_starts_with(source, "begin start"))
+        if (ends || probe_sql_starts_with(source, "begin start"))
             continue;
         const bool visited =
             visitor != NULL &&

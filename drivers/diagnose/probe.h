@@ -24,7 +24,8 @@ typedef struct {
     /* Called before each statement that has a plan. */
     bool (*visit)(const Probe *probe, const Step *step, void *context, Error *err);
     void *context;
-    bool replaces; /* whether such a statement is then run only if the script needs its result */
+    /* Such a statement then runs only if its result is needed, and the probe passes commits. */
+    bool replaces;
 } ProbeVisitor;
 
 MUST_CHECK bool probe_visit(const Probe *probe, const ProbeVisitor *visitor, Error *err);

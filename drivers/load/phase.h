@@ -53,6 +53,7 @@ typedef struct {
     bool traced;    /* whether a slice fills in PhaseTotals.trace */
     /* A warm-up may take the scripts in turn, and may put each of `keys` in a variable in turn. */
     bool scripts_in_turn;
+    const size_t *only_script; /* or run this one alone. May be NULL */
     const int64_t *keys;
     size_t key_count;
     int32_t key_slot;

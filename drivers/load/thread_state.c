@@ -185,6 +185,8 @@ static size_t own_script(const ThreadState *thread, int32_t index)
 
 static size_t choose_script(const ThreadState *thread, int32_t index, ClientActivity *activity)
 {
+    if (thread->phase->only_script != NULL)
+        return *thread->phase->only_script;
     if (thread->phase->script_rates != NULL)
         return own_script(thread, index);
     return thread->phase->scripts_in_turn

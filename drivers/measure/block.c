@@ -15,6 +15,7 @@
 /* A machine that seems to pause in every round cannot be waited out. */
 #define MOST_RETAKES 3
 #define NOTABLE_THROTTLING 0.02
+#define NEGLIGIBLE_LEAD 0.02 /* of a turn, such as a steady one */
 
 typedef struct {
     RunState *run;
@@ -188,6 +189,18 @@ static bool save_samples(const BlockState *state, const Round *round, bool pause
     return ok;
 }
 
+/* A baseline is in several blocks. When it is left alone in one, all its rounds seem whole there.
+ */
+static bool is_of_another_block(const BlockState *state, int32_t number)
+{
+    for (size_t i = 0; i < state->comparison->arm_count; i++) {
+        if (block_find(state->block, i) == state->block->count &&
+            result_round(&state->states[i].result, number) != NULL)
+            return true;
+    }
+    return false;
+}
+
 /* Takes back the block's rounds so far, and goes on in unbroken turns. */
 static bool start_again_unbroken(BlockState *state, const char *reason, double lead, Error *err)
 {
@@ -200,9 +213,14 @@ static bool start_again_unbroken(BlockState *state, const char *reason, double l
     for (size_t i = 0; ok && i < state->block->count; i++) {
         ArmState *arm = state->arms[i];
         Result *result = &arm->result;
-        for (int32_t left = rounds; ok && arm_state_is_running(arm) && left > 0; left--)
-            ok = journal_discard_round(state->run->journal, arm->cell, arm->arm->build->name,
-                                       result->samples[--result->sample_count].round, reason, err);
+        for (int32_t left = rounds; ok && arm_state_is_running(arm) && left > 0; left--) {
+            const int32_t last = result->samples[result->sample_count - 1].round;
+            if (is_of_another_block(state, last))
+                break;
+            result->sample_count--;
+            ok = journal_discard_round(state->run->journal, arm->cell, arm->arm->build->name, last,
+                                       reason, err);
+        }
         ok = ok && arm_state_save_evidence(arm, state->run, &turns, err);
     }
     facts_free(&turns);
@@ -215,18 +233,21 @@ static bool start_again_unbroken(BlockState *state, const char *reason, double l
 static const char *judge_background(BlockState *state, const Round *round, double *lead)
 {
     *lead = 0;
+    double shortest = INFINITY;
     for (size_t i = 0; i < round->count; i++) {
         const ArmRound *arm = round->arms[i];
         if (arm->status != STATUS_UNFINISHED)
             continue;
         *lead = fmax(*lead,
                      background_lead(&arm->usage, arm->sample.loaded_transactions, arm->naptime));
+        shortest = fmin(shortest, arm->sample.loaded_seconds);
         background_add(&state->background[place_of(state, arm)], &arm->usage,
                        arm->sample.loaded_seconds * fmin(arm->state->cell->clients, cpus_usable()),
                        arm->state->installation->remote == NULL);
     }
-    if (*lead > 0 && state->style.lead == 0 && !config_uses_pgbench(state->config) &&
-        !config_has_series(state->config))
+    if (state->style.unbroken && *lead < NEGLIGIBLE_LEAD * shortest)
+        *lead = 0;
+    if (*lead > 0 && state->style.lead == 0)
         return "autovacuum_naptime is short enough for autovacuum to be part of the load";
     return state->style.unbroken ? NULL : background_reason(state->background, state->block->count);
 }

@@ -15,7 +15,8 @@
 #define BATCH_SECONDS 0.5
 #define MOST_IN_A_BATCH 2000
 #define SWEEP_SECONDS 15.0
-#define FIRST_MEETING 1e-4 /* seconds that it costs a backend to meet a partition */
+#define GATED_SWEEP_SECONDS 300.0 /* where the run is judged by instructions */
+#define FIRST_MEETING 1e-4        /* seconds that it costs a backend to meet a partition */
 
 /* The same for every build of the cell, so that all run the same transactions. */
 typedef struct {
@@ -182,7 +183,10 @@ bool instruction_count_cell(RunState *run, ArmState *states, Error *err)
     const double slowdown = counting.valgrind != NULL ? CALLGRIND_SLOWDOWN : 1;
     const double cost = slowest_cost(states, builds);
     counting.batch = (int64_t)fmin(ceil(BATCH_SECONDS / (slowdown * cost)), MOST_IN_A_BATCH);
-    counting.sweep = (int64_t)(SWEEP_SECONDS / (slowdown * (cost + FIRST_MEETING)));
+    const bool patient =
+        config_metric(run->plan->config) == METRIC_INSTRUCTIONS && cost <= WARMUP_SLOW_TRANSACTION;
+    counting.sweep = (int64_t)((patient ? GATED_SWEEP_SECONDS : SWEEP_SECONDS) /
+                               (slowdown * (cost + FIRST_MEETING)));
     counting.timeout = clock_from_seconds(slowdown * run->plan->config->timeout);
     bool ok = counting.pool != NULL;
     for (ArmState *arm = states; ok && arm < states + builds; arm++) {

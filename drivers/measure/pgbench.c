@@ -14,7 +14,7 @@ static bool supervise(ArmRound *arm, pid_t pid, int64_t seconds, int32_t *status
 {
     const int64_t deadline = clock_now() + seconds * NS_PER_S + arm->target.timeout;
     while (!process_wait(pid, 50 * NS_PER_MS, status)) {
-        if (!interrupt_check(err) || !memory_limit_check(&arm->memory, err) ||
+        if (!interrupt_check(err) || !arm->target.monitor.check(arm->target.monitor.context, err) ||
             (clock_now() > deadline && !FAIL_HINT(err, ERROR_TIMEOUT, "--timeout sets the limit.",
                                                   "pgbench was still running %g s after its time",
                                                   clock_seconds(arm->target.timeout)))) {
@@ -68,11 +68,17 @@ bool pgbench_measure(ArmRound *arm, double seconds, Error *err)
     const pid_t pid = file_make_folders(work, err) ? process_start(&command, err) : -1;
     int32_t status = 0;
     Text output = {0};
-    bool ok = pid > 0 && supervise(arm, pid, whole, &status, err) &&
-              file_read(output_path, 64 * MEGABYTE, &output, err) &&
-              pgbench_output_read(text_string(&output), &arm->sample, &arm->latencies, err) &&
-              (status == 0 || FAIL(err, ERROR_SQL, "pgbench failed with exit status %d", status)) &&
-              read_logs(arm, work, err);
+    pause_watch_begin_timing(arm->setup.pause, clock_now());
+    bool ok = pid > 0 && supervise(arm, pid, whole, &status, err);
+    const int64_t ended = clock_now();
+    ok = ok && file_read(output_path, 64 * MEGABYTE, &output, err) &&
+         pgbench_output_read(text_string(&output), &arm->sample, &arm->latencies, err) &&
+         (status == 0 || FAIL(err, ERROR_SQL, "pgbench failed with exit status %d", status)) &&
+         read_logs(arm, work, err);
+    const Histogram *latency = &arm->latencies.transaction;
+    if (ok)
+        pause_watch_end_timing(arm->setup.pause, ended, histogram_max(latency),
+                               clock_from_seconds(histogram_percentile_ms(latency, 0.5) / 1000));
     arm->committed += arm->sample.transactions;
     arm->sample.slices = 1;
     arm->sample.driver_cpu_seconds = arm->sample.driver_busiest = NAN;
@@ -84,5 +90,16 @@ bool pgbench_measure(ArmRound *arm, double seconds, Error *err)
     free(scripts);
     free(output_path);
     free(work);
+    return ok;
+}
+
+bool pgbench_run_untimed(ArmRound *arm, double seconds, Error *err)
+{
+    const Sample before = arm->sample;
+    const bool ok = pgbench_measure(arm, seconds, err);
+    arm->sample = before;
+    arm->latencies.transaction = (Histogram){0};
+    for (size_t i = 0; i < arm->latencies.statement_count; i++)
+        arm->latencies.statements[i] = (Histogram){0};
     return ok;
 }

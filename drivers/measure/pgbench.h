@@ -6,5 +6,7 @@
 
 /* Fills in the arm's sample and latencies. pgbench runs for whole seconds, at least one. */
 MUST_CHECK bool pgbench_measure(ArmRound *arm, double seconds, Error *err);
+/* The same, but the arm keeps only the count of what was committed. */
+MUST_CHECK bool pgbench_run_untimed(ArmRound *arm, double seconds, Error *err);
 
 #endif

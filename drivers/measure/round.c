@@ -76,6 +76,18 @@ static bool connect_and_warm(ArmRound *arm, Error *err)
     return arm_round_connect(arm, err) && warmup_run(arm, err);
 }
 
+/* The load that will be timed, at its own rate. */
+static bool run_untimed(ArmRound *arm, const Config *config, double seconds, Error *err)
+{
+    if (config_uses_pgbench(config))
+        return pgbench_run_untimed(arm, seconds, err);
+    Phase phase = arm_round_scheduled_phase(arm);
+    phase.kind = PHASE_WARM_UP;
+    phase.length = clock_from_seconds(seconds);
+    PhaseTotals totals;
+    return arm_round_run(arm, &phase, &totals, err);
+}
+
 static bool prepare(const LiveArms *live, double *overhead, Error *err)
 {
     parallel_run(live->count, (int32_t)live->count, restore_one, live->arms);
@@ -86,10 +98,8 @@ static bool prepare(const LiveArms *live, double *overhead, Error *err)
     *overhead = TEARDOWN_FACTOR * clock_seconds(clock_now() - restored) / (double)live->count;
 
     ArmRound *arm = live->arms[0];
-    const Phase lead = {.kind = PHASE_WARM_UP, .length = clock_from_seconds(live->style.lead)};
-    PhaseTotals totals;
-    if (ok && !pgbench && lead.length > 0 && arm->status == STATUS_UNFINISHED)
-        ok = arm_round_run(arm, &lead, &totals, &arm->failure) || drop_out(arm, err);
+    if (ok && live->style.lead > 0 && arm->status == STATUS_UNFINISHED)
+        ok = run_untimed(arm, live->config, live->style.lead, &arm->failure) || drop_out(arm, err);
     return ok;
 }
 

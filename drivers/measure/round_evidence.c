@@ -53,6 +53,22 @@ bool round_evidence_gather(ArmRound *arm, Error *err)
     return ok && new_connection_probe(target, fmin(config->time, LONGEST_TIME), err);
 }
 
+/* Gives the mean of their planning times, by how often each script is run. */
+static bool plan_each_script(const Target *target, double *ms, Error *err)
+{
+    const Workload *workload = target->arm->workload;
+    Probe probe = target_probe(target, target->clients);
+    bool ok = true;
+    *ms = 0;
+    for (probe.script = 0; ok && probe.script < workload->script_count; probe.script++) {
+        const double share = workload_share(workload, probe.script);
+        double own = 0;
+        ok = share == 0 || explain_planning(&probe, &own, err);
+        *ms += share * own;
+    }
+    return ok;
+}
+
 bool round_evidence_time_planning(ArmRound *const *arms, size_t count, double seconds,
                                   size_t *culprit, Error *err)
 {
@@ -65,10 +81,8 @@ bool round_evidence_time_planning(ArmRound *const *arms, size_t count, double se
         /* Every other pass runs backwards, so that no arm always follows the same one. */
         for (size_t turn = 0; ok && turn < count; turn++) {
             *culprit = passes % 2 == 0 ? turn : count - 1 - turn;
-            const Target *target = &arms[*culprit]->target;
-            const Probe probe = target_probe(target, target->clients);
             double *time = &times[*culprit * MOST_PLANNINGS + passes];
-            ok = interrupt_check(err) && explain_planning(&probe, time, err) &&
+            ok = interrupt_check(err) && plan_each_script(&arms[*culprit]->target, time, err) &&
                  (*time > 0 || FAIL_HINT(err, ERROR_SQL, "Compare another --metric.",
                                          "the script has no statement that EXPLAIN can plan"));
         }

@@ -10,12 +10,7 @@
 #define DRAWS_FOR_A_PARTITION 4
 #define CHUNK_SECONDS 0.06
 #define SETTLE_TIME (15 * NS_PER_MS)
-/*
- * Meeting a partition costs a backend about 0.1 ms. Where a transaction costs many times that, the
- * sweep would take long and change little, so it stops. One slow chunk may be just noise.
- */
-#define SLOW_TRANSACTION 1.5e-3
-#define SLOW_CHUNKS 3
+#define SLOW_CHUNKS 3        /* one may be just noise */
 #define AFFORDABLE_SWEEP 1.0 /* seconds, which are worth spending to have both sides warm */
 #define VERY_SLOW_TRANSACTION 0.1
 /* Slices must suit the slowest client, but like clients differ by this factor in a short phase. */
@@ -74,22 +69,43 @@ static Phase whole_sweep(const ArmState *state, int64_t **keys)
     return phase;
 }
 
-static bool sweep(ArmRound *arm, Error *err)
+/* Gives the share of the partitions that the script did not reach. */
+static bool sweep_script(ArmRound *arm, Phase phase, double *missed, Error *err)
 {
-    int64_t *keys = NULL;
-    Phase phase = whole_sweep(arm->state, &keys);
     const int64_t total = phase.count;
     bool ok = true;
     int64_t done = 0;
     for (int32_t slow = 0; ok && done < total && slow < SLOW_CHUNKS; done += phase.count) {
-        phase.count = number_min(total - done, (int64_t)ceil(CHUNK_SECONDS / arm->latency));
+        /* The latency so far may be another script's. */
+        const double chunk = done == 0 ? 1 : ceil(CHUNK_SECONDS / arm->latency);
+        phase.count = number_min(total - done, (int64_t)chunk);
         ok = work(arm, &phase, err);
-        const bool costly = cost_of_transaction(arm) > SLOW_TRANSACTION &&
+        const bool costly = cost_of_transaction(arm) > WARMUP_SLOW_TRANSACTION &&
                             (double)(total - done) * arm->latency > AFFORDABLE_SWEEP;
         slow = costly ? slow + 1 : 0;
     }
-    if (total > 0)
-        warmup_note_coverage(arm, (double)done / (double)total);
+    *missed = 1 - (double)done / (double)total;
+    return ok;
+}
+
+/* Each script by itself, since any one of a mix may be the only one that reaches the partitions. */
+static bool sweep(ArmRound *arm, Error *err)
+{
+    const Workload *workload = arm->state->arm->workload;
+    int64_t *keys = NULL;
+    size_t script = 0;
+    Phase phase = whole_sweep(arm->state, &keys);
+    phase.only_script = &script;
+    bool ok = true;
+    double covered = 1;
+    for (; ok && phase.count > 0 && script < workload->script_count; script++) {
+        const double share = workload_share(workload, script);
+        double missed = 0;
+        ok = share == 0 || sweep_script(arm, phase, &missed, err);
+        covered -= share * missed;
+    }
+    if (phase.count > 0)
+        warmup_note_coverage(arm, fmax(covered, 0));
     free(keys);
     return ok;
 }
@@ -131,11 +147,17 @@ bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most,
                                   (int64_t)program_script_count(state->program)};
     int64_t *keys = NULL;
     Phase phase = whole_sweep(state, &keys);
-    *covered = phase.count > most ? (double)most / (double)phase.count : 1;
-    phase.count = number_min(phase.count, most);
+    const Workload *workload = state->arm->workload;
+    const int64_t each = most / (int64_t)workload->script_count;
+    *covered = phase.count > each ? (double)each / (double)phase.count : 1;
+    phase.count = number_min(phase.count, each);
+    size_t script = 0;
+    phase.only_script = &script;
     PhaseTotals totals;
-    const bool ok = client_set_run(clients, &plans, NULL, &totals, err) &&
-                    (phase.count == 0 || client_set_run(clients, &phase, NULL, &totals, err));
+    bool ok = client_set_run(clients, &plans, NULL, &totals, err);
+    for (; ok && phase.count > 0 && script < workload->script_count; script++)
+        ok = workload_share(workload, script) == 0 ||
+             client_set_run(clients, &phase, NULL, &totals, err);
     free(keys);
     return ok;
 }

@@ -5,8 +5,14 @@
 #include "measure/arm_round.h"
 
 /*
+ * Meeting a partition costs a backend about 0.1 ms. Where a transaction takes more seconds than
+ * this, meeting them all would take long and change little.
+ */
+#define WARMUP_SLOW_TRANSACTION 1.5e-3
+
+/*
  * Runs each statement past its sixth execution, where the server settles on a plan, then has each
- * backend meet each partition in use. Sets the arm's latency.
+ * backend meet each partition in use, with each script. Sets the arm's latency.
  *
  * It runs only the workload itself. One statement over all partitions would be quicker, but would
  * grow each backend's lock table and slow every later commit, which is an effect we measure.

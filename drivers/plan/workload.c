@@ -133,6 +133,22 @@ void workload_free(Workload *workload)
     *workload = (Workload){0};
 }
 
+double workload_share(const Workload *workload, size_t script)
+{
+    /* A script without a rate, beside others that have one, runs as often as it can. */
+    bool by_rate = workload->rates != NULL;
+    for (size_t i = 0; by_rate && i < workload->script_count; i++)
+        by_rate = workload->rates[i] > 0;
+    double own = 0;
+    double total = 0;
+    for (size_t i = 0; i < workload->script_count; i++) {
+        const double part = by_rate ? workload->rates[i] : (double)workload->scripts[i].weight;
+        own = i == script ? part : own;
+        total += part;
+    }
+    return own / total;
+}
+
 const char *workload_table(const Workload *workload)
 {
     return pairs_get(&workload->directives, "table");

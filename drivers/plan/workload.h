@@ -31,6 +31,8 @@ void workload_free(Workload *workload);
  */
 MUST_CHECK char *workload_builtin_script(const char *choice, const char **title, Error *err);
 
+/* Of all transactions, by the scripts' own rates or else by their weights. */
+double workload_share(const Workload *workload, size_t script);
 /* The folder under schemas/ that has its tables, or NULL for the standard table. */
 const char *workload_table(const Workload *workload);
 /* The variable that holds the partition key, or NULL. */

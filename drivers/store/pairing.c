@@ -7,6 +7,8 @@
 
 /* A percentile is the middle of a bucket, so rounds may agree exactly and all be off by this. */
 #define BUCKET_ERROR 0.009
+/* EXPLAIN rounds to 0.001 ms, which leaves this standard error however many samples agree. */
+#define PLANNING_ERROR_MS 0.00029
 #define NS_IN_A_MS 1e6
 
 /* What an arm gave in one round or, for instructions, in one batch. */
@@ -106,6 +108,12 @@ static Estimate estimate(const Result *baseline, const Result *arm, Metric metri
                          : estimate_rate(clusters.above, clusters.count);
     if (metric == METRIC_P99)
         found.log_error = hypot(found.log_error, BUCKET_ERROR);
+    if (metric == METRIC_PLANNING) {
+        const double own_ms = estimate_rate(clusters.above, clusters.count).value;
+        const double other_ms = baseline != NULL ? own_ms / found.value : INFINITY;
+        found.log_error =
+            hypot(found.log_error, PLANNING_ERROR_MS * hypot(1 / own_ms, 1 / other_ms));
+    }
     void *const arrays[] = {clusters.layouts, clusters.below, clusters.above, own.items,
                             other.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

@@ -134,9 +134,9 @@ trigger() {
     contains "$(check 'DELETE FROM t' 'SELECT random() \; SELECT count(*) FROM t \; SELECT 1')" '|1 row: (100)|1 row: (0)'
 }
 
-@test "answers: every script runs however short the time, and generic plans when there is more" {
+@test "answers: every script runs ten times however short the time, and reaches its generic plan" {
     echo 'SELECT count(*) FROM t' >second.sql
-    same "$(check '' 'SELECT 1' -f second.sql -t 0 -T 0)" 'same after 2'
+    same "$(check '' 'SELECT 1' -f second.sql -t 0 -T 0)" 'same after 20'
     same "$(check '' $'\\set id 1\nSELECT v FROM t WHERE id = :id' -M prepared -t 0)" 'same after 300'
     # Folded while planning, so a generic plan keeps the value that it had then.
     TABLES+="; CREATE SEQUENCE s; CREATE FUNCTION n() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN nextval(''s''); END'"

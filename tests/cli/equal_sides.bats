@@ -103,9 +103,23 @@ SQL
 @test "a short autovacuum_naptime gives autovacuum the time to become part of the load" {
     echo 'ALTER TABLE t SET (autovacuum_analyze_threshold = 0, autovacuum_analyze_scale_factor = 0);' >>table.sql
     printf '%s\n' 'UPDATE t SET b = b + 1;' '\sleep 1 ms' >update.sql
-    on_own table.sql update.sql --set autovacuum_naptime=1
-    contains "$(evidence turns unbroken)" autovacuum_naptime
-    same "$(evidence turns lead)" 3
+    local load
+    for load in --clients=1 --rate=200 --driver=pgbench; do
+        rm -rf out
+        on_own table.sql update.sql --set autovacuum_naptime=1 "$load"
+        contains "$(evidence turns unbroken)" autovacuum_naptime
+        same "$(evidence turns lead)" 3
+        # The three untimed seconds are in neither the count nor the histogram.
+        holds "$(summary seconds) < 2.5"
+        contains "$(csv out/samples.csv latency)" "n=$(summary transactions) "
+    done
+}
+
+@test "a baseline that is left alone in a block keeps its rounds of the earlier blocks" {
+    printf '%s\n' 'UPDATE t SET b = b + 1 / :n::int;' '\sleep 1 ms' >update.sql
+    run -3 on_own table.sql update.sql --vary :n=1,2,0 --memory-limit 100000GB --set autovacuum_naptime=1
+    same "$(summary settings,status)" ':n=0 failed,:n=1 ok,:n=2 ok'
+    holds "$(ratios ratio settings=:n=2) > 0"
 }
 
 @test "parallel workers count in the server's CPU and waits" {
@@ -135,6 +149,13 @@ SQL
     run -3 "$PARTBENCH" report out --no-plots --fail-if-slower 10
 }
 
+@test "a slow baseline's answers are checked past the sixth execution" {
+    printf '%s\n' '\set runs :runs + 1' \
+        "SELECT pg_sleep(0.06), :runs::int > 7 AND current_setting('deadlock_timeout') = '7s';" >late.sql
+    run on_own table.sql late.sql "${PAIR[@]}" --define runs=0
+    contains "$(summary warnings build=marked)" answers-differ
+}
+
 @test "another answer fails a gate on any axis" {
     echo "SELECT current_setting('deadlock_timeout') = '7s';" >wrong.sql
     run -3 on_own table.sql wrong.sql "${PAIR[@]}" --vary :n=1,2 --compare :n --rounds 2 --fail-if-slower 99
@@ -156,6 +177,23 @@ SQL
     bench "${PAIR[@]}" --script slow.sql --parts 40 --clients 1 --rounds 1
     contains "$(summary warnings build=marked)" cold
     holds "$(evidence warmup covered build=marked) < 1"
+}
+
+@test "each script of a mix is warmed up, however rare it is" {
+    printf '%s\n' 'CREATE SEQUENCE s;' 'SELECT :parts;' >>table.sql
+    echo "SELECT nextval('s');" >rare.sql
+    echo "COPY (SELECT last_value FROM s) TO '$WORK/marks/rare';" >usual.sql
+    bench --setup table.sql --script usual.sql@100000 --script rare.sql@1 --parts 50 --clients 1 --rounds 1
+    holds "$(<marks/rare) >= 4 * 50"
+}
+
+@test "the modules that a backend has loaded are recorded" {
+    [[ $(uname) == Linux ]] || skip 'they are read from /proc'
+    echo 'SELECT 1;' >sql.sql
+    echo "DO 'BEGIN END';" >plpgsql.sql
+    bench --setup table.sql --workload sql.sql,plpgsql.sql --parts 0 --clients 1 --rounds 1
+    same "$(evidence modules digest workload=sql)" ''
+    [[ $(evidence modules digest workload=plpgsql) =~ ^[0-9a-f]{16}$ ]]
 }
 
 @test "pgbench's backends are recorded as cold" {

@@ -43,6 +43,14 @@ own() {
     contains "$output" 'no statement that EXPLAIN can plan'
 }
 
+@test "planning time covers each script of a mix, and what follows a commit" {
+    echo 'SELECT 1;' >usual.sql
+    printf '%s\n' 'BEGIN;' 'SELECT 1;' 'COMMIT;' 'SELECT count(*) FROM bench;' >rare.sql
+    run -0 bench --script usual.sql@2 --script rare.sql@1 --protocol simple --parts 1,100 --clients 1 \
+        --metric planning
+    holds "$(ratios ratio metric=planning) > 5"
+}
+
 @test "instructions are counted on the same keys, and the function that gained is named" {
     command -v valgrind >/dev/null || skip 'there is no valgrind'
     echo "SELECT md5(repeat('x', :n::int));" >hash.sql

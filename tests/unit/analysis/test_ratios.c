@@ -97,6 +97,76 @@ static void a_small_change_in_one_layout_could_be_layout(void **state)
     assert_false(patched(fixture_analyse(&run, NAN), 1, METRIC_TPS)->may_be_layout);
 }
 
+static void other_modules(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, build == 0 ? 100000 : 97500, 0);
+    facts_set(&arm->evidence, "modules", "", "digest", build == 1 && cell->parts == 1 ? "b" : "a");
+}
+
+static void a_changed_module_has_one_layout(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"build", "*", "layouts", "30"}, {NULL}};
+    const Analysis *analysis =
+        fixture_analyse(&(FakeRun){.parts = "0,1", .facts = facts, .adjust = other_modules}, NAN);
+    assert_false(patched(analysis, 0, METRIC_TPS)->may_be_layout);
+    assert_true(patched(analysis, 1, METRIC_TPS)->may_be_layout);
+}
+
+static void patched_fails(const Cell *cell, size_t build, FakeArm *arm)
+{
+    costs(cell, build, arm);
+    for (size_t i = 0; i < arm->rounds; i++)
+        arm->samples[i].serialization_failures = build == 1 ? 300 : 0;
+}
+
+static void failing_transactions_wins_no_latency(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "metric", "p99"}, {NULL}};
+    const FakeRun run = {.parts = "50,100,200", .facts = facts, .adjust = patched_fails};
+    const Analysis *analysis = fixture_analyse(&run, 10);
+    assert_int_equal(patched(analysis, 0, METRIC_P99)->verdict, VERDICT_UNDECIDED);
+    assert_string_equal(patched(analysis, 1, METRIC_P99)->withheld, "failed-transactions");
+    assert_true(patched(analysis, 2, METRIC_P99)->too_slow);
+    assert_int_equal(analysis->unjudged, 2);
+}
+
+static void counted_cold(const Cell *cell, size_t build, FakeArm *arm)
+{
+    costs(cell, build, arm);
+    const bool warm = cell->parts == 300 && build == 0;
+    facts_set(&arm->evidence, "instructions", "", "covered", warm ? "1" : "0.2");
+}
+
+static void cold_instructions_show_only_a_change_between_equally_cold_sides(void **state)
+{
+    (void)state;
+    const Analysis *analysis =
+        fixture_analyse(&(FakeRun){.parts = "100,200,300", .adjust = counted_cold}, NAN);
+    assert_string_equal(patched(analysis, 0, METRIC_INSTRUCTIONS)->withheld, "cold");
+    assert_int_equal(patched(analysis, 1, METRIC_INSTRUCTIONS)->verdict, VERDICT_SLOWER);
+    assert_int_equal(patched(analysis, 2, METRIC_INSTRUCTIONS)->verdict, VERDICT_UNDECIDED);
+}
+
+/* 3.4 us against 3.6 us would be printed so. */
+static void rounded_planning(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    for (size_t i = 0; i < arm->rounds; i++)
+        arm->samples[i].planning_ms = build == 0 ? 0.003 : 0.004;
+}
+
+static void one_step_of_explains_rounding_is_no_change(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "metric", "planning"}, {NULL}};
+    const Analysis *analysis =
+        fixture_analyse(&(FakeRun){.facts = facts, .adjust = rounded_planning}, NAN);
+    assert_int_equal(patched(analysis, 0, METRIC_PLANNING)->verdict, VERDICT_UNDECIDED);
+    assert_true(patched(analysis, 0, METRIC_PLANNING)->interval.low < 3.6 / 3.4);
+}
+
 static void plain_is_slower(const Cell *cell, size_t build, FakeArm *arm)
 {
     fake_arm_set_tps(arm, cell->parts == 0 && build == 1 ? 500 : 1000, build);
@@ -129,6 +199,10 @@ int main(void)
         FIXTURE_TEST(instructions_have_a_margin_of_their_own),
         FIXTURE_TEST(rounds_that_share_a_layout_count_as_one),
         FIXTURE_TEST(a_small_change_in_one_layout_could_be_layout),
+        FIXTURE_TEST(a_changed_module_has_one_layout),
+        FIXTURE_TEST(failing_transactions_wins_no_latency),
+        FIXTURE_TEST(cold_instructions_show_only_a_change_between_equally_cold_sides),
+        FIXTURE_TEST(one_step_of_explains_rounding_is_no_change),
         FIXTURE_TEST(schemes_share_the_plain_tables_ratio),
         FIXTURE_TEST(only_cells_of_one_comparison_are_paired),
     };

@@ -178,6 +178,28 @@ static void a_small_change_may_be_layout(void **state)
                 "code layout alone");
 }
 
+/* The count of partitions is that of the samples. A transaction takes 1 ms. */
+static void plans_longer(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, build == 0 ? 1000 : 500, build);
+    facts_set_real(&arm->evidence, "plan", "1", "samples", cell->parts);
+    facts_set_real(&arm->evidence, "plan", "1", "planning_ms",
+                   build == 0          ? 0.01
+                   : cell->parts == 40 ? 50
+                                       : 0.5);
+}
+
+static void planning_time_is_told_only_when_it_is_credible(void **state)
+{
+    (void)state;
+    FakeRun run = {.parts = "41", .adjust = plans_longer};
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "planning from");
+    run.parts = "1";
+    assert_silent(fixture_write_and_report(&run, FORMAT_TEXT), "planning from");
+    run.parts = "40";
+    assert_silent(fixture_write_and_report(&run, FORMAT_TEXT), "planning from");
+}
+
 static void plain_is_slower(const Cell *cell, size_t build, FakeArm *arm)
 {
     fake_arm_set_tps(arm, cell->parts == 0 && build == 1 ? 500 : 1000, build);
@@ -205,6 +227,7 @@ int main(void)
         FIXTURE_TEST(a_skipped_baseline_is_no_failure),
         FIXTURE_TEST(the_cause_follows_the_change),
         FIXTURE_TEST(a_small_change_may_be_layout),
+        FIXTURE_TEST(planning_time_is_told_only_when_it_is_credible),
         FIXTURE_TEST(a_shared_plain_table_counts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
