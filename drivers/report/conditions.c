@@ -6,7 +6,7 @@
 
 #include "analysis/ratios.h"
 #include "base/mem.h"
-#include "report/differences.h"
+#include "report/build_conditions.h"
 #include "report/labels.h"
 #include "report/shared_settings.h"
 
@@ -23,81 +23,6 @@ static void add_item(Document *document, Text *item)
 {
     document_add_owned(document, BLOCK_ITEM, str_trimmed(text_string(item)));
     text_free(item);
-}
-
-/* What each build has for itself, and then what they all have. */
-static void add_builds(Document *document, const Analysis *analysis)
-{
-    const size_t count = analysis->builds->count;
-    FactSource *sources = mem_alloc(count, sizeof *sources);
-    for (size_t i = 0; i < count; i++)
-        sources[i] = (FactSource){analysis->builds->items[i], analysis->manifest,
-                                  analysis->builds->items[i]};
-    Table table = differences_start(sources, count);
-    differences_add_fact(&table, sources, count, "build", "version");
-    differences_add_build(&table, sources, count);
-    for (size_t build = 0; table.row_count > 1 && build < count; build++) {
-        Text item = {0};
-        text_add(&item, sources[build].item);
-        for (size_t row = 1; row < table.row_count; row++)
-            text_addf(&item, "%s %s %s", row > 1 ? ";" : ":", table_entry(&table, row, 0)->text,
-                      table_entry(&table, row, build + 1)->text);
-        text_add_char(&item, '.');
-        add_item(document, &item);
-    }
-    char *shared = differences_shared(sources, count);
-    if (shared[0] != '\0')
-        document_add_owned(document, BLOCK_ITEM,
-                           str_format("%s: %s.%s",
-                                      count == 1   ? sources[0].item
-                                      : count == 2 ? "Both builds"
-                                                   : "All builds",
-                                      shared,
-                                      count > 1 && table.row_count == 1
-                                          ? " No difference between them was recorded."
-                                          : ""));
-    free(shared);
-    table_free(&table);
-    free(sources);
-}
-
-/* What partbench did so that the builds differ in nothing else. */
-static char *describe_equalising(const Analysis *analysis)
-{
-    const Facts *manifest = analysis->manifest;
-    Text out = {0};
-    bool copied = false;
-    List overridden = {0};
-    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        const char *now = facts_get(manifest, "setting", fact->item, fact->name);
-        const bool of_build = str_equal(fact->kind, "build");
-        if (of_build && str_equal(fact->name, "tables_from"))
-            text_addf(&out, "%s shares the tables that %s built. ", fact->item, fact->value);
-        copied = copied || (of_build && str_equal(fact->name, "rows"));
-        if (str_equal(fact->kind, "default"))
-            list_add_owned(&overridden,
-                           str_format("%s's %s=%s%s%s", fact->item, fact->name,
-                                      fact->value[0] != '\0' ? fact->value : "''",
-                                      now != NULL ? " became " : "", now != NULL ? now : ""));
-    }
-    if (copied)
-        text_add(
-            &out,
-            "The setup gave different rows each time, so all sides got a copy of the first's. ");
-    char *joined = list_join(&overridden, ", ");
-    if (overridden.count > 0)
-        text_addf(&out, "Defaults that differed were overridden: %s. ", joined);
-    free(joined);
-    list_free(&overridden);
-    const char *unbroken = NULL;
-    for (size_t i = 0; unbroken == NULL && i < analysis->point_count; i++)
-        unbroken = facts_get(&analysis->points[i].arms[0].figures.result->evidence, "turns", "",
-                             "unbroken");
-    add_if_known(&out, "Servers ran alone, in unbroken turns, where ",
-                 unbroken != NULL ? unbroken : "", ".");
-    char *description = str_trimmed(text_string(&out));
-    text_free(&out);
-    return description;
 }
 
 static char *describe_host(const Facts *manifest)
@@ -275,10 +200,10 @@ void section_conditions(Document *document, const Analysis *analysis)
     add_if_known(&thread, "Thread: \"", analysis_fact(analysis, "thread"), "\"");
     add_item(document, &thread);
     document_add_owned(document, BLOCK_ITEM, str_copy(analysis_fact(analysis, "note")));
-    add_builds(document, analysis);
+    build_conditions_add(document, analysis);
     document_add_owned(document, BLOCK_ITEM, shared_settings_describe(analysis));
     add_adjustments(document, analysis);
-    document_add_owned(document, BLOCK_ITEM, describe_equalising(analysis));
+    document_add_owned(document, BLOCK_ITEM, build_conditions_equalising(analysis));
     add_hosts(document, analysis);
     add_method(document, analysis);
     add_sql(document, analysis);

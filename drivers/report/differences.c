@@ -96,8 +96,8 @@ static void add_argument(List *flags, const char *argument)
     }
     char *name = str_copy_bytes(argument, length);
     List words = {0};
-    /* The compiler and its flags have rows of their own, and the last two repeat other flags. */
-    if (!str_has_word("CC CXX CPP CFLAGS build_alias host_alias", name))
+    /* The compiler and its flags have rows of their own. C++ is only for JIT. */
+    if (!str_has_word("CC CXX CPP CFLAGS CXXFLAGS build_alias host_alias", name))
         list_add_split(&words, argument + length + 1, " ");
     for (size_t i = 0; i < words.count; i++) {
         if (shapes_code(words.items[i]))

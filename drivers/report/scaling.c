@@ -81,6 +81,16 @@ static void add_limit(Text *out, const CellAnalysis *point, size_t build)
     }
 }
 
+static bool all_are_rising(const Analysis *analysis, const Group *group, const CellAnalysis *last)
+{
+    bool rising = analysis->builds->count > 1;
+    for (size_t build = 0; rising && build < analysis->builds->count; build++) {
+        Curve curve;
+        rising = find_curve(group, build, &curve) && curve.first_near == last && curve.last == last;
+    }
+    return rising;
+}
+
 char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build)
 {
     const char *name = analysis->builds->items[build];
@@ -93,6 +103,9 @@ char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t 
                           name);
     const int32_t clients = curve.first_near->cell->clients;
     const Label tps = label_figure(tps_at(curve.first_near, build));
+    if (all_are_rising(analysis, group, curve.last))
+        return build > 0 ? str_copy("")
+                         : str_format("Every build is still rising at %d clients.", clients);
     if (curve.first_near == curve.last)
         return str_format("%s is still rising at %d clients (%s tps), the most that it finished.",
                           name, clients, tps.text);

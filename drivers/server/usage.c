@@ -39,8 +39,8 @@ static bool read_views(PGconn *conn, int64_t patience, ServerUsage *usage, Error
 }
 
 /* `observer` is the backend that answers our own questions, whose work is nobody's cost. */
-static void read_cpu(pid_t postmaster, pid_t observer, const pid_t *backends, size_t backend_count,
-                     ServerUsage *usage)
+static void read_cpu(pid_t postmaster, pid_t observer, pid_t wal_writer, const pid_t *backends,
+                     size_t backend_count, ServerUsage *usage)
 {
     const int64_t ended = host_ended_children_cpu(postmaster);
     if (ended < 0)
@@ -54,7 +54,7 @@ static void read_cpu(pid_t postmaster, pid_t observer, const pid_t *backends, si
         while (place < backend_count && backends[place] != child->pid)
             place++;
         if (child->pid != observer)
-            *(place < backend_count ? &clients : &others) +=
+            *(place < backend_count || child->pid == wal_writer ? &clients : &others) +=
                 number_max(host_process_cpu(child->pid), 0);
     }
     free(children);
@@ -74,7 +74,14 @@ bool server_usage(const Server *server, PGconn *conn, int64_t patience, const pi
     const Cluster *cluster = server_cluster(server);
     *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN};
     if (cluster != NULL) {
-        read_cpu(cluster_pid(cluster), PQbackendPID(conn), backends, backend_count, usage);
+        double wal_writer = 0;
+        if (!conn_number(conn,
+                         "SELECT coalesce(max(pid), 0) FROM pg_stat_get_activity(NULL) "
+                         "WHERE backend_type = 'walwriter'",
+                         patience, &wal_writer, err))
+            return false;
+        read_cpu(cluster_pid(cluster), PQbackendPID(conn), (pid_t)wal_writer, backends,
+                 backend_count, usage);
         read_log(cluster, usage);
     }
     return server_wal_position(conn, patience, &usage->wal_bytes, err) &&

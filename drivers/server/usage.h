@@ -12,7 +12,7 @@ typedef struct {
     double autovacuums;
     double wal_bytes;
     /* Seconds of CPU, which add up to all that its processes have used. */
-    double client_cpu; /* of the backends that were named */
+    double client_cpu; /* of the backends that were named, and of the WAL writer that they wake */
     double other_cpu;  /* of the other processes that are alive, such as the checkpointer */
     double ended_cpu;  /* of those that have ended, such as parallel and autovacuum workers */
 } ServerUsage;

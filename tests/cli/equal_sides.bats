@@ -100,6 +100,16 @@ SQL
     contains "$(summary warnings build=marked)" checkpoint
 }
 
+@test "a busy WAL writer is no reason for unbroken turns" {
+    needs_releases 12
+    # On 12, each commit that wrote only to an unlogged table wakes it.
+    echo 'CREATE UNLOGGED TABLE u (a int);' >unlogged.sql
+    printf '%s\n' '\if :writes' 'INSERT INTO u VALUES (1);' '\else' 'SELECT 1;' '\endif' >insert.sql
+    on_own unlogged.sql insert.sql --build pg=release:12 --vary :writes=0,1 --time 1.5
+    same "$(summary status)" ok,ok
+    same "$(evidence turns unbroken)" ''
+}
+
 @test "a short autovacuum_naptime gives autovacuum the time to become part of the load" {
     echo 'ALTER TABLE t SET (autovacuum_analyze_threshold = 0, autovacuum_analyze_scale_factor = 0);' >>table.sql
     printf '%s\n' 'UPDATE t SET b = b + 1;' '\sleep 1 ms' >update.sql

@@ -200,6 +200,27 @@ static void planning_time_is_told_only_when_it_is_credible(void **state)
     assert_silent(fixture_write_and_report(&run, FORMAT_TEXT), "planning from");
 }
 
+static void conditions_of_many_builds_stay_short(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"default", "b", "jit", "on"},
+        {"default", "c", "jit", "on"},
+        {"default", "c", "x", "1"},
+        {"setting", "*", "jit", "off"},
+        {"build", "a", "configure",
+         "'--with-a' '--with-b' '--with-c' '--with-d' '--with-e' '--with-f'"},
+        {"build", "b", "configure", "'--with-z'"},
+        {"build", "c", "configure", "'--with-z'"},
+        {NULL}};
+    const char *text =
+        fixture_write_and_report(&(FakeRun){.builds = "a,b,c", .facts = facts}, FORMAT_TEXT);
+    assert_says(text,
+                "Defaults overridden on b, c: jit=on became off. Defaults overridden on c: x=1.");
+    assert_says(text, "--with-e and more, in manifest.csv");
+    assert_silent(text, "--with-f");
+}
+
 static void plain_is_slower(const Cell *cell, size_t build, FakeArm *arm)
 {
     fake_arm_set_tps(arm, cell->parts == 0 && build == 1 ? 500 : 1000, build);
@@ -228,6 +249,7 @@ int main(void)
         FIXTURE_TEST(the_cause_follows_the_change),
         FIXTURE_TEST(a_small_change_may_be_layout),
         FIXTURE_TEST(planning_time_is_told_only_when_it_is_credible),
+        FIXTURE_TEST(conditions_of_many_builds_stay_short),
         FIXTURE_TEST(a_shared_plain_table_counts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

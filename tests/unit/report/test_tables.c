@@ -185,6 +185,10 @@ static void a_sweep_names_each_limit(void **state)
                       "the samples. At 16 clients it is down to 2000 tps.");
     assert_says(text, "d levels off at 4 clients (4000 tps). The figures do not show the limit");
     assert_says(text, "e is still rising at 16 clients");
+    text =
+        fixture_write_and_report(&(FakeRun){.clients = "1,4", .adjust = five_limits}, FORMAT_TEXT);
+    assert_says(text, "Every build is still rising at 4 clients.");
+    assert_silent(text, "patched is still rising");
 }
 
 static void by_setting(const Cell *cell, size_t build, FakeArm *arm)
