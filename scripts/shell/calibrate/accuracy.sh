@@ -135,21 +135,20 @@ row_rate() {
     detail "$(calc %.3f "$ours") ms against $(calc %.3f "$theirs") ms"
 }
 
-# Usage: slicing_bias WHAT OPTION... The true ratio moves with the machine, so sliced and unbroken
-# runs alternate, and are compared in pairs.
+# Usage: slicing_bias WHAT PAIRS T OPTION..., where T is Student's t for that many pairs. The true
+# ratio moves with the machine, so sliced and unbroken runs alternate, and are compared in pairs.
 slicing_bias() {
     local turn ratio gap resolved
     : >"$work/bias.txt"
-    for turn in {1..6}; do
-        measure_twins sliced "${@:2}" --seed "$turn" --time 2 --rounds 2
-        measure_twins long "${@:2}" --seed "$turn" --time 2 --rounds 2 --slice 0
+    for turn in $(seq "$2"); do
+        measure_twins sliced "${@:4}" --seed "$turn" --time 2 --rounds 2
+        measure_twins long "${@:4}" --seed "$turn" --time 2 --rounds 2 --slice 0
         echo "$(columns sliced b ratio) $(columns long b ratio)" >>"$work/bias.txt"
     done
-    # 2.571 is Student's t for six pairs.
-    read -r ratio gap resolved < <(awk '
+    read -r ratio gap resolved < <(awk -v t="$3" '
         { long += $2; d = log($1 / $2); sum += d; squares += d ^ 2 }
         END { printf "%.3g %+.1f %.1f\n", long / NR, 100 * sum / NR,
-                  257.1 * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }' "$work/bias.txt")
+                  100 * t * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }' "$work/bias.txt")
     verdict "Bias of slicing, $1, at a ratio of $ratio" "$gap%" "3%, or $resolved%" \
         "abs($gap) <= 3 || abs($gap) <= $resolved"
 }
@@ -158,13 +157,13 @@ slicing_bias() {
 row_bias() {
     local parts
     for parts in 24 1000; do
-        slicing_bias reads --workload select --scheme hash --clients 4 --parts "$parts" \
+        slicing_bias reads 6 2.571 --workload select --scheme hash --clients 4 --parts "$parts" \
             --set a:enable_partition_pruning=off
     done
 }
 
 row_durable() {
-    slicing_bias 'fsync=on' --workload insert "${table[@]}" --clients 4 --set fsync=on \
+    slicing_bias 'fsync=on' 16 2.131 --workload insert "${table[@]}" --clients 4 --set fsync=on \
         --set full_page_writes=on --set b:synchronous_commit=off
 }
 
