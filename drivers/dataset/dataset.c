@@ -50,6 +50,8 @@ static uint64_t key_of(const Build *build, const DatasetSpec *spec, const Pairs 
 {
     uint64_t key = digest_string(DIGEST_START, INSTALLATION_CACHE_VERSION);
     key = digest_int(digest_string(key, build->fingerprint), (int64_t)spec->digest);
+    /* Not in the spec's digest, by which a saved run is resumed: the tables are the same. */
+    key = spec->hides_partitions ? digest_string(key, "hides partitions") : key;
     return digest_int(key, (int64_t)dataset_settings_digest(settings));
 }
 

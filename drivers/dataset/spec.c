@@ -33,8 +33,6 @@ DatasetSpec *dataset_spec_from_schema(const char *path, const char *description,
 void dataset_spec_allow_hiding(DatasetSpec *spec)
 {
     spec->hides_partitions = spec->schema.disjoint && spec->parts > MOST_PARTS_WITHOUT_HIDING;
-    if (spec->hides_partitions)
-        spec->digest = digest_string(spec->digest, "hides partitions");
 }
 
 DatasetSpec *dataset_spec_with_variables(const DatasetSpec *spec, int32_t parts,

@@ -4,11 +4,11 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "dataset/inheritance.h"
 #include "dataset/loopback.h"
 #include "dataset/rows.h"
 #include "dataset/setup_run.h"
 #include "server/conn.h"
-#include "dataset/inheritance.h"
 
 /* One transaction's worth of generated statements: few commits, yet few locks held at once. */
 #define BATCH_SIZE 100

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
+#include "base/digest.h"
+#include "base/file.h"
 #include "base/host.h"
 #include "base/mem.h"
 #include "diagnose/explain.h"
 #include "server/conn.h"
 #include "server/usage.h"
-#include "base/digest.h"
-#include "base/file.h"
 
 #define WAIT_LOOK_INTERVAL (2 * NS_PER_MS)
 #define WAIT_SHARE_OF_TIME 0.02

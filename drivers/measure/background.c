@@ -6,6 +6,7 @@
  */
 #define NOTABLE_SHARE 0.02
 #define NOTABLE_SECONDS 0.1
+#define UNLIKE_CPU_SHARES 1.5
 #define SHORT_NAPTIME 5
 /* A backend reports its changes within a second, and the launcher then needs up to two rounds. */
 #define STATISTICS_DELAY 1
@@ -20,8 +21,28 @@ void background_add(Background *background, const ServerUsage *usage, double cap
     const double cpu = usage->other_cpu + (vacuumed ? usage->ended_cpu : 0);
     background->cpu += isnan(cpu) ? 0 : cpu;
     background->capacity += capacity;
+    background->client_cpu += isnan(usage->client_cpu) ? 0 : usage->client_cpu;
+    background->flushes =
+        background->flushes || (usage->fsync && usage->wal_bytes > WAL_OF_A_READER);
     background->checkpoint = background->checkpoint || (own_server && usage->checkpoints > 0);
     background->unmeasured_vacuum = background->unmeasured_vacuum || (vacuumed && isnan(cpu));
+}
+
+/* Slices misjudge an arm that keeps the CPUs busy against one that waits for the disk, by 13%. */
+static bool wait_for_the_disk_unequally(const Background *arms, size_t count)
+{
+    double least = INFINITY;
+    double most = 0;
+    bool flushes = false;
+    for (const Background *arm = arms; arm < arms + count; arm++) {
+        if (arm->capacity <= 0 || arm->client_cpu <= 0)
+            continue;
+        const double share = arm->client_cpu / arm->capacity;
+        flushes = flushes || arm->flushes;
+        least = fmin(least, share);
+        most = fmax(most, arm->client_cpu >= NOTABLE_SECONDS ? share : 0);
+    }
+    return flushes && most > UNLIKE_CPU_SHARES * least;
 }
 
 /* Work that all arms have alike slows them alike, so it is the difference that counts. */
@@ -44,6 +65,8 @@ const char *background_reason(const Background *arms, size_t count)
     }
     if (reason == NULL && most - least > NOTABLE_SHARE)
         reason = "one server's background processes did more work than another's";
+    if (reason == NULL && wait_for_the_disk_unequally(arms, count))
+        reason = "one server waited for the disk far more than another";
     return measured > 1 ? reason : NULL;
 }
 

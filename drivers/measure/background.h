@@ -13,6 +13,8 @@ typedef struct {
     double capacity; /* seconds of CPU that its own turns had */
     bool checkpoint;
     bool unmeasured_vacuum; /* autovacuum ran, and its CPU is not known */
+    double client_cpu;      /* seconds */
+    bool flushes;           /* it wrote WAL, with fsync on */
 } Background;
 
 /* `own_server` is false on a running server, whose checkpoints are no arm's doing. */

@@ -189,8 +189,7 @@ static bool save_samples(const BlockState *state, const Round *round, bool pause
     return ok;
 }
 
-/* A baseline is in several blocks. When it is left alone in one, all its rounds seem whole there.
- */
+/* A baseline that is left alone in a block seems to have taken all of its rounds there. */
 static bool is_of_another_block(const BlockState *state, int32_t number)
 {
     for (size_t i = 0; i < state->comparison->arm_count; i++) {

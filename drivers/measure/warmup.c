@@ -10,7 +10,7 @@
 #define DRAWS_FOR_A_PARTITION 4
 #define CHUNK_SECONDS 0.06
 #define SETTLE_TIME (15 * NS_PER_MS)
-#define SLOW_CHUNKS 3        /* one may be just noise */
+#define SLOW_CHUNKS 3        /* end a sweep; one may be just noise */
 #define AFFORDABLE_SWEEP 1.0 /* seconds, which are worth spending to have both sides warm */
 #define VERY_SLOW_TRANSACTION 0.1
 /* Slices must suit the slowest client, but like clients differ by this factor in a short phase. */

@@ -72,10 +72,13 @@ bool server_usage(const Server *server, PGconn *conn, int64_t patience, const pi
                   size_t backend_count, ServerUsage *usage, Error *err)
 {
     const Cluster *cluster = server_cluster(server);
-    *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN};
+    *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN, false};
     if (cluster != NULL) {
         double wal_writer = 0;
-        if (!conn_number(conn,
+        double flushes = 0;
+        if (!conn_number(conn, "SELECT current_setting('fsync')::bool::int", patience, &flushes,
+                         err) ||
+            !conn_number(conn,
                          "SELECT coalesce(max(pid), 0) FROM pg_stat_get_activity(NULL) "
                          "WHERE backend_type = 'walwriter'",
                          patience, &wal_writer, err))
@@ -83,6 +86,7 @@ bool server_usage(const Server *server, PGconn *conn, int64_t patience, const pi
         read_cpu(cluster_pid(cluster), PQbackendPID(conn), (pid_t)wal_writer, backends,
                  backend_count, usage);
         read_log(cluster, usage);
+        usage->fsync = flushes > 0;
     }
     return server_wal_position(conn, patience, &usage->wal_bytes, err) &&
            (cluster != NULL || read_views(conn, patience, usage, err));
@@ -95,5 +99,6 @@ ServerUsage server_usage_between(const ServerUsage *before, const ServerUsage *a
                          .wal_bytes = after->wal_bytes - before->wal_bytes,
                          .client_cpu = after->client_cpu - before->client_cpu,
                          .other_cpu = after->other_cpu - before->other_cpu,
-                         .ended_cpu = after->ended_cpu - before->ended_cpu};
+                         .ended_cpu = after->ended_cpu - before->ended_cpu,
+                         .fsync = after->fsync};
 }

@@ -15,6 +15,7 @@ typedef struct {
     double client_cpu; /* of the backends that were named, and of the WAL writer that they wake */
     double other_cpu;  /* of the other processes that are alive, such as the checkpointer */
     double ended_cpu;  /* of those that have ended, such as parallel and autovacuum workers */
+    bool fsync;        /* whether it is one of our own, and flushes what it writes */
 } ServerUsage;
 
 /* `conn` is any connection to it, and `backends` are the processes that serve the clients. */

@@ -84,7 +84,7 @@ row_power() {
     for trial in {1..10}; do
         measure_twins power "${table[@]}" --clients 2 --time 10 --seed "$trial" --margin 0.3 \
             --script "$(dirname "${BASH_SOURCE[0]}")/extra-work.sql" \
-            --define a:extra=0 --define b:extra=1
+            --define a:extra=0 --define b:extra=1 --define runs=0
         read -r ratio called < <(columns power b ratio verdict)
         [[ $called != slower ]] || slower=$((slower + 1))
         ratios+=" $(calc %.3f "$ratio")"
@@ -162,9 +162,17 @@ row_bias() {
     done
 }
 
+# One twin commits twice as often. Twins that wait for the disk unequally must not be sliced at all.
 row_durable() {
-    slicing_bias 'fsync=on' 16 2.131 --workload insert "${table[@]}" --clients 4 --set fsync=on \
-        --set full_page_writes=on --set b:synchronous_commit=off
+    local slices options=("${table[@]}" --clients 4 --set fsync=on --set full_page_writes=on)
+    printf '%s\n' '--# key: id' '\set id random(1, :rows)' 'INSERT INTO bench VALUES (:id, 0);' \
+        '\if :twice' 'INSERT INTO bench VALUES (:id, 0);' '\endif' >"$work/commits.sql"
+    slicing_bias 'fsync=on' 16 2.131 "${options[@]}" --script "$work/commits.sql" \
+        --define a:twice=1 --define b:twice=0
+    detail "the last sliced run had $(csv "$work/sliced/samples.csv" slices | median) slices in a round"
+    measure_twins unequal "${options[@]}" --workload insert --time 2 --set b:synchronous_commit=off
+    slices=$(csv "$work/unequal/samples.csv" slices | sort -n | tail -n 1)
+    verdict "Slices in a round, when only one twin's commits wait" "$slices" '1' "$slices == 1"
 }
 
 row_tps() {

@@ -36,6 +36,20 @@ static bool are_alike(DatasetSpec *a, DatasetSpec *b)
     return alike;
 }
 
+/* A run that was saved without it must still be resumed. */
+static void hiding_partitions_leaves_the_digest_alone(void **state)
+{
+    (void)state;
+    DatasetSpec *plain = schema_of("A;", "1");
+    DatasetSpec *hiding = schema_of("--# bounds: disjoint\nA;", "1");
+    plain->parts = hiding->parts = 1001;
+    dataset_spec_allow_hiding(plain);
+    dataset_spec_allow_hiding(hiding);
+    assert_false(plain->hides_partitions);
+    assert_true(hiding->hides_partitions);
+    assert_true(are_alike(plain, hiding));
+}
+
 static void a_schema_is_known_by_the_sql_that_it_runs(void **state)
 {
     (void)state;
@@ -134,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(a_schema_is_known_by_the_sql_that_it_runs),
+        SANDBOX_TEST(hiding_partitions_leaves_the_digest_alone),
         SANDBOX_TEST(a_setup_is_known_by_its_text_and_variables),
         SANDBOX_TEST(an_empty_setup_is_refused),
         SANDBOX_TEST(a_saved_setup_carries_its_variables),

@@ -39,6 +39,20 @@ static void work_that_cannot_be_weighed_counts_too(void **state)
         "autovacuum");
 }
 
+static void unequal_waits_for_the_disk_count(void **state)
+{
+    (void)state;
+    const ServerUsage waiting = {.client_cpu = 2, .wal_bytes = 1e6, .fsync = true};
+    ServerUsage other = waiting;
+    other.client_cpu = 2.5;
+    assert_null(reason_for(waiting, other, true));
+    other.client_cpu = 7;
+    sandbox_assert_has(reason_for(waiting, other, true), "disk");
+    const ServerUsage reading = {.client_cpu = 2, .fsync = true};
+    const ServerUsage unflushed = {.client_cpu = 7, .wal_bytes = 1e6};
+    assert_null(reason_for(reading, unflushed, true));
+}
+
 static void a_writer_waits_for_a_short_naptime(void **state)
 {
     (void)state;
@@ -55,6 +69,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_unequal_work_outside_the_turns_counts),
         cmocka_unit_test(work_that_cannot_be_weighed_counts_too),
+        cmocka_unit_test(unequal_waits_for_the_disk_count),
         cmocka_unit_test(a_writer_waits_for_a_short_naptime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
