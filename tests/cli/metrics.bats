@@ -72,7 +72,8 @@ own() {
     same "$(summary locks)" 3
     holds "$(summary peak_locks) > 400"
     holds "$(summary first_ms) > $(summary p50_ms)"
-    holds "$(summary max_ms) >= $(summary p999_ms) && $(summary p999_ms) >= $(summary p99_ms)"
+    # The maximum is exact, and a percentile that equals it is rounded to six digits.
+    holds "sprintf(\"%.6g\", $(summary max_ms)) + 0 >= $(summary p999_ms) && $(summary p999_ms) >= $(summary p99_ms)"
     contains "$(unfolded "$output")" "locks peak at $(summary peak_locks), against 3 later"
     rm -r out
     echo "SELECT length(repeat('x', 100000000 + n)) FROM t;" >large.sql

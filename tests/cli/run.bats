@@ -86,6 +86,7 @@ cache_contents() {
 }
 
 @test "every round starts from the same data, on any table, and the cache stays as it was" {
+    local -x PARTBENCH_CACHE=$WORK/cache # other files' tests add to the shared one meanwhile
     spoiler >spoil.sql
     run -0 bench --script spoil.sql --clients 1 --scheme hash,range
     same "$(summary scheme,status,rounds)" 'hash ok 2,range ok 2'
