@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/poller.h"
-#include "load/poisson.h"
+#include "load/schedule.h"
 
 /* How long a phase that is held open goes on before it looks again. */
 #define HELD_OPEN_STEP NS_PER_MS
@@ -15,13 +15,12 @@ struct ThreadState {
     int32_t count;
     int32_t index;
     int32_t first_client;
-    int32_t all_clients;
     bool connect_each;
     bool single_phase;
     int64_t max_tries;
     const atomic_bool *cancelled;
-    Poller *poller;     /* the clients' sockets, then the cancellation's descriptor */
-    Poisson *schedules; /* one for each script; a rate for the whole mix uses the first */
+    Poller *poller; /* the clients' sockets, then the cancellation's descriptor */
+    Schedule *schedule;
     Histogram latency;
     StatementCounts counts;
 
@@ -42,16 +41,15 @@ ThreadState *thread_state_new(const ThreadStateOptions *options, Error *err)
     thread->program = options->program;
     thread->clients = options->clients;
     thread->count = count;
-    thread->all_clients = options->all_clients;
     thread->cancelled = options->cancellation.requested;
     thread->index = options->index;
     thread->first_client = options->first_client;
     thread->connect_each = options->connect_each;
     thread->single_phase = options->single_phase;
     thread->max_tries = options->max_tries;
-    thread->schedules = mem_alloc(program_script_count(options->program), sizeof(Poisson));
-    for (size_t i = 0; i < program_script_count(options->program); i++)
-        thread->schedules[i].rng = rng_seeded(options->seed + i);
+    thread->schedule = schedule_new(
+        options->program, (ClientRange){options->first_client, count, options->all_clients},
+        options->seed);
     thread->counts = (StatementCounts){.latencies = mem_alloc(statements, sizeof(Histogram)),
                                        .found_nothing = mem_alloc(statements, sizeof(int64_t)),
                                        .found_rows = mem_alloc(statements, sizeof(int64_t))};
@@ -72,7 +70,7 @@ void thread_state_free(ThreadState *thread)
     if (thread == NULL)
         return;
     poller_free(thread->poller);
-    free(thread->schedules);
+    schedule_free(thread->schedule);
     free(thread->counts.latencies);
     free(thread->counts.found_nothing);
     free(thread->counts.found_rows);
@@ -178,59 +176,19 @@ static bool is_in_time(ThreadState *thread, int64_t due, int64_t now)
            (due < thread->ends_at && now - thread->ends_at < thread->phase->overtime);
 }
 
-static size_t own_script(const ThreadState *thread, int32_t index)
-{
-    return (size_t)(thread->first_client + index) % program_script_count(thread->program);
-}
-
-static size_t choose_script(const ThreadState *thread, int32_t index, ClientActivity *activity)
-{
-    if (thread->phase->only_script != NULL)
-        return *thread->phase->only_script;
-    if (thread->phase->script_rates != NULL)
-        return own_script(thread, index);
-    return thread->phase->scripts_in_turn
-               ? (size_t)activity->started % program_script_count(thread->program)
-               : program_choose_script(thread->program, &activity->script_rng);
-}
-
-/* Of the clients numbered below `end`, how many run a script that has its own schedule. */
-static int64_t clients_of_script(size_t script, size_t scripts, int32_t end)
-{
-    return (int64_t)(((size_t)end + scripts - 1 - script) / scripts);
-}
-
-/* The thread takes the share of each rate that it has of the clients. */
-static void start_schedules(ThreadState *thread, int64_t now)
-{
-    const Phase *phase = thread->phase;
-    const size_t scripts = program_script_count(thread->program);
-    for (size_t i = 0; i < scripts; i++) {
-        double rate = i == 0 ? phase->rate * thread->count / thread->all_clients : 0;
-        if (phase->script_rates != NULL) {
-            const int64_t own =
-                clients_of_script(i, scripts, thread->first_client + thread->count) -
-                clients_of_script(i, scripts, thread->first_client);
-            rate = phase->script_rates[i] * (double)own /
-                   (double)clients_of_script(i, scripts, thread->all_clients);
-        }
-        poisson_start(&thread->schedules[i], rate, now);
-    }
-}
-
 static bool has_more_to_start(const ThreadState *thread, const ClientActivity *activity)
 {
     return thread->phase->count == 0 || activity->started < thread->phase->count;
 }
 
 /* Gives the client the next time in a schedule that is not already too late. */
-static bool take_next_due(ThreadState *thread, int32_t index, Poisson *schedule, int64_t now)
+static bool take_next_due(ThreadState *thread, int32_t index, Poisson *due_times, int64_t now)
 {
     ClientActivity *activity = client_activity(thread->clients[index]);
     const int64_t limit = thread->phase->latency_limit;
     while (has_more_to_start(thread, activity)) {
-        activity->script = choose_script(thread, index, activity);
-        activity->began = poisson_next(schedule);
+        activity->script = schedule_choose_script(thread->schedule, index, activity);
+        activity->began = poisson_next(due_times);
         if (!is_in_time(thread, activity->began, now)) {
             thread->totals->unstarted += activity->began < thread->ends_at;
             return false;
@@ -281,9 +239,7 @@ static void choose_next(ThreadState *thread, int32_t index, int64_t now)
 {
     const Phase *phase = thread->phase;
     ClientActivity *activity = client_activity(thread->clients[index]);
-    Poisson *schedule =
-        &thread->schedules[phase->script_rates != NULL ? own_script(thread, index) : 0];
-    const bool scheduled = phase->kind != PHASE_SLICE && schedule->mean_gap > 0;
+    Poisson *due_times = schedule_due_times(thread->schedule, index);
     activity->began = now;
     activity->timed = phase->kind == PHASE_PLAIN;
     bool more;
@@ -291,13 +247,13 @@ static void choose_next(ThreadState *thread, int32_t index, int64_t now)
         const SliceAction action = slice_next(&thread->window, &activity->stage, now);
         activity->timed = action == SLICE_RUN_TIMED;
         more = action != SLICE_STOP;
-    } else if (scheduled) {
-        more = take_next_due(thread, index, schedule, now);
+    } else if (due_times != NULL) {
+        more = take_next_due(thread, index, due_times, now);
     } else {
         more = has_more_to_start(thread, activity) && is_in_time(thread, now, now);
     }
-    if (more && !scheduled)
-        activity->script = choose_script(thread, index, activity);
+    if (more && due_times == NULL)
+        activity->script = schedule_choose_script(thread->schedule, index, activity);
     activity->wake_at = activity->began;
     if (!more)
         stop_client(thread, index, now);
@@ -452,7 +408,7 @@ bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice, Pha
     thread->window = slice_join(slice, thread->count, began);
     thread->ends_at = has_end ? began + phase->length : INT64_MAX;
     thread->closed = false;
-    start_schedules(thread, began);
+    schedule_start(thread->schedule, phase, began);
 
     bool ok = true;
     for (int32_t i = 0; ok && i < thread->count; i++) {
@@ -470,8 +426,8 @@ bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice, Pha
     }
     const int64_t wall = clock_now() - began;
     totals->open += thread->closed ? thread->ends_at - began : wall;
-    for (size_t i = 0; thread->closed && i < program_script_count(thread->program); i++)
-        totals->unstarted += poisson_count_until(&thread->schedules[i], thread->ends_at);
+    if (thread->closed)
+        totals->unstarted += schedule_count_until(thread->schedule, thread->ends_at);
     for (int32_t i = 0; i < thread->count; i++) {
         const int64_t started = client_activity(thread->clients[i])->started;
         totals->slowest_pace = number_max(totals->slowest_pace, wall / number_max(started, 1));
