@@ -208,11 +208,6 @@ static void withhold_verdicts(Analysis *analysis)
     }
 }
 
-static bool are_known_to_differ(const char *a, const char *b)
-{
-    return a != NULL && b != NULL && !str_equal(a, b);
-}
-
 /* Whether the two sides ran other code, and that code had only one layout. */
 static bool differ_in_one_layout(const Analysis *analysis, const Ratio *ratio)
 {
@@ -221,9 +216,9 @@ static bool differ_in_one_layout(const Analysis *analysis, const Ratio *ratio)
                                   analysis->builds->items[ratio->build]};
     const Facts *own = &ratio_arm(ratio)->figures.result->evidence;
     const Facts *baseline = &ratio_baseline_arm(ratio)->figures.result->evidence;
-    return are_known_to_differ(facts_get(own, "modules", "", "digest"),
+    return str_known_to_differ(facts_get(own, "modules", "", "digest"),
                                facts_get(baseline, "modules", "", "digest")) ||
-           (are_known_to_differ(facts_get(manifest, "build", builds[0], "fingerprint"),
+           (str_known_to_differ(facts_get(manifest, "build", builds[0], "fingerprint"),
                                 facts_get(manifest, "build", builds[1], "fingerprint")) &&
             (facts_get(manifest, "build", builds[0], "layouts") == NULL ||
              facts_get(manifest, "build", builds[1], "layouts") == NULL));

@@ -156,6 +156,11 @@ bool str_equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+bool str_known_to_differ(const char *a, const char *b)
+{
+    return a != NULL && b != NULL && !str_equal(a, b);
+}
+
 bool str_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

@@ -36,6 +36,8 @@ char *str_replaced(const char *string, const char *from, const char *to);
 /* Frees *slot and stores a copy of `value`, which may be NULL. */
 void str_assign(char **slot, const char *value);
 bool str_equal(const char *a, const char *b);
+/* False if either is NULL, which stands for a value that is not known. */
+bool str_known_to_differ(const char *a, const char *b);
 bool str_starts_with(const char *string, const char *prefix);
 bool str_ends_with(const char *string, const char *suffix);
 /* Whether a byte can be part of an SQL or variable name. */

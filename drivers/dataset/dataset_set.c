@@ -240,9 +240,7 @@ static const Error *find_fatal_failure(const DatasetSet *set)
 
 static bool fact_differs(const Dataset *a, const Dataset *b, const char *name)
 {
-    const char *ours = pairs_get(&a->facts, name);
-    const char *theirs = pairs_get(&b->facts, name);
-    return ours != NULL && theirs != NULL && !str_equal(ours, theirs);
+    return str_known_to_differ(pairs_get(&a->facts, name), pairs_get(&b->facts, name));
 }
 
 /* A setup that reads a setting may mean its rows to depend on it. */

@@ -34,7 +34,7 @@ MUST_CHECK bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pair
  * and may change the process once the transaction ends. Asking takes no lock.
  */
 MUST_CHECK bool conn_backend_pid(PGconn *conn, int64_t patience, int32_t *pid, Error *err);
-/* The caller's SQL literal, for text made before any connection. With one, use PQescapeLiteral. */
+/* The caller's SQL literal. It needs no connection, since some SQL is made before there is one. */
 char *conn_literal(const char *text);
 
 /* Says why `result`, which may be NULL, failed: ERROR_CRASH if the connection is lost. */
