@@ -85,9 +85,10 @@ record() {
     printf '%-12s  %9s  %9s  %9s  %s\n' "${1:0:12}" "${@:2}" >>"$out/steps.txt"
 }
 
+# stop_early [STATUS]
 stop_early() {
     note "stopped early; $out/bisect.log has the steps so far"
-    exit 130
+    exit "${1:-130}"
 }
 
 # judge COMMIT: sets `side` to good, bad or skip.
@@ -100,6 +101,7 @@ judge() {
         0) ;;
         2) record "$1" - - - 'skipped: does not build or start' && return ;;
         3) record "$1" - - - 'skipped: the cell failed' && return ;;
+        4) stop_early 4 ;;
         *) stop_early ;;
         esac
         side=$(side_of "$gap")

@@ -182,6 +182,12 @@ found() {
     [ ! -e out/result.txt ]
 }
 
+@test "a full disk in a later step blames no commit, and keeps its exit status" {
+    make_history '1 .01' 'exit 4' '.5 .01'
+    run -4 bisect
+    [ ! -e out/result.txt ]
+}
+
 @test "ends that do not differ are refused" {
     make_history '1 .01' '.5 .01' '1.001 .01'
     run -2 bisect
