@@ -152,6 +152,11 @@ static void add_gate(Document *document, const Analysis *analysis)
                                       label_interval(ratio).text));
         free(name);
     }
+    if (analysis->builds->count > 1 && (analysis->axes.main & AXES_OF(AXIS_BUILD)) == 0)
+        document_add(
+            document, BLOCK_PARAGRAPH,
+            "The gate did not judge one build's speed against another's, because --compare "
+            "does not name build.");
 }
 
 static char *describe_change(const Analysis *analysis, const Ratio *ratio, bool with_evidence)

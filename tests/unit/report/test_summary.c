@@ -228,6 +228,16 @@ static void a_gate_that_cannot_judge_does_not_pass(void **state)
     assert_says(fixture_refusal(gated("brief")), "--rounds 1");
 }
 
+static void a_gate_along_another_axis_says_that_it_leaves_out_the_builds(void **state)
+{
+    (void)state;
+    ReportTotals totals;
+    fixture_write("parts", &(FakeRun){.parts = "0,1", .compare = "parts"});
+    assert_says(fixture_report(gated("parts"), &totals), "did not judge one build's speed");
+    fixture_write("both", &(FakeRun){.parts = "0,1", .compare = "build,parts"});
+    assert_null(strstr(fixture_report(gated("both"), &totals), "did not judge"));
+}
+
 static void the_runs_own_gate_is_told_but_not_totalled(void **state)
 {
     (void)state;
@@ -252,6 +262,7 @@ int main(void)
         FIXTURE_TEST(evidence_and_statements),
         FIXTURE_TEST(each_warning_has_its_warning),
         FIXTURE_TEST(a_gate_that_cannot_judge_does_not_pass),
+        FIXTURE_TEST(a_gate_along_another_axis_says_that_it_leaves_out_the_builds),
         FIXTURE_TEST(the_runs_own_gate_is_told_but_not_totalled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
