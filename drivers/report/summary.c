@@ -96,16 +96,23 @@ static void add_warnings(CsvWriter *csv, const Warnings *warnings)
     text_free(&names);
 }
 
-static void add_arm(CsvWriter *csv, const ArmAnalysis *arm)
+/* Under a rate, tps is only the rate, so the report gives no ratio of it. */
+static void add_tps_ratio(CsvWriter *csv, const Analysis *analysis, const ArmAnalysis *arm)
+{
+    const Ratio *ratio = arm_ratio(arm, AXIS_BUILD, METRIC_TPS);
+    const bool shown = analysis_shows(analysis, METRIC_TPS) && !isnan(ratio->estimate.value);
+    csv_add_rounded(csv, shown ? ratio->estimate.value : NAN, DIGITS);
+    csv_add_rounded(csv, shown ? ratio->interval.low : NAN, DIGITS);
+    csv_add_rounded(csv, shown ? ratio->interval.high : NAN, DIGITS);
+    csv_add_text(csv, shown ? verdict_name(ratio->verdict) : NULL);
+}
+
+static void add_arm(CsvWriter *csv, const Analysis *analysis, const ArmAnalysis *arm)
 {
     const Figures *figures = &arm->figures;
-    const Ratio *ratio = arm_ratio(arm, AXIS_BUILD, METRIC_TPS);
     csv_add_text(csv, status_name(figures->result->status));
     add_figures(csv, figures, speed_columns, COUNT_OF(speed_columns));
-    csv_add_rounded(csv, ratio->estimate.value, DIGITS);
-    csv_add_rounded(csv, ratio->interval.low, DIGITS);
-    csv_add_rounded(csv, ratio->interval.high, DIGITS);
-    csv_add_text(csv, isnan(ratio->estimate.value) ? NULL : verdict_name(ratio->verdict));
+    add_tps_ratio(csv, analysis, arm);
     add_figures(csv, figures, evidence_columns, COUNT_OF(evidence_columns));
     csv_add_text(csv, figures->top_wait);
     csv_add_text(csv, figures->plan_kind);
@@ -125,7 +132,7 @@ char *summary_csv(const Analysis *analysis)
     for (size_t i = 0; i < analysis->point_count; i++) {
         for (size_t build = 0; build < analysis->builds->count; build++) {
             csv_add_key(&csv, analysis->points[i].cell, analysis->builds->items[build]);
-            add_arm(&csv, &analysis->points[i].arms[build]);
+            add_arm(&csv, analysis, &analysis->points[i].arms[build]);
             csv_end_row(&csv);
         }
     }

@@ -251,6 +251,19 @@ static void the_runs_own_gate_is_told_but_not_totalled(void **state)
     assert_int_equal(totals.slower, 1);
 }
 
+static void under_a_rate_tps_has_no_ratio(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"run", "", "rate", "1000"}, {"run", "", "metric", "p99"}, {NULL}};
+    static const char *const empty[] = {"ratio", "ratio_lo", "ratio_hi", "verdict"};
+    const char *csv = fixture_write_and_report(
+        &(FakeRun){.parts = "2", .facts = facts, .adjust = four_verdicts}, FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 1, "tps"), "800");
+    for (size_t i = 0; i < COUNT_OF(empty); i++)
+        assert_string_equal(fixture_field(csv, 1, empty[i]), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +277,7 @@ int main(void)
         FIXTURE_TEST(a_gate_that_cannot_judge_does_not_pass),
         FIXTURE_TEST(a_gate_along_another_axis_says_that_it_leaves_out_the_builds),
         FIXTURE_TEST(the_runs_own_gate_is_told_but_not_totalled),
+        FIXTURE_TEST(under_a_rate_tps_has_no_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
