@@ -33,8 +33,10 @@ typedef struct {
     const Ratio *any;
     size_t verdicts[VERDICT_SLOWER + 1];
     size_t failed;
-    size_t unbounded; /* of those that are no change, the ones that rule nothing out */
-    Interval rest;    /* that holds the others' intervals, with above 1 better */
+    size_t failed_baseline; /* arms that ran well themselves */
+    size_t unmeasured;      /* both sides ran well, but one lacks the figure */
+    size_t unbounded;       /* of those that are no change, the ones that rule nothing out */
+    Interval rest;          /* that holds the others' intervals, with above 1 better */
 } VerdictCounts;
 
 static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axis axis,
@@ -49,7 +51,14 @@ static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axi
             ratio_baseline_arm(ratio)->figures.result->status == STATUS_SKIPPED)
             continue;
         counts.any = ratio;
-        *(isnan(ratio->estimate.value) ? &counts.failed : &counts.verdicts[ratio->verdict]) += 1;
+        if (!isnan(ratio->estimate.value))
+            counts.verdicts[ratio->verdict]++;
+        else if (!ratio_arm(ratio)->figures.ok)
+            counts.failed++;
+        else if (!ratio_baseline_arm(ratio)->figures.ok)
+            counts.failed_baseline++;
+        else
+            counts.unmeasured++;
         if (isnan(ratio->estimate.value) || ratio_is_a_change(ratio))
             continue;
         const Interval gain = ratio_gain_interval(ratio);
@@ -72,7 +81,8 @@ static Label label_bound(double share)
 static void add_ruled_out(Text *out, const VerdictCounts *counts)
 {
     const size_t *verdicts = counts->verdicts;
-    const bool others = verdicts[VERDICT_FASTER] + verdicts[VERDICT_SLOWER] + counts->failed > 0;
+    const size_t without_ratio = counts->failed + counts->failed_baseline + counts->unmeasured;
+    const bool others = verdicts[VERDICT_FASTER] + verdicts[VERDICT_SLOWER] + without_ratio > 0;
     const bool several = verdicts[VERDICT_SAME] + verdicts[VERDICT_UNDECIDED] > 1;
     if (isnan(counts->rest.low) || counts->unbounded > 0)
         return;
@@ -111,6 +121,10 @@ static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axi
                   verdict_name(order[i]));
     if (counts.failed > 0)
         text_addf(&out, ", %zu failed", counts.failed);
+    if (counts.failed_baseline > 0)
+        text_addf(&out, ", %zu with a failed baseline", counts.failed_baseline);
+    if (counts.unmeasured > 0)
+        text_addf(&out, ", %zu with no ratio", counts.unmeasured);
     text_add_char(&out, '.');
     add_ruled_out(&out, &counts);
     return text_take(&out);

@@ -264,9 +264,13 @@ Table shape_across_table(const View *view, const Group *group, size_t build)
 static void add_design_entry(Table *table, const View *view, const ArmAnalysis *arm)
 {
     const Ratio *ratio = arm_ratio(arm, AXIS_PARTS, view->metric);
-    char *text = isnan(ratio->estimate.value) ? str_copy(label_or_status(arm, view->metric).text)
-                                              : str_format("%s %s", label_estimate(ratio).text,
-                                                           verdict_name(ratio->verdict));
+    char *text = NULL;
+    if (!isnan(ratio->estimate.value))
+        text = str_format("%s %s", label_estimate(ratio).text, verdict_name(ratio->verdict));
+    else if (arm->figures.ok && ratio->baseline != NULL)
+        text = str_copy("no ratio");
+    else
+        text = str_copy(label_or_status(arm, view->metric).text);
     table_add(table, ratio_is_a_change(ratio) ? verdict_tone(ratio->verdict) : TONE_PLAIN, text);
     free(text);
 }

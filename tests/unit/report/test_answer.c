@@ -238,6 +238,38 @@ static void a_shared_plain_table_counts_once(void **state)
     assert_int_equal(totals.slower, 1);
 }
 
+static void plain_fails(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)build;
+    if (str_equal(cell->workload, "bad") && (cell->parts == 0 || cell->parts == 20)) {
+        arm->status = STATUS_FAILED;
+        arm->rounds = 0;
+    }
+}
+
+static void a_failed_baseline_is_not_the_arms_failure(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "partition_by", "t:id"}, {NULL}};
+    const FakeRun run = {.builds = "pg",
+                         .workloads = "good,bad",
+                         .parts = "0,5,10,20",
+                         .facts = facts,
+                         .adjust = plain_fails};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
+    assert_says(text, "3 same, 0 undecided, 1 failed, 2 with a failed baseline.");
+    assert_says(text, "plain 1000 failed hash 5 1.000x same no ratio hash 10 1.000x same no ratio "
+                      "hash 20 1.000x same failed");
+}
+
+static void a_figure_that_was_not_measured_is_no_failure(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "metric", "server-cpu"}, {NULL}};
+    assert_says(fixture_write_and_report(&(FakeRun){.facts = facts}, FORMAT_TEXT),
+                "by server CPU: 0 faster, 0 slower, 0 same, 0 undecided, 1 with no ratio.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +283,8 @@ int main(void)
         FIXTURE_TEST(planning_time_is_told_only_when_it_is_credible),
         FIXTURE_TEST(conditions_of_many_builds_stay_short),
         FIXTURE_TEST(a_shared_plain_table_counts_once),
+        FIXTURE_TEST(a_failed_baseline_is_not_the_arms_failure),
+        FIXTURE_TEST(a_figure_that_was_not_measured_is_no_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
