@@ -41,8 +41,7 @@ static void add_ratio(Text *out, const Analysis *analysis, const Ratio *ratio)
     add_member(out, "name", name_of(analysis, ratio));
     text_addf(out, ", \"unit\": \"x\", \"value\": %.6g, ", ratio_gain(ratio).value);
     add_member(out, "range",
-               bounded ? str_format("\u00b1 %.3g", (interval.high - interval.low) / 2)
-                       : str_copy(""));
+               bounded ? str_format("%.6g to %.6g", interval.low, interval.high) : str_copy(""));
     text_add(out, ", ");
     Text extra = {0};
     text_add(&extra, verdict_name(ratio->verdict));

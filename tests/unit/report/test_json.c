@@ -1,6 +1,8 @@
 /* The list for dashboards. */
 #include "fixture.h"
 
+#include "base/mem.h"
+
 static void costs_double(const Cell *cell, size_t build, FakeArm *arm)
 {
     fake_arm_set_cpu(arm, build == 0 ? 100 : 200);
@@ -33,11 +35,31 @@ static void names_stay_text(void **state)
     assert_string_equal(fixture_write_and_report(&(FakeRun){.builds = "pg"}, FORMAT_JSON), "[]\n");
 }
 
+/* The rounds' ratios are 1, 1, 16 and 16. */
+static void erratic(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    for (size_t i = 0; i < arm->rounds; i++)
+        arm->samples[i].transactions = build == 1 && i >= 2 ? 16000 : 1000;
+}
+
+static void the_range_is_the_intervals_two_ends(void **state)
+{
+    (void)state;
+    const FakeRun run = {.adjust = erratic};
+    const char *csv = fixture_write_and_report(&run, FORMAT_CSV);
+    assert_says(
+        fixture_write_and_report(&run, FORMAT_JSON),
+        fixture_keep(str_format("\"range\": \"%s to %s\",", fixture_field(csv, 1, "ratio_lo"),
+                                fixture_field(csv, 1, "ratio_hi"))));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(bigger_is_better_under_a_name_that_stays),
         FIXTURE_TEST(names_stay_text),
+        FIXTURE_TEST(the_range_is_the_intervals_two_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
