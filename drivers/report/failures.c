@@ -128,11 +128,12 @@ void section_answers(Document *document, const Analysis *analysis)
     for (size_t i = 0; i < analysis->point_count * analysis->builds->count; i++) {
         const CellAnalysis *point = &analysis->points[i / analysis->builds->count];
         const size_t build = i % analysis->builds->count;
-        if (point->arms[build].warnings.has[WARNING_ANSWERS] && found++ < MOST_ANSWERS)
+        if (point->arms[build].warnings.has[WARNING_ANSWERS] &&
+            !record_find(point->record, point->cell)->borrowed && found++ < MOST_ANSWERS)
             add_answers(document, analysis, point, build);
     }
     if (found > MOST_ANSWERS)
-        document_add_owned(
-            document, BLOCK_NOTE,
-            str_format("So do %zu more, which evidence.csv has.", found - MOST_ANSWERS));
+        document_add_owned(document, BLOCK_NOTE,
+                           str_format("So do%s %zu more, which evidence.csv has.",
+                                      found == MOST_ANSWERS + 1 ? "es" : "", found - MOST_ANSWERS));
 }

@@ -270,6 +270,27 @@ static void a_figure_that_was_not_measured_is_no_failure(void **state)
                 "by server CPU: 0 faster, 0 slower, 0 same, 0 undecided, 1 with no ratio.");
 }
 
+static void answers_otherwise(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    if (build == 1)
+        facts_set(&arm->evidence, "answers", "", "statement", "SELECT 1");
+}
+
+static void differing_answers_count_once_for_a_shared_table(void **state)
+{
+    (void)state;
+    FakeRun run = {.scheme = "hash,range,list", .adjust = answers_otherwise};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
+    assert_says(text, "answers otherwise than master in insert, hash");
+    assert_silent(text, "answers otherwise than master in insert, range");
+    assert_silent(text, "So do");
+    run.clients = "1,2,3";
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "So does 1 more, which");
+    run.clients = "1,2,3,4";
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "So do 2 more, which");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +306,7 @@ int main(void)
         FIXTURE_TEST(a_shared_plain_table_counts_once),
         FIXTURE_TEST(a_failed_baseline_is_not_the_arms_failure),
         FIXTURE_TEST(a_figure_that_was_not_measured_is_no_failure),
+        FIXTURE_TEST(differing_answers_count_once_for_a_shared_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
