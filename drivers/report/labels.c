@@ -5,7 +5,10 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define WIDE_INTERVAL 10.0 /* its high end over its low end */
 
 static Label with_decimals(double value, int32_t decimals, const char *unit)
 {
@@ -83,14 +86,30 @@ Label label_estimate(const Ratio *ratio)
     return with_decimals(ratio->estimate.value, resolved_decimals(ratio), "x");
 }
 
+static Label with_two_digits(double value)
+{
+    Label label;
+    snprintf(label.text, sizeof label.text, "%.1e", value);
+    const double rounded = strtod(label.text, NULL);
+    return rounded > 0 && rounded < 1e-8 ? label
+                                         : with_decimals(rounded, decimals_for(rounded, 2), "");
+}
+
+/* No one number of decimals suits both ends of a wide interval. */
+static Label label_end(const Ratio *ratio, double end)
+{
+    return ratio->interval.high >= WIDE_INTERVAL * ratio->interval.low
+               ? with_two_digits(end)
+               : with_decimals(end, resolved_decimals(ratio), "");
+}
+
 Label label_interval(const Ratio *ratio)
 {
-    const int32_t decimals = resolved_decimals(ratio);
     Label label = {"-"};
     if (isfinite(ratio->interval.low) && isfinite(ratio->interval.high))
         snprintf(label.text, sizeof label.text, "%.19s-%.19s",
-                 with_decimals(ratio->interval.low, decimals, "").text,
-                 with_decimals(ratio->interval.high, decimals, "").text);
+                 label_end(ratio, ratio->interval.low).text,
+                 label_end(ratio, ratio->interval.high).text);
     return label;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "report/labels.h"
 #include "report/text_width.h"
 #include "store/record.h"
 
@@ -296,6 +297,27 @@ static void another_benchmark_gets_no_published_ratio(void **state)
         assert_silent(fixture_write_and_report(&plays[i], FORMAT_TEXT), "published");
 }
 
+static void a_wide_interval_keeps_two_digits_at_each_end(void **state)
+{
+    (void)state;
+    static const struct {
+        double value;
+        Interval interval;
+        const char *text;
+    } cases[] = {
+        {0.65, {0.000638, 668.69}, "0.00064-670"},
+        {37, {1.39, 988}, "1.4-990"},
+        {1, {0.0999, 9.99}, "0.10-10"},
+        {0.001, {2.5e-12, 412345}, "2.5e-12-410000"},
+        {0.98, {0.49, 1.95}, "0.49-1.95"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Ratio ratio = {.estimate = {.value = cases[i].value}, .interval = cases[i].interval};
+        const Label label = label_interval(&ratio);
+        assert_string_equal(label.text, cases[i].text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +334,7 @@ int main(void)
         FIXTURE_TEST(warnings_raised_while_measuring_are_shown),
         FIXTURE_TEST(a_driver_that_outweighs_the_server_is_the_limit),
         FIXTURE_TEST(another_benchmark_gets_no_published_ratio),
+        FIXTURE_TEST(a_wide_interval_keeps_two_digits_at_each_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
