@@ -163,9 +163,22 @@ const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
+bool is_common_plain_table(const CellAnalysis *point)
+{
+    const Record *record = point->record;
+    if (point->cell->parts != 0 || record->version == 1)
+        return false;
+    const CellRecord *first = record->cells;
+    for (Cell like = *point->cell;; first++) {
+        like.scheme = first->cell.scheme;
+        if (cell_equal(&like, &first->cell))
+            return first->results == record_find(record, point->cell)->results;
+    }
+}
+
 char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t build)
 {
-    const bool plain = point->cell->parts == 0 && analysis->records[0]->version > 1;
+    const bool plain = is_common_plain_table(point);
     const Axes left_out =
         ~analysis->varying | analysis->dependent |
         (plain && !analysis_compares(analysis, AXIS_SCHEME) ? AXES_OF(AXIS_SCHEME) : 0);

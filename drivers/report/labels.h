@@ -25,6 +25,8 @@ Label label_statement(const Analysis *analysis, const char *workload, size_t bui
 Tone verdict_tone(Verdict verdict);
 /* "" or "s". */
 const char *plural(double count);
+/* Whether it is the first scheme's plain table, which goes without a scheme's name. */
+bool is_common_plain_table(const CellAnalysis *point);
 /* The caller's string, with only what tells it from the run's others: "patched in insert, hash". */
 char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t build);
 /* The same and, unless that is another build, what it is set against. */

@@ -56,12 +56,14 @@ static bool has_several_schemes(const Group *group)
                       group->points[group->count - 1]->cell->scheme);
 }
 
-/* The caller's string: "hash 100", or "plain". */
+/* The caller's string: "hash 100", "plain", or "list plain" for a scheme's own plain table. */
 static char *design_name(const CellAnalysis *point)
 {
-    const bool shared = point->cell->parts == 0 && point->record->version > 1;
-    return shared ? str_copy("plain")
-                  : str_format("%s %d", point->cell->scheme, point->cell->parts);
+    if (is_common_plain_table(point))
+        return str_copy("plain");
+    return point->cell->parts == 0 && point->record->version > 1
+               ? str_format("%s plain", point->cell->scheme)
+               : str_format("%s %d", point->cell->scheme, point->cell->parts);
 }
 
 /* Every table is made with a column for each cell, and most are then turned. */
@@ -302,6 +304,39 @@ Table shape_designs_table(const View *view, const Group *group, size_t build)
     return turned(table);
 }
 
+/* The place of the first cell that is the scheme's own, or that it borrows. */
+static size_t scheme_start(const Group *group, const char *scheme)
+{
+    size_t start = group->count;
+    for (size_t own = 0; own < group->count; own++) {
+        if (!str_equal(group->points[own]->cell->scheme, scheme))
+            continue;
+        for (size_t i = 0; i < start; i++) {
+            if (group->points[i]->arms->figures.result == group->points[own]->arms->figures.result)
+                start = i;
+        }
+    }
+    return start;
+}
+
+/* A shared plain table is shown once, and the schemes that are set against it come next. */
+static void arrange_schemes(Group *group)
+{
+    size_t *starts = mem_alloc(group->count, sizeof *starts);
+    for (size_t i = 0; i < group->count; i++)
+        starts[i] = scheme_start(group, group->points[i]->cell->scheme);
+    Group arranged = {.points = mem_alloc(group->count, sizeof(const CellAnalysis *))};
+    for (size_t start = 0; start < group->count; start++) {
+        for (size_t i = 0; i < group->count; i++) {
+            if (starts[i] == start && (i == 0 || !is_borrowed(group->points[i])))
+                arranged.points[arranged.count++] = group->points[i];
+        }
+    }
+    free(starts);
+    free(group->points);
+    *group = arranged;
+}
+
 Groups shape_groups(const View *view, bool *schemes)
 {
     const Analysis *analysis = view->analysis;
@@ -310,13 +345,8 @@ Groups shape_groups(const View *view, bool *schemes)
     Groups groups =
         groups_along(analysis, AXES_OF(view->axis) | (*schemes ? AXES_OF(AXIS_SCHEME) : 0));
     for (Group *group = groups.items; *schemes && group < groups.items + groups.count; group++) {
-        size_t kept = 1;
-        for (size_t i = 1; i < group->count; i++) {
-            if (!is_borrowed(group->points[i]))
-                group->points[kept++] = group->points[i];
-        }
-        group->count = kept;
-        *schemes = kept <= MOST_SIDE_BY_SIDE;
+        arrange_schemes(group);
+        *schemes = group->count <= MOST_SIDE_BY_SIDE;
     }
     if (!*schemes) {
         groups_free(&groups);

@@ -250,7 +250,8 @@ static PlannedCell *plan_cells(const FakeRun *run, const Cell *cells, size_t cou
     for (size_t i = 0; i < count; i++) {
         const int32_t first = (int32_t)firsts[i];
         const bool borrowed =
-            !run->format_1 && cells[i].parts == 0 && !str_equal(cells[i].scheme, cells[0].scheme);
+            !run->format_1 && cells[i].parts == 0 && !str_equal(cells[i].scheme, cells[0].scheme) &&
+            (run->own_plain == NULL || !str_equal(cells[i].scheme, run->own_plain));
         planned[i] = (PlannedCell){&cells[i], run->shards > 0 ? first % run->shards + 1 : 1,
                                    first + 1, borrowed ? cells[0].scheme : NULL};
     }

@@ -45,6 +45,7 @@ typedef struct {
     const char *settings;
     const char *storage;           /* logged */
     const char *scheme;            /* hash. Several share the first one's plain table */
+    const char *own_plain;         /* a scheme that does not share it */
     const char *protocol;          /* prepared */
     const char *compare;           /* --compare. Compared cells are in one comparison */
     bool format_1;                 /* in which each cell is a comparison */

@@ -318,6 +318,29 @@ static void a_wide_interval_keeps_two_digits_at_each_end(void **state)
     }
 }
 
+static void list_has_fewer_rows(const Cell *cell, size_t build, FakeArm *arm)
+{
+    const double tps = str_equal(cell->scheme, "list")    ? 4000
+                       : str_equal(cell->scheme, "range") ? 1000
+                                                          : 2000;
+    fake_arm_set_tps(arm, cell->parts == 0 ? tps : tps / 2, build);
+    arm->samples[0].checkpoints = cell->parts == 0;
+}
+
+static void each_scheme_follows_its_plain_table(void **state)
+{
+    (void)state;
+    const FakeRun run = {.builds = "pg",
+                         .scheme = "hash,list,range",
+                         .own_plain = "list",
+                         .parts = "0,10",
+                         .adjust = list_has_fewer_rows};
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
+    assert_says(text, "partitions plain hash 10 range 10 list plain list 10");
+    assert_says(text, "pg tps 2000 1000 500 4000 2000 against 0 - 0.500x 0.250x - 0.500x");
+    assert_says(text, "during timing (0 partitions; list, 0 partitions)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +358,7 @@ int main(void)
         FIXTURE_TEST(a_driver_that_outweighs_the_server_is_the_limit),
         FIXTURE_TEST(another_benchmark_gets_no_published_ratio),
         FIXTURE_TEST(a_wide_interval_keeps_two_digits_at_each_end),
+        FIXTURE_TEST(each_scheme_follows_its_plain_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
