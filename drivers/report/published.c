@@ -7,6 +7,9 @@
 #include "base/list.h"
 #include "base/mem.h"
 #include "store/csv.h"
+#include "store/manifest_read.h"
+
+#define DIGITS 6
 
 typedef struct {
     size_t series;
@@ -18,6 +21,7 @@ typedef struct {
 } PublishedTps;
 
 struct Published {
+    const Analysis *analysis;
     List credits;
     PublishedTps *readings;
     size_t count;
@@ -60,8 +64,9 @@ static bool add_reading(Published *published, const CsvTable *table, size_t row,
            csv_real(table, row, csv_column(table, "value"), &reading->tps, err);
 }
 
-/* A file of the user's may give a cell the name of a shipped workload or scheme. */
-static bool uses_own_files(const Facts *manifest)
+/* A file of the user's may give a cell a shipped name, and a variable may change the shipped SQL.
+ */
+static bool changes_the_sql(const Facts *manifest)
 {
     const char *option = "";
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
@@ -69,18 +74,31 @@ static bool uses_own_files(const Facts *manifest)
             continue;
         const bool names = str_equal(option, "--workload") || str_equal(option, "--scheme");
         if (str_equal(option, "--script") || str_equal(option, "--setup") ||
-            (names && strchr(fact->value, '/') != NULL))
+            str_equal(option, "--define") || (names && strchr(fact->value, '/') != NULL))
             return true;
         option = fact->value;
     }
     return false;
 }
 
-Published *published_read(const Facts *manifest, Error *err)
+/* The threads kept their connections, and ran nothing beside the load. */
+static bool changes_the_load(const Analysis *analysis)
 {
+    for (size_t i = 0; i < analysis->builds->count; i++) {
+        if (facts_get(analysis->manifest, "build", analysis->builds->items[i], "action") != NULL)
+            return true;
+    }
+    return *analysis_fact(analysis, "connect") != '\0' ||
+           *analysis_fact(analysis, "alongside") != '\0';
+}
+
+Published *published_read(const Analysis *analysis, Error *err)
+{
+    const Facts *manifest = analysis->manifest;
     const char *experiment = facts_get(manifest, "run", "", "experiment");
     Published *published = mem_alloc(1, sizeof *published);
-    if (experiment == NULL || uses_own_files(manifest))
+    published->analysis = analysis;
+    if (experiment == NULL || changes_the_sql(manifest) || changes_the_load(analysis))
         return published;
     char *path = assets_path("scripts/experiments/published.csv");
     CsvTable *table = csv_read(path, "measured_by", err);
@@ -126,9 +144,21 @@ static bool suits_storage(const char *credit, const char *storage)
            (!str_has_word(credit, "logged") && !str_has_word(credit, "unlogged"));
 }
 
+/* No published figure was taken under a rate, or at a value of a --vary. */
+static bool is_paced_or_varied(const Analysis *analysis, const Cell *cell)
+{
+    for (size_t i = 0; i < analysis->builds->count; i++) {
+        if (manifest_planned_rate(analysis->manifest, cell->workload, analysis->builds->items[i]) >
+            0)
+            return true;
+    }
+    return cell->settings[0] != '\0';
+}
+
 double published_ratio(const Published *published, size_t series, const Cell *cell)
 {
-    if (!suits_storage(published_credit(published, series), cell->storage))
+    if (!suits_storage(published_credit(published, series), cell->storage) ||
+        is_paced_or_varied(published->analysis, cell))
         return NAN;
     char *benchmark = benchmark_of(cell->workload, cell->scheme, cell->protocol);
     double sums[2] = {0};
@@ -144,4 +174,31 @@ double published_ratio(const Published *published, size_t series, const Cell *ce
     }
     free(benchmark);
     return sums[0] > 0 && sums[1] > 0 ? (sums[1] / runs[1]) / (sums[0] / runs[0]) : NAN;
+}
+
+static void add_rows(CsvWriter *csv, const Published *published, const Cell *cell,
+                     const char *build)
+{
+    for (size_t series = 0; series < published_series_count(published); series++) {
+        const double ratio = published_ratio(published, series, cell);
+        if (isnan(ratio))
+            continue;
+        csv_add_key(csv, cell, build);
+        csv_add_rounded(csv, ratio, DIGITS);
+        csv_add_text(csv, published_credit(published, series));
+        csv_end_row(csv);
+    }
+}
+
+char *published_csv(const Published *published)
+{
+    const Analysis *analysis = published->analysis;
+    CsvWriter csv = {0};
+    csv_add_names(&csv, CSV_KEY_COLUMNS ",ratio,credit");
+    csv_end_row(&csv);
+    for (size_t i = 0; i < analysis->point_count; i++) {
+        for (size_t build = 1; build < analysis->builds->count; build++)
+            add_rows(&csv, published, analysis->points[i].cell, analysis->builds->items[build]);
+    }
+    return text_take(&csv.text);
 }

@@ -104,6 +104,8 @@ static bool save_all(const View *view, const ReportRequest *request, Error *err)
            save(out, "summary.csv", summary_csv(view->analysis), err) &&
            save(out, "ratios.csv", summary_ratios_csv(view->analysis), err) &&
            save(out, "statements.csv", summary_statements_csv(view->analysis), err) &&
+           (*analysis_fact(view->analysis, "thread") == '\0' ||
+            save(out, "published-ratios.csv", published_csv(view->published), err)) &&
            save(out, "report.txt", mail_of(view, FORMAT_TEXT), err) &&
            save_page(view, request, err);
 }
@@ -138,7 +140,7 @@ bool report_make(const ReportRequest *request, Text *output, ReportTotals *total
         check_out(request, err)
             ? analysis_read(request->folders, request->fail_if_slower, request->shape, err)
             : NULL;
-    Published *published = analysis != NULL ? published_read(analysis->manifest, err) : NULL;
+    Published *published = analysis != NULL ? published_read(analysis, err) : NULL;
     View view;
     const bool gated = !isnan(request->fail_if_slower);
     bool ok = published != NULL && (!gated || check_gate(analysis, err)) &&

@@ -1,6 +1,5 @@
-# Lays out the rows of summarise.sh, whose first field says what each is. Fields 2 to 9 of an arm
-# and of a ratio are the arm's key: workload, scheme, parts, clients, protocol, storage, settings
-# and build.
+# Lays out the rows of summarise.sh, whose first field says what each is. Fields 2 to 9 of all but
+# a run are an arm's key: workload, scheme, parts, clients, protocol, storage, settings and build.
 
 function arm_key(    i, key) {
     for (i = 2; i <= 9; i++) key = key $i FS
@@ -24,26 +23,6 @@ function arm_name(key,    field, i, name, part) {
     return name
 }
 
-function suits_storage(credit, storage) {
-    return credit " " ~ " " storage " " || credit " " !~ " (un)?logged "
-}
-
-# Each series' patched tps over master's, for a cell like this one.
-function published_ratios(key,    field, i, cell, text) {
-    split(key, field, FS)
-    for (i = 1; i <= series_count; i++) {
-        cell = series[i] FS field[1] FS field[2] FS field[3] FS field[5] FS
-        if ((cell field[4], "master") in sum) cell = cell field[4]
-        if (!((cell, "master") in sum && (cell, "patched") in sum && suits_storage(series[i], field[6])))
-            continue
-        if (!(series[i] in mark)) credits[mark[series[i]] = ++credit_count] = series[i]
-        text = text (text == "" ? "" : ", ") \
-            number(sum[cell, "patched"] / runs[cell, "patched"] / (sum[cell, "master"] / runs[cell, "master"])) \
-            " [" mark[series[i]] "]"
-    }
-    return text
-}
-
 function add_row(name, ratio, interval, verdict, remark,    cell, i) {
     split(name FS ratio FS interval FS verdict FS remark, cell, FS)
     line_count++
@@ -62,7 +41,7 @@ function add_ratio(key, row,    field, remark, baseline) {
     else if (shape == "deadlocks")
         remark = "deadlocks: " deadlocks[key] ", against " deadlocks[baseline]
     else
-        remark = published_ratios(key)
+        remark = published[key]
     verdicts[field[15]]++
     add_row(arm_name(key), number(field[12]),
         field[14] == "" ? "" : number(field[13]) " to " number(field[14]),
@@ -81,8 +60,8 @@ function end_run(    i, j, key) {
             add_row(arm_name(key), "", "", "", "deadlocks: " deadlocks[key])
     }
     if (line_count in heading) add_row("no ratio")
-    arm_count = series_count = 0
-    split("", values); split("", seen); split("", ratio_count); split("", sum); split("", runs)
+    arm_count = 0
+    split("", values); split("", seen); split("", ratio_count); split("", published)
 }
 
 BEGIN { add_row("", "ratio", "95% interval", "verdict", "published") }
@@ -95,13 +74,10 @@ $1 == "run" {
     shape = $5
 }
 
-# A series is one person's figures from one machine. Repeated runs are averaged.
 $1 == "published" {
-    credit = $8 ", " ($7 ~ /^run / ? "mean of the runs" : $7)
-    if (!seen["series", credit]++) series[++series_count] = credit
-    cell = credit FS $2 FS $3 FS $4 FS $6 FS $5
-    sum[cell, $9] += $10
-    runs[cell, $9]++
+    if (!($11 in mark)) credits[mark[$11] = ++credit_count] = $11
+    key = arm_key()
+    published[key] = published[key] (published[key] == "" ? "" : ", ") number($10) " [" mark[$11] "]"
 }
 
 $1 == "ratio" {

@@ -12,25 +12,15 @@ tagged() {
     sed "s/^/$1$CSV_SEPARATOR/"
 }
 
-# A file of the user's may give a cell the name of a shipped workload or scheme.
-uses_own_files() {
-    csv "$1/manifest.csv" value kind=argument | awk '
-        /^--(script|setup)$/ || (last ~ /^--(workload|scheme)$/ && /\//) { own = 1 }
-        { last = $0 }
-        END { exit !own }'
-}
-
 rows() {
-    local run experiment metric
+    local run metric
     for run; do
-        experiment=$(run_fact "$run" experiment) metric=$(run_metric "$run")
+        metric=$(run_metric "$run")
         printf '%s\037' run "${run##*/}" "$(run_fact "$run" title | tr '\n' ' ')" "$metric" \
             "$(run_fact "$run" shape)"
         echo
-        [[ $metric != tps ]] || uses_own_files "$run" ||
-            csv "$(dirname "$0")/../experiments/published.csv" \
-                workload,scheme,parts,clients,protocol,variant,measured_by,build,value \
-                "experiment=$experiment" metric=tps | tagged published
+        [[ $metric != tps || ! -f $run/published-ratios.csv ]] ||
+            csv "$run/published-ratios.csv" "$key,ratio,credit" | tagged published
         csv "$run/ratios.csv" "$key,axis,baseline,ratio,ratio_lo,ratio_hi,verdict,withheld" \
             "metric=$metric" | tagged ratio
         csv "$run/summary.csv" "$key,status,deadlocks" | tagged arm

@@ -121,22 +121,20 @@ saved_run() {
     done
 }
 
+saved_published() {
+    printf '%s\n' workload,scheme,parts,clients,protocol,storage,settings,build,ratio,credit "${@:2}" \
+        >"$HOME/runs/$1/published-ratios.csv"
+}
+
 @test "threads ends with a summary, beside the published ratios of like cells" {
     cp -R "$BATS_TEST_DIRNAME/../../scripts" .
-    cat >scripts/experiments/published.csv <<'END'
-experiment,measured_by,variant,parts,clients,build,metric,value,workload,scheme,protocol
-insert-hash,Ann,old unlogged,100,,master,tps,10,i,hash,simple
-insert-hash,Ann,old unlogged,100,,patched,tps,70,i,hash,simple
-insert-hash,Bo,new,100,4,master,tps,10,i,hash,simple
-insert-hash,Bo,new,100,4,patched,tps,30,i,hash,simple
-insert-hash,Bo,new,100,4,patched,latency_ms,1,i,hash,simple
-mixed-range,Cy,run 1,8,1,master,tps,10,m,range,simple
-mixed-range,Cy,run 2,8,1,master,tps,30,m,range,simple
-mixed-range,Cy,run 1,8,1,patched,tps,50,m,range,simple
-END
     saved_run insert-hash 'i,hash,100,4,simple,logged 2' 'i,hash,100,4,simple,unlogged 3' \
         'i,hash,100,2,simple,logged 4'
     saved_run mixed-range 'm,range,8,1,simple,logged 5' 'm,range,16,1,simple,logged timeout'
+    saved_published insert-hash 'i,hash,100,4,simple,logged,,patched,3,"Bo, new"' \
+        'i,hash,100,4,simple,unlogged,,patched,7,"Ann, old unlogged"' \
+        'i,hash,100,4,simple,unlogged,,patched,3,"Bo, new"'
+    saved_published mixed-range 'm,range,8,1,simple,logged,,patched,2.5,"Cy, mean of the runs"'
     run -0 --separate-stderr echo_make threads OUT="$HOME/runs"
     [[ $output == *"$(<"$HOME/runs/summary.txt")" ]] || false
     tr -s ' ' <"$HOME/runs/summary.txt" | diff - <(cat <<'END'
@@ -158,7 +156,7 @@ Published ratios are patched over master, on other hardware and other commits:
  [3] Cy, mean of the runs
 END
     )
-    printf '%s\n' argument,,1,--workload argument,,2,/my/m.sql >>"$HOME/runs/mixed-range/manifest.csv"
+    saved_published mixed-range
     run -0 echo_make threads OUT="$HOME/runs"
     run -1 grep Cy "$HOME/runs/summary.txt"
 }

@@ -341,6 +341,48 @@ static void each_scheme_follows_its_plain_table(void **state)
     assert_says(text, "during timing (0 partitions; list, 0 partitions)");
 }
 
+/* The run's published-ratios.csv, which the summary of `make threads` is made from. */
+static const char *published_rows(const FakeRun *run)
+{
+    fixture_rewrite(run);
+    ReportRequest request = fixture_request("run");
+    request.out = fixture_path("run");
+    fixture_report(request, NULL);
+    return strchr(fixture_read("run/published-ratios.csv"), '\n') + 1;
+}
+
+static void published_ratios_are_saved_for_like_cells_only(void **state)
+{
+    (void)state;
+    static const char *const changes[][4] = {
+        {"run", "", "connect", "yes"},          {"run", "", "rate", "100"},
+        {"run", "", "alongside", "report.sql"}, {"build", "patched", "action", "drop.sql"},
+        {"argument", "", "1", "--define"},      {"argument", "", "1", "--setup"},
+    };
+    const char *facts[][4] = {{"run", "", "experiment", "select-one-partition"},
+                              {"run", "", "thread", "B"},
+                              {"argument", "", "1", "--seed"},
+                              {"argument", "", "2", "1"},
+                              {NULL},
+                              {NULL}};
+    FakeRun run = {.workloads = "select-one",
+                   .parts = "7,8192",
+                   .clients = "1,2",
+                   .facts = (const char *const(*)[4])facts};
+    assert_string_equal(published_rows(&run), "select-one,hash,8192,1,prepared,logged,,patched,1."
+                                              "44552,\"David Rowley, mean of the runs\"\n");
+    assert_says(fixture_read("run/report.txt"), "published[1]");
+    for (size_t i = 0; i <= COUNT_OF(changes); i++) {
+        if (i < COUNT_OF(changes))
+            memcpy((void *)facts[4], (const void *)changes[i], sizeof facts[4]);
+        else
+            facts[4][0] = NULL;
+        run.settings = i < COUNT_OF(changes) ? NULL : ":rows=200,:rows=400";
+        assert_string_equal(published_rows(&run), "");
+        assert_silent(fixture_read("run/report.txt"), "published");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -359,6 +401,7 @@ int main(void)
         FIXTURE_TEST(another_benchmark_gets_no_published_ratio),
         FIXTURE_TEST(a_wide_interval_keeps_two_digits_at_each_end),
         FIXTURE_TEST(each_scheme_follows_its_plain_table),
+        FIXTURE_TEST(published_ratios_are_saved_for_like_cells_only),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
