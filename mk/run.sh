@@ -149,7 +149,7 @@ summarise() {
 }
 
 run_threads() {
-    local name status worst=0 runs=()
+    local name status worst=0 runs=() refused=()
     out=${out:-results/$(date +%Y%m%d-%H%M%S)}
     for name in insert-hash insert-clients update-key ddl-deadlock select-all-partitions \
         select-one-partition mixed-range; do
@@ -158,12 +158,22 @@ run_threads() {
         "$PARTBENCH" run --experiment "$name" --out "$out/$name" "${builds[@]}" "${options[@]}" ||
             status=$?
         # A cell that failed or is too slow is a finding, and no reason to leave out the rest.
-        [[ $status == [013] ]] || exit "$status"
+        # Nor is a variable that this experiment refuses, as another may take it.
+        [[ $status == [0123] ]] || exit "$status"
         ((status <= worst)) || worst=$status
-        [[ ! -f $out/$name/ratios.csv ]] || runs+=("$out/$name")
+        if ((status == 2)); then
+            refused+=("$name")
+        elif [[ -f $out/$name/ratios.csv ]]; then
+            runs+=("$out/$name")
+        fi
+        # A mistake that they all share, such as a patch that does not compile, is slow to repeat.
+        [[ ${refused[*]} != 'insert-hash insert-clients' ]] ||
+            refuse 'the first two experiments were refused, so the others were not tried'
         echo
     done
     ((${#runs[@]} == 0)) || summarise "$out" "${runs[@]}"
+    ((${#refused[@]} == 0)) ||
+        printf 'make threads: not measured, for the errors above: %s\n' "${refused[*]}" >&2
     exit "$worst"
 }
 

@@ -23,8 +23,8 @@ function arm_name(key,    field, i, name, part) {
     return name
 }
 
-function add_row(name, ratio, interval, verdict, remark,    cell, i) {
-    split(name FS ratio FS interval FS verdict FS remark, cell, FS)
+function add_row(name, ratio, interval, verdict, theirs,    cell, i) {
+    split(name FS ratio FS interval FS verdict FS theirs, cell, FS)
     line_count++
     for (i = 1; i <= 5; i++) {
         table[line_count, i] = cell[i]
@@ -32,20 +32,22 @@ function add_row(name, ratio, interval, verdict, remark,    cell, i) {
     }
 }
 
-function add_ratio(key, row,    field, remark, baseline) {
+# A count gets a line of its own, because the last column holds only what others measured.
+function add_deadlocks(key, baseline) {
+    if (shape == "deadlocks")
+        whole[++line_count] = "    deadlocks: " deadlocks[key] (baseline == "" ? "" : ", against " deadlocks[baseline])
+}
+
+function add_ratio(key, row,    field, name, baseline) {
     split(row, field, FS)
-    baseline = key
-    sub("[^" FS "]*" FS "$", field[11] FS, baseline)
-    if (field[10] != "build")
-        remark = "against " field[10] " " field[11]
-    else if (shape == "deadlocks")
-        remark = "deadlocks: " deadlocks[key] ", against " deadlocks[baseline]
-    else
-        remark = published[key]
+    name = arm_name(key)
+    if (field[10] == "build") baseline = substr(key, 1, length(key) - length(field[9] FS)) field[11] FS
+    else name = name (name == "" ? "" : ", ") "against " field[10] " " field[11]
     verdicts[field[15]]++
-    add_row(arm_name(key), number(field[12]),
+    add_row(name, number(field[12]),
         field[14] == "" ? "" : number(field[13]) " to " number(field[14]),
-        field[15] (field[16] == "" ? "" : " (" field[16] ")"), remark)
+        field[15] (field[16] == "" ? "" : " (" field[16] ")"), baseline == "" ? "" : published[key])
+    add_deadlocks(key, baseline)
 }
 
 function end_run(    i, j, key) {
@@ -56,10 +58,12 @@ function end_run(    i, j, key) {
             add_row(arm_name(key), "", "", status[key] (values[8] == 2 ? " on " build[key] : ""), "")
         }
         for (j = 1; j <= ratio_count[key]; j++) add_ratio(key, ratios[key, j])
-        if (status[key] == "ok" && values[8] == 1 && shape == "deadlocks" && !ratio_count[key])
-            add_row(arm_name(key), "", "", "", "deadlocks: " deadlocks[key])
+        if (status[key] == "ok" && values[8] == 1 && shape == "deadlocks" && !ratio_count[key]) {
+            add_row(arm_name(key))
+            add_deadlocks(key)
+        }
     }
-    if (line_count in heading) add_row("no ratio")
+    if (line_count == heading_line) add_row("no ratio")
     arm_count = 0
     split("", values); split("", seen); split("", ratio_count); split("", published)
 }
@@ -68,8 +72,8 @@ BEGIN { add_row("", "ratio", "95% interval", "verdict", "published") }
 
 $1 == "run" {
     end_run()
-    heading[++line_count] = $2 ": " $3
-    sub(/ +$/, "", heading[line_count])
+    whole[heading_line = ++line_count] = $2 ": " $3
+    sub(/ +$/, "", whole[line_count])
     metric = $4
     shape = $5
 }
@@ -95,6 +99,7 @@ $1 == "arm" {
 
 END {
     end_run()
+    if (credit_count == 0) table[1, 5] = ""
     printf "Summary: %d faster, %d slower, %d the same, %d undecided, %d not measured.\n",
         verdicts["faster"], verdicts["slower"], verdicts["same"], verdicts["undecided"], failed
     print "Each ratio is " metric " over " (builds != "" ? builds : "the baseline") "'s.\n"
@@ -102,7 +107,7 @@ END {
         text = sprintf("  %-" width[1] "s  %" width[2] "s  %-" width[3] "s  %-" width[4] "s  %s",
             table[line, 1], table[line, 2], table[line, 3], table[line, 4], table[line, 5])
         sub(/ +$/, "", text)
-        print line in heading ? heading[line] : text
+        print line in whole ? whole[line] : text
     }
     if (credit_count > 0) print "\nPublished ratios are patched over master, on other hardware and other commits:"
     for (i = 1; i <= credit_count; i++) print "  [" i "] " credits[i]

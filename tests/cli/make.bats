@@ -95,12 +95,20 @@ echo_make() {
     grep -F 'PATCH 2/2' build/steps/*/0002
 }
 
-@test "threads goes on after a failed cell, and stops at bad input" {
+@test "threads goes on after a failed cell or a refusal, and stops when the machine does" {
     FAIL_ON=update-key FAIL_WITH=3 run -2 echo_make threads MASTER=a PATCHED=b OUT=o TIME=60
     [ "$(grep -c '^\[run\]' <<<"$output")" = 7 ]
     says '[mixed-range][--out][o/mixed-range][--build][master=a][--build][patched=b][--time][60]'
-    FAIL_ON=update-key FAIL_WITH=2 run -2 echo_make threads OUT=o
+    FAIL_ON=insert-hash FAIL_WITH=2 run -2 echo_make threads OUT=o
+    [ "$(grep -c '^\[run\]' <<<"$output")" = 7 ]
+    FAIL_ON=update-key FAIL_WITH=4 run -2 echo_make threads OUT=o
     [ "$(grep -c '^\[run\]' <<<"$output")" = 3 ]
+}
+
+@test "threads does not repeat a mistake that every experiment shares" {
+    FAIL_ON=run FAIL_WITH=2 run -2 echo_make threads OUT=o
+    [ "$(grep -c '^\[run\]' <<<"$output")" = 2 ]
+    says 'the others were not tried'
 }
 
 # saved_run EXPERIMENT ROW...: each ROW is an arm's key without the build, then its ratio or status.
@@ -159,6 +167,27 @@ END
     saved_published mixed-range
     run -0 echo_make threads OUT="$HOME/runs"
     run -1 grep Cy "$HOME/runs/summary.txt"
+}
+
+@test "threads summarises past a refusal, with its own remarks apart from the published ratios" {
+    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
+    saved_run update-key 'u,hash,4,1,simple,logged 3'
+    saved_run ddl-deadlock 't,range,4,4,simple,logged 2'
+    saved_run mixed-range 'm,range,8,1,simple,logged 5'
+    echo run,,shape,deadlocks >>"$HOME/runs/ddl-deadlock/manifest.csv"
+    sed -i.old 's/patched,ok,0/patched,ok,23/' "$HOME/runs/ddl-deadlock/summary.csv"
+    sed -i.old 's/build,master/parts,0/' "$HOME/runs/mixed-range/ratios.csv"
+    FAIL_ON=update-key FAIL_WITH=2 run -2 echo_make threads OUT="$HOME/runs"
+    says 'not measured, for the errors above: update-key'
+    tail -n +4 "$HOME/runs/summary.txt" | tr -s ' ' | diff - <(cat <<'END'
+ ratio 95% interval verdict
+ddl-deadlock: A, B
+ 4 partitions 2.00 1.50 to 9.00 faster
+ deadlocks: 23, against 0
+mixed-range: A, B
+ 8 partitions, against parts 0 5.00 1.50 to 9.00 faster
+END
+    )
 }
 
 @test "plots takes the latest run, with its sub-folders, else the reference" {
