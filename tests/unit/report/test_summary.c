@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/mem.h"
 
