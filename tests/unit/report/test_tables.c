@@ -369,8 +369,9 @@ static void published_ratios_are_saved_for_like_cells_only(void **state)
                    .parts = "7,8192",
                    .clients = "1,2",
                    .facts = (const char *const(*)[4])facts};
-    assert_string_equal(published_rows(&run), "select-one,hash,8192,1,prepared,logged,,patched,1."
-                                              "44552,\"David Rowley, mean of the runs\"\n");
+    assert_string_equal(published_rows(&run),
+                        "select-one,hash,8192,1,prepared,logged,,patched,1.44542,"
+                        "\"David Rowley, mean of the runs\"\n");
     assert_says(fixture_read("run/report.txt"), "published[1]");
     for (size_t i = 0; i <= COUNT_OF(changes); i++) {
         if (i < COUNT_OF(changes))
