@@ -1,9 +1,14 @@
-# Lays out the rows of summarise.sh, whose first field says what each is. Fields 2 to 9 of all but
-# a run are an arm's key: workload, scheme, parts, clients, protocol, storage, settings and build.
+# Lays out the rows of summarise.sh, whose first field says what each is. In all but a run, fields
+# 2 to 8 are a cell's key: workload, scheme, parts, clients, protocol, storage and settings. An
+# arm's key has the build after them.
 
-function arm_key(    i, key) {
-    for (i = 2; i <= 9; i++) key = key $i FS
+function cell_key(    i, key) {
+    for (i = 2; i <= 8; i++) key = key $i FS
     return key
+}
+
+function arm_key() {
+    return cell_key() $9 FS
 }
 
 function number(value) {
@@ -66,6 +71,7 @@ function end_run(    i, j, key) {
     if (line_count == heading_line) add_row("no ratio")
     arm_count = 0
     split("", values); split("", seen); split("", ratio_count); split("", published)
+    split("", borrowed)
 }
 
 BEGIN { add_row("", "ratio", "95% interval", "verdict", "published") }
@@ -84,13 +90,17 @@ $1 == "published" {
     published[key] = published[key] (published[key] == "" ? "" : ", ") number($10) " [" mark[$11] "]"
 }
 
-$1 == "ratio" {
+# A plain table that several schemes share was measured once, and counts once.
+$1 == "cell" { borrowed[cell_key()] = $9 != "" }
+
+$1 == "ratio" && ($10 == "scheme" || !borrowed[cell_key()]) {
     ratios[arm_key(), ++ratio_count[arm_key()]] = $0
     if ($10 == "build") builds = $11
 }
 
 $1 == "arm" {
-    key = arms[++arm_count] = arm_key()
+    key = arm_key()
+    if (!borrowed[cell_key()] || ratio_count[key]) arms[++arm_count] = key
     build[key] = $9
     status[key] = $10
     deadlocks[key] = $11

@@ -21,6 +21,9 @@ rows() {
         echo
         [[ $metric != tps || ! -f $run/published-ratios.csv ]] ||
             csv "$run/published-ratios.csv" "$key,ratio,credit" | tagged published
+        # Format 1 shares no tables, and lacks the column.
+        ! grep -qs measured_under "$run/cells.csv" ||
+            csv "$run/cells.csv" "${key%,build},measured_under" | tagged cell
         csv "$run/ratios.csv" "$key,axis,baseline,ratio,ratio_lo,ratio_hi,verdict,withheld" \
             "metric=$metric" | tagged ratio
         csv "$run/summary.csv" "$key,status,deadlocks" | tagged arm

@@ -169,6 +169,15 @@ END
     run -1 grep Cy "$HOME/runs/summary.txt"
 }
 
+@test "threads counts a shared plain table once" {
+    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
+    saved_run update-key u,{hash,range}',0,1,simple,logged 3' u,{hash,range}',0,2,simple,logged timeout'
+    printf '%s\n' workload,scheme,parts,clients,protocol,storage,settings,measured_under \
+        u,hash,0,{1,2},simple,logged,, u,range,0,{1,2},simple,logged,,hash >"$HOME/runs/update-key/cells.csv"
+    run -0 echo_make threads OUT="$HOME/runs"
+    says 'Summary: 1 faster, 0 slower, 0 the same, 0 undecided, 1 not measured.'
+}
+
 @test "threads summarises past a refusal, with its own remarks apart from the published ratios" {
     cp -R "$BATS_TEST_DIRNAME/../../scripts" .
     saved_run update-key 'u,hash,4,1,simple,logged 3'
