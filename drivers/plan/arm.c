@@ -73,6 +73,7 @@ typedef struct {
     const Workload **workloads; /* for each of the matrix's, one for each build */
     DatasetSpec **setups;       /* for each build, read when first needed and without variables */
     const Config *config;
+    Axes compared;
     List *warnings;
 } ArmSource;
 
@@ -251,12 +252,37 @@ static bool check_program(const ArmSource *source, const Arm *arm, Error *err)
     return ok;
 }
 
-/* The same for every partition count of a run, so that only the partitioning differs. */
-static int64_t rows_for(const Matrix *matrix, const Cell *cell)
+/* The same for all cells that are compared, so that only the partitioning differs. */
+static int64_t rows_for(const ArmSource *source, const Cell *cell)
 {
-    return str_equal(cell->scheme, "list")
-               ? number_max(FEWEST_LISTED_ROWS, matrix->most_parts)
-               : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * (int64_t)matrix->most_parts);
+    const Matrix *matrix = source->matrix;
+    const bool listed = (source->compared & AXES_OF(AXIS_SCHEME)) != 0
+                            ? pairs_get(&matrix->schemes, "list") != NULL
+                            : str_equal(cell->scheme, "list");
+    return listed ? number_max(FEWEST_LISTED_ROWS, matrix->most_parts)
+                  : number_max(FEWEST_ROWS, ROWS_FOR_A_PARTITION * (int64_t)matrix->most_parts);
+}
+
+/* Schemes stand side by side in the tables, whether or not they are compared. */
+static void warn_of_unequal_rows(const ArmSource *source)
+{
+    int64_t least = INT64_MAX;
+    int64_t most = 0;
+    for (const Arm *arm = source->arms->items; arm < source->arms->items + source->arms->count;
+         arm++) {
+        Pairs variables = arm_variables(arm, NO_FOUND_SIZES);
+        const char *rows = pairs_get(&variables, "rows");
+        if (rows != NULL && str_equal(rows, number_int(arm->rows).text)) {
+            least = number_min(least, arm->rows);
+            most = number_max(most, arm->rows);
+        }
+        pairs_free(&variables);
+    }
+    if (least < most)
+        list_add_owned(source->warnings,
+                       str_format("list has %s rows and the other schemes %s, so their figures are "
+                                  "not comparable. --compare scheme gives them the same rows.",
+                                  number_int(least).text, number_int(most).text));
 }
 
 static const Action *load_action_once(Arms *arms, const char *path, Error *err)
@@ -302,7 +328,7 @@ static bool make_arm(const ArmSource *source, size_t index, Error *err)
                  .build_index = index % builds,
                  .workload = source->workloads[workload * builds + index % builds],
                  .parts = matrix->cells[cell].parts};
-    arm->rows = arm->build->setups.count == 0 ? rows_for(matrix, arm->cell) : 0;
+    arm->rows = arm->build->setups.count == 0 ? rows_for(source, arm->cell) : 0;
     if (!find_action(source->arms, arm, err))
         return false;
 
@@ -320,18 +346,20 @@ static bool make_arm(const ArmSource *source, size_t index, Error *err)
 }
 
 bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds, const Config *config,
-               List *warnings, Error *err)
+               Axes compared, List *warnings, Error *err)
 {
     *arms = (Arms){.count = matrix->count * builds->count};
     arms->items = mem_alloc(arms->count, sizeof *arms->items);
     const Workload **workloads =
         mem_alloc(matrix->workloads.count * builds->count, sizeof(const Workload *));
     DatasetSpec **setups = mem_alloc(builds->count, sizeof(DatasetSpec *));
-    const ArmSource source = {arms, matrix, builds, workloads, setups, config, warnings};
+    const ArmSource source = {arms, matrix, builds, workloads, setups, config, compared, warnings};
     bool ok = load_workloads(&source, err) &&
               (config->alongside == NULL || action_load(&arms->alongside, config->alongside, err));
     for (size_t i = 0; ok && i < arms->count; i++)
         ok = make_arm(&source, i, err);
+    if (ok)
+        warn_of_unequal_rows(&source);
     for (size_t i = 0; i < builds->count; i++)
         dataset_spec_free(setups[i]);
     free(setups);

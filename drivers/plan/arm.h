@@ -3,6 +3,7 @@
 #define PARTBENCH_PLAN_ARM_H
 
 #include "dataset/spec.h"
+#include "plan/axis.h"
 #include "plan/matrix.h"
 #include "plan/workload.h"
 #include "plan/action.h"
@@ -37,7 +38,7 @@ typedef struct {
 
 /* Reads and checks every script and schema. Free the arms after a failure too. */
 MUST_CHECK bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds,
-                          const Config *config, List *warnings, Error *err);
+                          const Config *config, Axes compared, List *warnings, Error *err);
 void arms_free(Arms *arms);
 
 /* The caller's settings from --set and --vary. */

@@ -121,7 +121,7 @@ static bool read_shard(Plan *plan, Error *err)
                      "--shard cannot take \"%s\"", choice);
 }
 
-static bool make_comparisons(Plan *plan, Error *err)
+static bool choose_axes(Plan *plan, Error *err)
 {
     const Config *config = plan->config;
     const AxisRequest request = {.cells = plan->matrix.cells,
@@ -133,8 +133,6 @@ static bool make_comparisons(Plan *plan, Error *err)
         return false;
     if (config->format_1)
         plan->axes.main = plan->axes.all &= AXES_OF(AXIS_BUILD);
-    plan->comparisons =
-        comparisons_make(&plan->matrix, &plan->arms, plan->axes.all, !config->format_1);
     return true;
 }
 
@@ -174,12 +172,16 @@ bool plan_make(Plan *plan, const Config *config, Error *err)
     bool ok = cache_size_cap(&cache_cap, err) && read_setup_patience(plan, err) &&
               read_shard(plan, err) && build_choices_make(&plan->builds, config, err) &&
               matrix_make(&plan->matrix, config, &plan->builds, err) &&
-              placement_choose(config, 1, &cpus, &placement, err) &&
-              arms_make(&plan->arms, &plan->matrix, &plan->builds, config, &plan->warnings, err);
+              placement_choose(config, 1, &cpus, &placement, err) && choose_axes(plan, err) &&
+              arms_make(&plan->arms, &plan->matrix, &plan->builds, config, plan->axes.all,
+                        &plan->warnings, err);
     for (size_t i = 0; ok && i < plan->builds.count; i++)
         ok = check_build(plan, &plan->builds.items[i], err);
-    return ok && load_check(config, &plan->arms, err) && make_comparisons(plan, err) &&
-           (isnan(config->fail_if_slower) || check_gate(plan, err));
+    if (!ok || !load_check(config, &plan->arms, err))
+        return false;
+    plan->comparisons =
+        comparisons_make(&plan->matrix, &plan->arms, plan->axes.all, !config->format_1);
+    return isnan(config->fail_if_slower) || check_gate(plan, err);
 }
 
 void plan_free(Plan *plan)

@@ -118,6 +118,15 @@ SQL
     same "$(csv out/samples.csv round | xargs)" '1 1 1 2 2 2'
 }
 
+@test "schemes that are compared with list get its rows, and others are warned of" {
+    printf '%s\n' "SELECT 1 / (count(*) = 2000)::int FROM bench;" >few.sql
+    run -0 bench --workload ./few.sql --scheme hash,list --parts 2 --compare scheme
+    same "$(summary scheme,status | xargs)" 'hash ok list ok'
+    [[ $output != *'not comparable'* ]]
+    run -0 bench --scheme hash,list --parts 2 --dry-run
+    contains "$(unfolded "$output")" 'list has 2000 rows and the other schemes 100000'
+}
+
 @test "arms that do not fit in memory together go in blocks, each with the baseline" {
     # With this limit, each server may need half of the machine.
     compare --script sleep.sql --vary :ms=10,50,60 --memory-limit 100000GB --rounds 2
