@@ -53,13 +53,14 @@ static double p99_of(const Figures *figures, const char *period)
 ActionFigures action_figures_of(const Figures *figures)
 {
     const double runs = sum_of(figures, "runs");
+    const double deadlocks = sum_of(figures, "deadlocks");
     const Fact *stall = largest(figures, "action", "stall_ms");
     return (ActionFigures){.runs = runs,
                            .mean_ms = sum_of(figures, "total_ms") / runs,
                            .stall_ms = stall != NULL ? figures_value(stall) : NAN,
                            .delayed = sum_of(figures, "delayed") / runs,
-                           .deadlocks = sum_of(figures, "deadlocks"),
-                           .lock_timeouts = sum_of(figures, "lock_timeouts"),
+                           .deadlocks = deadlocks,
+                           .gave_up = deadlocks + sum_of(figures, "lock_timeouts"),
                            .before_ms = p99_of(figures, "before"),
                            .during_ms = p99_of(figures, "during"),
                            .after_ms = p99_of(figures, "after")};

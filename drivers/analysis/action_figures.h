@@ -10,8 +10,8 @@ typedef struct {
     double mean_ms;
     double stall_ms; /* the longest in which a script was due, and none of its transactions ended */
     double delayed;  /* transactions, for one run */
-    double deadlocks; /* the action's own */
-    double lock_timeouts;
+    double deadlocks; /* the action's own, and those of --alongside */
+    double gave_up;   /* those, and the runs that met lock_timeout */
     double before_ms; /* these three are p99 */
     double during_ms;
     double after_ms;

@@ -55,6 +55,8 @@ static void add_counts(Figures *figures)
     const double failed =
         of[FIGURE_DEADLOCKS] + of[FIGURE_SERIALIZATION_FAILURES] + of[FIGURE_ERRORS];
     of[FIGURE_FAILED_SHARE] = failed / (of[FIGURE_TRANSACTIONS] + failed);
+    of[FIGURE_SKIPPED_SHARE] =
+        of[FIGURE_SKIPPED] / (of[FIGURE_TRANSACTIONS] + failed + of[FIGURE_SKIPPED]);
     of[FIGURE_ROUNDS] = (double)result->sample_count;
     of[FIGURE_TPS] = of[FIGURE_TRANSACTIONS] / of[FIGURE_SECONDS];
 }

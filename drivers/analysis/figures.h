@@ -27,8 +27,9 @@ typedef enum {
     FIGURE_LATE,
     FIGURE_SKIPPED,
     FIGURE_UNSTARTED,
-    FIGURE_FAILED_SHARE, /* of the timed transactions */
-    FIGURE_WARMED,       /* the share of the partitions that the warm-up reached */
+    FIGURE_FAILED_SHARE,  /* of the timed transactions */
+    FIGURE_SKIPPED_SHARE, /* of those and the skipped ones */
+    FIGURE_WARMED,        /* the share of the partitions that the warm-up reached */
     FIGURE_LOCKS,
     FIGURE_FAST_PATH_LOCKS,
     FIGURE_PEAK_LOCKS,

@@ -161,14 +161,25 @@ static bool was_counted_cold(const Ratio *ratio)
     return fmin(own, baseline) < 1 && (own != baseline || !ratio_is_a_change(ratio));
 }
 
+static bool is_of_latency(const Ratio *ratio)
+{
+    return ratio->metric == METRIC_P99 || ratio->metric == METRIC_MAX;
+}
+
 /* Latency is that of the transactions that succeed, so failing the slow ones would improve it. */
 static bool may_gain_by_failing(const Ratio *ratio)
 {
     const double more = ratio_arm(ratio)->figures.of[FIGURE_FAILED_SHARE] -
                         ratio_baseline_arm(ratio)->figures.of[FIGURE_FAILED_SHARE];
-    return (ratio->metric == METRIC_P99 || ratio->metric == METRIC_MAX) &&
-           fabs(more) >= WARNING_FAILED_SHARE &&
+    return is_of_latency(ratio) && fabs(more) >= WARNING_FAILED_SHARE &&
            ratio->verdict != (more > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
+}
+
+/* An arm with that warning looks better than it is, so it can only be shown to be the worse one. */
+static bool may_gain_by(const Ratio *ratio, Warning warning)
+{
+    return (ratio_arm(ratio)->warnings.has[warning] && ratio->verdict != VERDICT_SLOWER) ||
+           (ratio_baseline_arm(ratio)->warnings.has[warning] && ratio->verdict != VERDICT_FASTER);
 }
 
 /* The warning that keeps a ratio from its verdict, or WARNING_COUNT. */
@@ -184,6 +195,10 @@ static Warning cause_to_withhold(const Ratio *ratio)
         return WARNING_PAUSED;
     if (may_gain_by_failing(ratio))
         return WARNING_FAILED_TRANSACTIONS;
+    if (is_of_latency(ratio) && may_gain_by(ratio, WARNING_SKIPPED_TRANSACTIONS))
+        return WARNING_SKIPPED_TRANSACTIONS;
+    if (may_gain_by(ratio, WARNING_ACTION_GAVE_UP))
+        return WARNING_ACTION_GAVE_UP;
     /* Being colder than the other side could have made all of the difference. */
     const double colder =
         cold_share(own, ratio->point->cell) - cold_share(baseline, ratio->baseline->cell);

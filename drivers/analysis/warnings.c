@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/action_figures.h"
 #include "base/mem.h"
 #include "stats/drift.h"
 #include "store/manifest_read.h"
@@ -10,6 +11,8 @@
 #define FEWEST_TRANSACTIONS 100
 #define FEWEST_PER_CLIENT 10
 #define RATE_SHORTFALL 0.05
+/* A tenth of the transactions that lie above p99. */
+#define NOTABLE_SKIPPED_SHARE 0.001
 
 static const struct {
     const char *name;
@@ -28,7 +31,13 @@ static const struct {
                                      "error, and tps counts only the others"},
     [WARNING_PAUSED] = {"paused", "the machine kept pausing during timing, so there is no verdict"},
     [WARNING_ANSWERS] = {"answers-differ", "the answers differ from the baseline's"},
-    [WARNING_RATE] = {"rate-not-held", "the rate was not held, so latency grew with the backlog"},
+    [WARNING_RATE] = {"rate-not-held",
+                      "the rate was not held, so transactions fell behind their schedule"},
+    [WARNING_SKIPPED_TRANSACTIONS] =
+        {"skipped-transactions",
+         "latency leaves out the transactions that were already past --latency-limit"},
+    [WARNING_ACTION_GAVE_UP] = {"action-gave-up", "an action or its --alongside session gave up on "
+                                                  "a lock or deadlocked, and did not do its work"},
     [WARNING_SHORT_ROUND] = {"short-round",
                              "a round was too short to hold a whole checkpoint cycle"},
     [WARNING_ASSERTIONS] = {"assertions", "was built with assertions"},
@@ -101,6 +110,9 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
     }
     const double rate = manifest_planned_rate(manifest, cell->workload, build);
     warnings.has[WARNING_RATE] = rate > 0 && !holds_rate(figures, rate);
+    warnings.has[WARNING_SKIPPED_TRANSACTIONS] =
+        figures->of[FIGURE_SKIPPED_SHARE] >= NOTABLE_SKIPPED_SHARE;
+    warnings.has[WARNING_ACTION_GAVE_UP] = action_figures_of(figures).gave_up > 0;
     const double fewest = fmax(FEWEST_TRANSACTIONS, FEWEST_PER_CLIENT * (double)cell->clients);
 
     warnings.has[WARNING_DRIVER] = figures->of[FIGURE_DRIVER_BUSIEST] >= WARNING_SATURATION;

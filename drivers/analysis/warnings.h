@@ -23,6 +23,8 @@ typedef enum {
     WARNING_PAUSED,
     WARNING_ANSWERS,
     WARNING_RATE,
+    WARNING_SKIPPED_TRANSACTIONS,
+    WARNING_ACTION_GAVE_UP,
     WARNING_SHORT_ROUND,
     /* The rest hold for a build in every cell. */
     WARNING_ASSERTIONS,

@@ -85,8 +85,6 @@ static void advance_locked(Series *series, int64_t now)
 
 void series_observe(void *context, const TransactionEnd *end)
 {
-    if (end->result != TRANSACTION_SUCCEEDED)
-        return;
     Series *series = context;
     ScriptSeries *script = &series->scripts[end->script];
     const int64_t latency = end->ended - end->scheduled;
@@ -96,15 +94,18 @@ void series_observe(void *context, const TransactionEnd *end)
     const Period period = series->action_end == 0                ? PERIOD_BEFORE
                           : end->scheduled <= series->action_end ? PERIOD_DURING
                                                                  : PERIOD_AFTER;
-    histogram_add(&series->present, latency);
-    histogram_add(&script->all, latency);
-    histogram_add(&series->periods[period], latency);
-    if (period == PERIOD_DURING && latency > script->usual) {
-        series->delayed++;
-        series->longest_stall = number_max(
-            series->longest_stall, end->ended - number_max(script->last_end, end->scheduled));
+    /* One that then failed or was skipped has no latency, but was delayed all the same. */
+    const bool delayed = period == PERIOD_DURING && latency > script->usual;
+    series->delayed += delayed;
+    if (end->result == TRANSACTION_SUCCEEDED) {
+        histogram_add(&series->present, latency);
+        histogram_add(&script->all, latency);
+        histogram_add(&series->periods[period], latency);
+        if (delayed)
+            series->longest_stall = number_max(
+                series->longest_stall, end->ended - number_max(script->last_end, end->scheduled));
+        script->last_end = end->ended;
     }
-    script->last_end = end->ended;
     pthread_mutex_unlock(&series->lock);
 }
 

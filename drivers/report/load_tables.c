@@ -16,6 +16,7 @@
 typedef struct {
     const CellAnalysis *point;
     size_t build;
+    bool gave_up;  /* its action did, which ranks it last */
     double figure; /* that it is ranked by, where less is better */
 } RankedArm;
 
@@ -140,14 +141,17 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
     Table table = start_table("action,took,stall,delayed,before,during,after");
     if (deadlocks > 0)
         table_add(&table, TONE_PLAIN, "deadlocks");
-    double timeouts = 0;
     for (const RankedArm *arm = arms; arm < arms + count; arm++) {
         const Figures *figures = &arm->point->arms[arm->build].figures;
         const ActionFigures action = action_figures_of(figures);
         if (action.runs == 0)
             continue;
         char *name = action_name(analysis, arm);
-        table_row(&table, "%s", name);
+        if (arm->gave_up)
+            table_row(&table, "%s (gave up %s time%s)", name, label_count(action.gave_up).text,
+                      plural(action.gave_up));
+        else
+            table_row(&table, "%s", name);
         free(name);
         const Label entries[] = {label_ms(action.mean_ms),
                                  action.stall_ms > 0 ? label_ms(action.stall_ms) : (Label){"none"},
@@ -158,7 +162,6 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
                                  label_count(deadlocks_of(figures))};
         for (size_t i = 0; i + 1 < table.column_count; i++)
             table_add(&table, TONE_PLAIN, entries[i].text);
-        timeouts += action.lock_timeouts;
     }
     const bool any = table.row_count > 1;
     if (any)
@@ -175,11 +178,6 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
                 "\"took\" and \"delayed\" transactions are for one run of it, and \"stall\" is the "
                 "longest. \"before\", \"during\" and \"after\" are p99 latency.%s",
                 deadlocks > 0 ? "" : " There was no deadlock."));
-    if (timeouts > 0)
-        document_add_owned(
-            document, BLOCK_WARNING,
-            str_format("%s run%s of an action gave up on a lock, and did not do its work.",
-                       label_count(timeouts).text, plural(timeouts)));
 }
 
 static const char *wait_fact(const Figures *figures, const char *kind, const char *round,
@@ -240,6 +238,8 @@ static int compare_ranked(const void *a, const void *b)
 {
     const RankedArm *left = a;
     const RankedArm *right = b;
+    if (left->gave_up != right->gave_up)
+        return left->gave_up ? 1 : -1;
     if (left->figure != right->figure)
         return left->figure < right->figure ? -1 : 1;
     if (left->point != right->point)
@@ -257,8 +257,9 @@ void section_load(Document *document, const Analysis *analysis)
         const Figures *figures = &point->arms[i % builds].figures;
         const double figure = fmax(figures->metrics[analysis->metric].value, 0);
         if (figures->ok && !record_find(point->record, point->cell)->borrowed)
-            arms[count++] = (RankedArm){point, i % builds,
-                                        metric_is_a_cost(analysis->metric) ? figure : -figure};
+            arms[count++] = (RankedArm){
+                point, i % builds, point->arms[i % builds].warnings.has[WARNING_ACTION_GAVE_UP],
+                metric_is_a_cost(analysis->metric) ? figure : -figure};
     }
     add_scripts(document, analysis, arms, count);
     add_counts(document, analysis, arms, count);

@@ -17,6 +17,7 @@ static const struct {
     [WARNING_DRIVER] = {FIGURE_DRIVER_BUSIEST, ", at up to ", " of a CPU"},
     [WARNING_DRIVER_SHARE] = {FIGURE_DRIVER_SHARE, ", at up to ", " of their CPU time together"},
     [WARNING_FAILED_TRANSACTIONS] = {FIGURE_FAILED_SHARE, ": up to ", " failed"},
+    [WARNING_SKIPPED_TRANSACTIONS] = {FIGURE_SKIPPED_SHARE, ": up to ", " were skipped"},
     [WARNING_COLD] = {FIGURE_WARMED, ", at as few as ", " of them, so timing began cold"},
 };
 

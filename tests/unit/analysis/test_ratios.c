@@ -132,6 +132,28 @@ static void failing_transactions_wins_no_latency(void **state)
     assert_int_equal(analysis->unjudged, 2);
 }
 
+/* With 4 clients only patched skips transactions, and with 8 both do. */
+static void skips(const Cell *cell, size_t build, FakeArm *arm)
+{
+    costs(cell, build, arm);
+    for (size_t i = 0; i < arm->rounds; i++)
+        arm->samples[i].skipped = build == 1 || cell->clients == 8 ? 5 : 0;
+}
+
+static void skipping_transactions_wins_no_latency(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {{"run", "", "metric", "p99"}, {NULL}};
+    FakeRun run = {.parts = "50,100,200", .facts = facts, .adjust = skips};
+    const Analysis *analysis = fixture_analyse(&run, NAN);
+    assert_int_equal(patched(analysis, 0, METRIC_P99)->verdict, VERDICT_UNDECIDED);
+    assert_string_equal(patched(analysis, 1, METRIC_P99)->withheld, "skipped-transactions");
+    assert_int_equal(patched(analysis, 2, METRIC_P99)->verdict, VERDICT_SLOWER);
+    run.clients = "8";
+    analysis = fixture_analyse(&run, NAN);
+    assert_string_equal(patched(analysis, 2, METRIC_P99)->withheld, "skipped-transactions");
+}
+
 static void counted_cold(const Cell *cell, size_t build, FakeArm *arm)
 {
     costs(cell, build, arm);
@@ -201,6 +223,7 @@ int main(void)
         FIXTURE_TEST(a_small_change_in_one_layout_could_be_layout),
         FIXTURE_TEST(a_changed_module_has_one_layout),
         FIXTURE_TEST(failing_transactions_wins_no_latency),
+        FIXTURE_TEST(skipping_transactions_wins_no_latency),
         FIXTURE_TEST(cold_instructions_show_only_a_change_between_equally_cold_sides),
         FIXTURE_TEST(one_step_of_explains_rounding_is_no_change),
         FIXTURE_TEST(schemes_share_the_plain_tables_ratio),

@@ -64,6 +64,29 @@ static void a_lock_of_300_ms_delays_300_transactions(void **state)
     series_free(series);
 }
 
+static void transactions_that_a_lock_made_too_late_were_delayed(void **state)
+{
+    (void)state;
+    Series *series = series_new(1, 1, BEGAN, NS_PER_S);
+    const int64_t locked = BEGAN + 100 * NS_PER_MS;
+    const int64_t freed = locked + 50 * NS_PER_MS;
+    for (int64_t due = BEGAN; due < locked; due += NS_PER_MS)
+        series_observe(series, &(TransactionEnd){.scheduled = due, .ended = due + SERVICE});
+    series_note_action(series, locked, true);
+    series_note_action(series, freed, false);
+    series_observe(series, &(TransactionEnd){.scheduled = locked, .ended = freed});
+    for (int64_t ms = 1; ms <= 40; ms++)
+        series_observe(series, &(TransactionEnd){.scheduled = locked + ms * NS_PER_MS,
+                                                 .ended = freed,
+                                                 .result = TRANSACTION_SKIPPED});
+    Facts facts = {0};
+    series_describe(series, &facts);
+    assert_int_equal(facts_number(&facts, "action", "1", "delayed"), 41);
+    assert_int_equal(period(&facts, "during").count, 1);
+    facts_free(&facts);
+    series_free(series);
+}
+
 static void a_script_that_is_always_slow_is_not_delayed(void **state)
 {
     (void)state;
@@ -90,6 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lock_of_300_ms_delays_300_transactions),
+        cmocka_unit_test(transactions_that_a_lock_made_too_late_were_delayed),
         cmocka_unit_test(a_script_that_is_always_slow_is_not_delayed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

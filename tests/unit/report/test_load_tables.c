@@ -54,6 +54,23 @@ static void actions_are_ranked_with_their_waits(void **state)
                       "bench, held by the action, in \"DROP TABLE bench_1\".");
 }
 
+static void patched_gives_up(const Cell *cell, size_t build, FakeArm *arm)
+{
+    acts(cell, build, arm);
+    facts_set(&arm->evidence, "action", "2", "lock_timeouts", build == 1 ? "2" : "0");
+}
+
+static void an_action_that_gave_up_is_not_faster_and_is_ranked_last(void **state)
+{
+    (void)state;
+    const char *text = fixture_write_and_report(
+        &(FakeRun){.facts = rated, .adjust = patched_gives_up}, FORMAT_TEXT);
+    assert_says(text, "0 faster, 0 slower, 0 same, 1 undecided.");
+    assert_says(text, "and did not do its work (patched).");
+    assert_says(text, "- master 50.0 ms 400 ms 30 ");
+    assert_says(text, " patched (gave up 2 times) 50.0 ms none 0 ");
+}
+
 static void falls_behind(const Cell *cell, size_t build, FakeArm *arm)
 {
     (void)cell;
@@ -66,7 +83,8 @@ static void a_missed_rate_is_told(void **state)
     (void)state;
     const char *text =
         fixture_write_and_report(&(FakeRun){.facts = rated, .adjust = falls_behind}, FORMAT_TEXT);
-    assert_says(text, "the rate was not held, so latency grew with the backlog (patched).");
+    assert_says(text,
+                "the rate was not held, so transactions fell behind their schedule (patched).");
     assert_says(text, "[patched] insert 1000 500 ");
     assert_says(text, "patched 2000 0 0 0 0 2000");
     assert_silent(text, "The rate was held");
@@ -96,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(actions_are_ranked_with_their_waits),
+        FIXTURE_TEST(an_action_that_gave_up_is_not_faster_and_is_ranked_last),
         FIXTURE_TEST(a_missed_rate_is_told),
         FIXTURE_TEST(a_renamed_wait_event_is_one_row),
     };
