@@ -85,6 +85,11 @@ static bool run_schema(const TablesJob *job, const Pairs *endpoint, Error *err)
         if (!ok && err->kind == ERROR_SQL)
             error_detail(err, "%s%sIn: %s", err->detail, err->detail[0] ? "\n" : "",
                          statement->sql);
+        if (!ok && statement->generates && strstr(err->message, "row is too big") != NULL)
+            error_hint(
+                err,
+                "A partition's bound must fit in one row of pg_class, which holds some 900 listed "
+                "values. Give more partitions, or fewer rows, as with --define rows=500.");
     }
     PQfinish(conn);
     return ok;

@@ -120,11 +120,19 @@ SQL
 
 @test "schemes that are compared with list get its rows, and others are warned of" {
     printf '%s\n' "SELECT 1 / (count(*) = 2000)::int FROM bench;" >few.sql
-    run -0 bench --workload ./few.sql --scheme hash,list --parts 2 --compare scheme
+    local command=(env "TMPDIR=$WORK/tmp" "$PARTBENCH" run --build "plain=$PG_BIN" --out out --no-plots
+        --time 0.1 --rounds 2 --workload ./few.sql --scheme 'hash,list' --parts 4)
+    run -0 "${command[@]}" --compare scheme
     same "$(summary scheme,status | xargs)" 'hash ok list ok'
     [[ $output != *'not comparable'* ]]
-    run -0 bench --scheme hash,list --parts 2 --dry-run
+    run -0 "${command[@]}" --out other --dry-run
     contains "$(unfolded "$output")" 'list has 2000 rows and the other schemes 100000'
+}
+
+@test "a list that is too long for one partition is refused with the cure" {
+    run -2 bench --scheme list --parts 1 --define rows=5000
+    contains "$output" 'fewer rows, as with --define rows=500'
+    run -0 bench --scheme list --parts 1 --define rows=500 --out fewer
 }
 
 @test "arms that do not fit in memory together go in blocks, each with the baseline" {
