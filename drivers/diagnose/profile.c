@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -9,6 +10,7 @@
 #include "store/stacks.h"
 
 #define PROFILE_TIME (2 * NS_PER_S)
+#define ATTACH_PATIENCE (5 * NS_PER_S)
 #define MOST_BACKENDS 8 /* they all do the same, and perf maps a buffer for each */
 #define TOP_FUNCTIONS 20
 
@@ -59,6 +61,15 @@ static void note_top_functions(const Target *target, const Stacks *stacks)
     stacks_free(&leaves);
 }
 
+/* perf writes its file's header once it has attached, which is slow on a busy machine. */
+static void await_attachment(const char *data)
+{
+    const int64_t deadline = clock_now() + ATTACH_PATIENCE;
+    struct stat file;
+    while ((stat(data, &file) != 0 || file.st_size == 0) && clock_now() < deadline)
+        clock_sleep(10 * NS_PER_MS);
+}
+
 static bool record(const Target *target, const char *perf, const char *data, Error *err)
 {
     /* perf follows what the postmaster starts from now on, which takes in parallel workers. */
@@ -75,6 +86,7 @@ static bool record(const Target *target, const char *perf, const char *data, Err
     text_free(&pids);
     if (pid < 0)
         return false;
+    await_attachment(data);
     PhaseTotals totals;
     int32_t status = 0;
     const bool ok =
