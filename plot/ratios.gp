@@ -39,8 +39,17 @@ do for [p = 1:panels] {
         if (Role[i] eq "ratio") {
             tone = Tones[Series[i] + 1]
             if (known(Low[i])) {
-                set arrow from screen at(Low[i]), y to screen at(High[i]), y nohead front \
-                    linewidth 2 linecolor rgb tone
+                # An arrowhead marks an end that lies beyond the axis.
+                do for [side = 0:1] {
+                    end = side ? High[i] : Low[i]
+                    if (end > exp(to) || end < exp(from)) {
+                        set arrow from screen at(X[i]), y to screen at(end), y head filled \
+                            size screen across(7), 25 fixed front linewidth 2 linecolor rgb tone
+                    } else {
+                        set arrow from screen at(X[i]), y to screen at(end), y nohead front \
+                            linewidth 2 linecolor rgb tone
+                    }
+                }
             }
             set label "" at screen at(X[i]), y point pointtype 7 pointsize 0.7 linecolor rgb tone front
             set label Words[i] at screen across(left + PLOT + 12), y font SMALL textcolor rgb tone

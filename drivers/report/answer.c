@@ -13,6 +13,7 @@
 
 #define MOST_CHANGES 3
 #define MOST_GATED 10
+#define CLEAR_FACTOR 1.1   /* an interval that is all this far from 1 looks decided */
 #define USELESS_FACTOR 2.0 /* an interval that reaches this far from 1 tells nothing */
 
 void section_title(Document *document, const Analysis *analysis)
@@ -36,6 +37,7 @@ typedef struct {
     size_t failed_baseline; /* arms that ran well themselves */
     size_t unmeasured;      /* both sides ran well, but one lacks the figure */
     size_t unbounded;       /* of those that are no change, the ones that rule nothing out */
+    size_t clear;           /* of those that are undecided, the ones whose interval is far from 1 */
     Interval rest;          /* that holds the others' intervals, with above 1 better */
 } VerdictCounts;
 
@@ -62,6 +64,8 @@ static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axi
         if (isnan(ratio->estimate.value) || ratio_is_a_change(ratio))
             continue;
         const Interval gain = ratio_gain_interval(ratio);
+        counts.clear += ratio->verdict == VERDICT_UNDECIDED && ratio->withheld == NULL &&
+                        ratio->paired && (gain.low > CLEAR_FACTOR || gain.high < 1 / CLEAR_FACTOR);
         if (isnan(gain.low) || ratio->withheld != NULL || !ratio->paired)
             counts.unbounded++;
         else
@@ -127,6 +131,11 @@ static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axi
         text_addf(&out, ", %zu with no ratio", counts.unmeasured);
     text_add_char(&out, '.');
     add_ruled_out(&out, &counts);
+    if (counts.clear > 0)
+        text_addf(&out,
+                  " %zu undecided interval%s far from 1, but from too few rounds to pass the "
+                  "correction for many ratios.",
+                  counts.clear, counts.clear > 1 ? "s are" : " is");
     return text_take(&out);
 }
 
@@ -228,11 +237,14 @@ static char *describe_figures(const Analysis *analysis)
     }
     if (isnan(most))
         return str_copy("");
-    return str_format("Nothing was compared. The %s is %s%s%s.",
+    return str_format("Nothing was compared. The %s is %s%s%s%s.",
                       analysis->metric == METRIC_INSTRUCTIONS ? "count of instructions"
                                                               : metric_phrase(analysis->metric),
                       least < most ? label_metric(analysis->metric, least).text : "",
-                      least < most ? " to " : "", label_metric(analysis->metric, most).text);
+                      least < most ? " to " : "", label_metric(analysis->metric, most).text,
+                      analysis->metric == METRIC_P99 || analysis->metric == METRIC_MAX
+                          ? ", as a mean of the rounds"
+                          : "");
 }
 
 /* Whether the rate was held, and the worst that an action did. */
@@ -257,13 +269,15 @@ static char *describe_load(const Analysis *analysis)
         }
     }
     Text out = {0};
+    const bool several = analysis->point_count * builds > 1;
     if (held > 0 && missed == 0)
         text_add(&out, "The rate was held. ");
     if (name != NULL && worst.stall_ms > 0)
         text_addf(&out,
-                  "The longest stall beside an action was %s (%s), where one run of it delayed %s "
+                  "The longest stall beside an action was %s%s%s%s, where one run of it delayed %s "
                   "transactions.",
-                  label_ms(worst.stall_ms).text, name, label_count(worst.delayed).text);
+                  label_ms(worst.stall_ms).text, several ? " (" : "", several ? name : "",
+                  several ? ")" : "", label_count(worst.delayed).text);
     else if (name != NULL)
         text_add(&out, "No transaction was delayed beside an action.");
     char *said = str_trimmed(text_string(&out));

@@ -88,7 +88,8 @@ static void add_scripts(Document *document, const Analysis *analysis, const Rank
         free(name);
     }
     if (table.row_count > 1)
-        document_add(document, BLOCK_CAPTION, "Each script, with latency from its scheduled start");
+        document_add(document, BLOCK_CAPTION,
+                     "Each script over all rounds, with latency from its scheduled start");
     document_add_table(document, &table);
 }
 

@@ -129,6 +129,7 @@ done
 
 status=0
 "$partbench" report "${folders[@]}" --out "$out/merged" "${report_options[@]}" || status=$?
+[[ ! -f $out/merged/report.html ]] || printf 'The merged run is in %s; open report.html there.\n' "$out/merged" >&2
 [[ -z $interrupted ]] || exit 130
 ((status == 0)) || exit "$status"
 [[ -z $incomplete ]] || exit 3

@@ -110,6 +110,23 @@ static void the_rest_is_ruled_out_by_the_widest_interval(void **state)
                   "out a loss");
 }
 
+/* Three rounds at 0.05, 0.1 and 0.2 give 0.018 to 0.56, and p is 0.029. */
+static void slow_and_noisy(const Cell *cell, size_t build, FakeArm *arm)
+{
+    arm->rounds = 3;
+    for (size_t i = 0; build == 1 && cell->parts == 1 && i < arm->rounds; i++)
+        arm->samples[i].transactions = 50 << i;
+}
+
+static void an_undecided_interval_far_from_1_is_explained(void **state)
+{
+    (void)state;
+    FakeRun run = {.parts = "0,1,2", .adjust = slow_and_noisy};
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "1 undecided interval is far from 1");
+    run.parts = "1";
+    assert_silent(fixture_write_and_report(&run, FORMAT_TEXT), "far from 1");
+}
+
 static void setup_fails(const Cell *cell, size_t build, FakeArm *arm)
 {
     if (build == 0 || cell->parts == 0)
@@ -297,6 +314,7 @@ int main(void)
         FIXTURE_TEST(the_default_comparison_fits_in_a_mail),
         FIXTURE_TEST(the_conditions_are_all_there),
         FIXTURE_TEST(the_rest_is_ruled_out_by_the_widest_interval),
+        FIXTURE_TEST(an_undecided_interval_far_from_1_is_explained),
         FIXTURE_TEST(a_failed_setup_is_told_in_psqls_words),
         FIXTURE_TEST(a_skipped_baseline_is_no_failure),
         FIXTURE_TEST(the_cause_follows_the_change),
