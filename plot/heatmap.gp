@@ -2,13 +2,14 @@
 #
 #   column  the partition count at x         row  the client count at y
 #   tile    `text` at x, y, with the gain in `low`, which is 1 for no change. Without one it is grey
+#   metric  what the ratios are of
 
-heading = "Ratio over partitions and clients"
 legend = "Blue is faster and orange slower, deeper for a larger change. Grey has no ratio."
 TILE_HEIGHT = 40
 
 most_x = 1; most_y = 1; widest = log(2); tile_width = 80
 do for [i = 1:marks] {
+    if (Role[i] eq "metric") { heading = "Ratio of " . Words[i] }
     if (Role[i] eq "tile") {
         most_x = larger(most_x, X[i]); most_y = larger(most_y, Y[i])
         if (Low[i] > 0) { widest = larger(widest, abs(log(Low[i]))) }

@@ -116,6 +116,27 @@ static void add_left_out(const RunState *run, size_t build, Facts *manifest)
     list_free(&names);
 }
 
+/* The values of :rows or :scale that partbench chose or found, where the user gave none. */
+static void add_size(const RunState *run, size_t build, const char *name, Facts *manifest)
+{
+    const Plan *plan = run->plan;
+    List values = {0};
+    for (size_t i = build; i < plan->arms.count; i += plan->builds.count) {
+        const Arm *arm = &plan->arms.items[i];
+        Pairs variables = arm_variables(arm, run_state_found_sizes(run, arm));
+        const char *value = pairs_get(&variables, name);
+        if (value != NULL && pairs_get(&arm->build->variables, name) == NULL &&
+            pairs_get(&arm->varied->variables, name) == NULL)
+            list_add_once(&values, value);
+        pairs_free(&variables);
+    }
+    char *joined = list_join(&values, " or ");
+    if (values.count > 0)
+        facts_set(manifest, "size", plan->builds.items[build].name, name, joined);
+    free(joined);
+    list_free(&values);
+}
+
 static bool create_journal(RunState *run, const OverallSettings *overall, BuildFacts *facts,
                            Error *err)
 {
@@ -148,8 +169,11 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
     }
     Facts manifest = manifest_make(
         &(ManifestSource){plan, facts, run->memory_limit, run->pgbench_version, &run->warnings});
-    for (size_t i = 0; i < plan->builds.count; i++)
+    for (size_t i = 0; i < plan->builds.count; i++) {
         add_left_out(run, i, &manifest);
+        add_size(run, i, "rows", &manifest);
+        add_size(run, i, "scale", &manifest);
+    }
     List changes = dataset_set_changes(&run->datasets);
     for (size_t i = 0; i < changes.count; i++)
         facts_set(&manifest, "partition-changes", "", number_int((int64_t)i + 1).text,

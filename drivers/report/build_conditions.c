@@ -1,5 +1,7 @@
 #include "report/build_conditions.h"
 
+#include <string.h>
+
 #include "base/mem.h"
 #include "report/differences.h"
 
@@ -17,22 +19,42 @@ static void add_first_flags(Text *out, const char *flags)
     list_free(&words);
 }
 
-void build_conditions_add(Document *document, const Analysis *analysis)
+static FactSource *sources_of(const List *builds, const Facts *manifest)
 {
-    const size_t count = analysis->builds->count;
-    FactSource *sources = mem_alloc(count, sizeof *sources);
-    for (size_t i = 0; i < count; i++)
-        sources[i] = (FactSource){analysis->builds->items[i], analysis->manifest,
-                                  analysis->builds->items[i]};
-    Table table = differences_start(sources, count);
-    differences_add_fact(&table, sources, count, "build", "version");
-    differences_add_build(&table, sources, count);
-    for (size_t build = 0; table.row_count > 1 && build < count; build++) {
+    FactSource *sources = mem_alloc(builds->count, sizeof *sources);
+    for (size_t i = 0; i < builds->count; i++)
+        sources[i] = (FactSource){builds->items[i], manifest, builds->items[i]};
+    return sources;
+}
+
+/* Where the builds differ only by patches on the baseline's source, that source is given once. */
+static bool add_patches(Text *out, const Table *table)
+{
+    static const char plus[] = " + ";
+    if (table->row_count != 2 || !str_equal(table_entry(table, 1, 0)->text, "source"))
+        return false;
+    const char *base = table_entry(table, 1, 1)->text;
+    for (size_t column = 2; column < table->column_count; column++) {
+        const char *source = table_entry(table, 1, column)->text;
+        if (!str_starts_with(source, base) || !str_starts_with(source + strlen(base), plus))
+            return false;
+    }
+    text_addf(out, "Source: %s", base);
+    for (size_t column = 2; column < table->column_count; column++)
+        text_addf(out, "; %s adds %s", table_entry(table, 0, column)->text,
+                  table_entry(table, 1, column)->text + strlen(base) + strlen(plus));
+    text_add(out, ". ");
+    return true;
+}
+
+static void add_own(Document *document, const Table *table)
+{
+    for (size_t build = 0; table->row_count > 1 && build + 1 < table->column_count; build++) {
         Text item = {0};
-        text_add(&item, sources[build].item);
-        for (size_t row = 1; row < table.row_count; row++) {
-            const char *name = table_entry(&table, row, 0)->text;
-            const char *value = table_entry(&table, row, build + 1)->text;
+        text_add(&item, table_entry(table, 0, build + 1)->text);
+        for (size_t row = 1; row < table->row_count; row++) {
+            const char *name = table_entry(table, row, 0)->text;
+            const char *value = table_entry(table, row, build + 1)->text;
             text_addf(&item, "%s %s ", row > 1 ? ";" : ":", name);
             if (str_equal(name, "configure"))
                 add_first_flags(&item, value);
@@ -42,20 +64,57 @@ void build_conditions_add(Document *document, const Analysis *analysis)
         text_add_char(&item, '.');
         document_add_owned(document, BLOCK_ITEM, text_take(&item));
     }
+}
+
+static void add_shared_tables(Text *out, const Facts *manifest)
+{
+    bool copied = false;
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        const bool of_build = str_equal(fact->kind, "build");
+        if (of_build && str_equal(fact->name, "tables_from"))
+            text_addf(out, "%s shares the tables that %s built. ", fact->item, fact->value);
+        copied = copied || (of_build && str_equal(fact->name, "rows"));
+    }
+    if (copied)
+        text_add(
+            out,
+            "The setup gave different rows each time, so all sides got a copy of the first's. ");
+}
+
+void build_conditions_add(Document *document, const Analysis *analysis, const Facts *manifest)
+{
+    const size_t count = analysis->builds->count;
+    FactSource *sources = sources_of(analysis->builds, manifest);
+    Table table = differences_start(sources, count);
+    differences_add_fact(&table, sources, count, "build", "version");
+    differences_add_build(&table, sources, count);
+    differences_add_scripts(&table, sources, count);
+    Text out = {0};
+    if (!add_patches(&out, &table))
+        add_own(document, &table);
     char *shared = differences_shared(sources, count);
     if (shared[0] != '\0')
-        document_add_owned(document, BLOCK_ITEM,
-                           str_format("%s: %s.%s",
-                                      count == 1   ? sources[0].item
-                                      : count == 2 ? "Both builds"
-                                                   : "All builds",
-                                      shared,
-                                      count > 1 && table.row_count == 1
-                                          ? " No difference between them was recorded."
-                                          : ""));
+        text_addf(&out, "%s: %s. %s",
+                  count == 1   ? sources[0].item
+                  : count == 2 ? "Both builds"
+                               : "All builds",
+                  shared,
+                  count > 1 && table.row_count == 1 ? "No difference between them was recorded. "
+                                                    : "");
+    add_shared_tables(&out, manifest);
+    document_add_owned(document, BLOCK_ITEM, str_trimmed(text_string(&out)));
+    text_free(&out);
     free(shared);
     table_free(&table);
     free(sources);
+}
+
+char *build_conditions_variables(const Analysis *analysis)
+{
+    FactSource *sources = sources_of(analysis->builds, analysis->manifest);
+    char *variables = differences_shared_variables(sources, analysis->builds->count);
+    free(sources);
+    return variables;
 }
 
 /* Each change once, with the builds that it was made on. */
@@ -95,17 +154,6 @@ char *build_conditions_equalising(const Analysis *analysis)
 {
     const Facts *manifest = analysis->manifest;
     Text out = {0};
-    bool copied = false;
-    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        const bool of_build = str_equal(fact->kind, "build");
-        if (of_build && str_equal(fact->name, "tables_from"))
-            text_addf(&out, "%s shares the tables that %s built. ", fact->item, fact->value);
-        copied = copied || (of_build && str_equal(fact->name, "rows"));
-    }
-    if (copied)
-        text_add(
-            &out,
-            "The setup gave different rows each time, so all sides got a copy of the first's. ");
     add_overridden_defaults(&out, manifest);
     const char *unbroken = NULL;
     for (size_t i = 0; unbroken == NULL && i < analysis->point_count; i++)

@@ -5,9 +5,11 @@
 #include "analysis/analysis.h"
 #include "report/document.h"
 
-/* What each build has for itself, and then what they all have. */
-void build_conditions_add(Document *document, const Analysis *analysis);
-/* The caller's account of what partbench did so that the builds differ in nothing else. */
+/* `manifest` is from as_run_facts(). What each build has for itself, and what they all have. */
+void build_conditions_add(Document *document, const Analysis *analysis, const Facts *manifest);
+/* The caller's list of the variables that all builds had, or "". */
+char *build_conditions_variables(const Analysis *analysis);
+/* The caller's account of the settings and turns by which partbench made the builds alike. */
 char *build_conditions_equalising(const Analysis *analysis);
 
 #endif

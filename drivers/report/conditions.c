@@ -6,9 +6,11 @@
 
 #include "analysis/ratios.h"
 #include "base/mem.h"
+#include "report/as_run.h"
 #include "report/build_conditions.h"
 #include "report/labels.h"
 #include "report/shared_settings.h"
+#include "store/manifest_read.h"
 
 #define MOST_STATEMENTS 4
 #define LONGEST_STATEMENT 70
@@ -25,6 +27,19 @@ static void add_item(Document *document, Text *item)
     text_free(item);
 }
 
+/* The caller's string, without the words that tell no model from another. */
+static char *short_cpu(const char *model)
+{
+    static const char *const idle[] = {"(R)", "(TM)", " CPU", " Processor"};
+    char *name = str_copy(model);
+    for (size_t i = 0; i < COUNT_OF(idle); i++) {
+        char *shorter = str_replaced(name, idle[i], "");
+        free(name);
+        name = shorter;
+    }
+    return name;
+}
+
 static char *describe_host(const Facts *manifest)
 {
     const char *cpu = facts_get(manifest, "host", "", "cpu");
@@ -33,7 +48,7 @@ static char *describe_host(const Facts *manifest)
     const double memory = facts_number(manifest, "host", "", "memory");
     List parts = {0};
     if (cpu != NULL)
-        list_add(&parts, cpu);
+        list_add_owned(&parts, short_cpu(cpu));
     if (!isnan(cores))
         list_add_owned(&parts, str_format("%s core%s", label_count(cores).text, plural(cores)));
     if (!isnan(memory))
@@ -45,22 +60,20 @@ static char *describe_host(const Facts *manifest)
     return host;
 }
 
-static void add_hosts(Document *document, const Analysis *analysis)
+static void add_hosts(Text *out, const Analysis *analysis)
 {
-    Text out = {0};
     List hosts = {0};
     for (size_t i = 0; i < analysis->record_count; i++) {
         char *host = describe_host(&analysis->records[i]->manifest);
         if (list_add_once(&hosts, host))
-            add_if_known(&out, "Host: ", host, ". ");
+            add_if_known(out, "Host: ", host, ". ");
         free(host);
     }
     list_free(&hosts);
-    add_if_known(&out, "Placement: ", analysis_fact(analysis, "placement"), ". ");
+    add_if_known(out, "Placement: ", analysis_fact(analysis, "placement"), ". ");
     if (analysis->record_count > 1)
-        text_addf(&out, "Merged from %zu folders; no ratio is formed across them.",
+        text_addf(out, "Merged from %zu folders; no ratio is formed across them. ",
                   analysis->record_count);
-    add_item(document, &out);
 }
 
 static void add_rounds(Text *out, const Analysis *analysis)
@@ -126,13 +139,13 @@ static void add_method(Document *document, const Analysis *analysis)
         unpaired |= ratio->paired ? 0 : AXES_OF(ratio->axis);
     }
     Text out = {0};
+    add_hosts(&out, analysis);
     add_rounds(&out, analysis);
     add_load(&out, analysis);
     if (judged == 1)
         text_add(&out, "The ratio is paired by round. ");
     else if (judged > 1)
-        text_addf(&out, "Verdicts use paired rounds and Holm's correction for %zu ratios. ",
-                  judged);
+        text_addf(&out, "Paired rounds, with Holm's correction for %zu ratios. ", judged);
     for (Axis axis = 0; axis < AXIS_LIMIT; axis++) {
         if (unpaired & AXES_OF(axis))
             text_addf(&out,
@@ -171,26 +184,95 @@ static void add_adjustments(Document *document, const Analysis *analysis)
     list_free(&items);
 }
 
-static void add_sql(Document *document, const Analysis *analysis)
+/* The caller's lines of one build's distinct statements. Too much SQL clears `brief`. */
+static char *brief_sql(const Analysis *analysis, const char *build, bool *brief)
 {
-    const Facts *manifest = analysis->manifest;
+    List workloads = {0};
     List statements = {0};
-    bool brief = true;
-    for (const Fact *fact = manifest->items; brief && fact < manifest->items + manifest->count;
-         fact++) {
-        if (!str_equal(fact->kind, "statement"))
-            continue;
-        list_add_once(&statements, fact->value);
-        brief = statements.count <= MOST_STATEMENTS && strlen(fact->value) <= LONGEST_STATEMENT &&
-                strchr(fact->value, '\n') == NULL;
+    for (size_t i = 0; i < analysis->point_count; i++)
+        list_add_once(&workloads, analysis->points[i].cell->workload);
+    for (size_t w = 0; w < workloads.count; w++) {
+        for (size_t i = 0; *brief; i++) {
+            const char *sql = manifest_workload_fact(analysis->manifest, "statement",
+                                                     workloads.items[w], build, i);
+            if (sql == NULL)
+                break;
+            list_add_once(&statements, sql);
+            *brief = statements.count <= MOST_STATEMENTS && strlen(sql) <= LONGEST_STATEMENT &&
+                     strchr(sql, '\n') == NULL;
+        }
     }
-    brief = brief && statements.count > 0;
-    document_add(document, BLOCK_ITEM,
-                 brief ? "The run's repeat/ folder has the tables and the scripts. The SQL is:"
-                       : "The run's repeat/ folder has the SQL of the tables and the scripts.");
-    if (brief)
-        document_add_owned(document, BLOCK_CODE, list_join(&statements, "\n"));
+    *brief = *brief && statements.count > 0;
+    char *lines = list_join(&statements, "\n");
     list_free(&statements);
+    list_free(&workloads);
+    return lines;
+}
+
+/* Each distinct SQL as a name, with the builds that ran it as its value. */
+static Pairs sql_of_builds(const Analysis *analysis, bool *brief)
+{
+    Pairs runners = {0};
+    for (size_t i = 0; i < analysis->builds->count; i++) {
+        const char *build = analysis->builds->items[i];
+        char *sql = brief_sql(analysis, build, brief);
+        const char *earlier = pairs_get(&runners, sql);
+        char *builds = earlier != NULL ? str_format("%s, %s", earlier, build) : str_copy(build);
+        pairs_set(&runners, sql, builds);
+        free(builds);
+        free(sql);
+    }
+    return runners;
+}
+
+static bool scripts_differ(const List *builds, const Facts *as_run)
+{
+    bool differ = false;
+    for (size_t i = 1; i < builds->count; i++)
+        differ = differ || str_known_to_differ(
+                               facts_get(as_run, "build", builds->items[0], "scripts_digest"),
+                               facts_get(as_run, "build", builds->items[i], "scripts_digest"));
+    return differ;
+}
+
+static void add_sql(Document *document, const Analysis *analysis, const Facts *as_run)
+{
+    bool brief = true;
+    Pairs runners = sql_of_builds(analysis, &brief);
+    char *variables = build_conditions_variables(analysis);
+    Text out = {0};
+    if (scripts_differ(analysis->builds, as_run))
+        text_add(&out, "The builds ran different scripts. ");
+    if (brief) {
+        text_add(&out, "repeat/ has the tables and scripts. ");
+        add_if_known(&out, "With ", variables, ", ");
+        text_addf(&out, "%s SQL is:", variables[0] != '\0' ? "the" : "The");
+    } else {
+        text_add(&out, "repeat/ has the SQL of the tables and scripts");
+        add_if_known(&out, ", run with ", variables, "");
+        text_add_char(&out, '.');
+    }
+    add_item(document, &out);
+    Text code = {0};
+    for (size_t i = 0; brief && i < runners.count; i++) {
+        if (runners.count > 1)
+            text_addf(&code, "%s-- %s\n", i > 0 ? "\n" : "", runners.items[i].value);
+        text_add(&code, runners.items[i].name);
+    }
+    document_add_owned(document, BLOCK_CODE, text_take(&code));
+    free(variables);
+    pairs_free(&runners);
+}
+
+static void add_settings(Document *document, const Analysis *analysis, const Facts *as_run)
+{
+    char *settings = shared_settings_describe(analysis, as_run);
+    char *equalising = build_conditions_equalising(analysis);
+    Text out = {0};
+    text_addf(&out, "%s %s", settings, equalising);
+    add_item(document, &out);
+    free(equalising);
+    free(settings);
 }
 
 void section_conditions(Document *document, const Analysis *analysis)
@@ -200,11 +282,11 @@ void section_conditions(Document *document, const Analysis *analysis)
     add_if_known(&thread, "Thread: \"", analysis_fact(analysis, "thread"), "\"");
     add_item(document, &thread);
     document_add_owned(document, BLOCK_ITEM, str_copy(analysis_fact(analysis, "note")));
-    build_conditions_add(document, analysis);
-    document_add_owned(document, BLOCK_ITEM, shared_settings_describe(analysis));
+    Facts as_run = as_run_facts(analysis);
+    build_conditions_add(document, analysis, &as_run);
+    add_settings(document, analysis, &as_run);
     add_adjustments(document, analysis);
-    document_add_owned(document, BLOCK_ITEM, build_conditions_equalising(analysis));
-    add_hosts(document, analysis);
     add_method(document, analysis);
-    add_sql(document, analysis);
+    add_sql(document, analysis, &as_run);
+    facts_free(&as_run);
 }

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/progress.h"
 #include "plan/cell_name.h"
+#include "report/as_run.h"
 #include "report/differences.h"
 #include "report/document.h"
 #include "analysis/groups.h"
@@ -27,13 +28,76 @@ static void add_contrast(Document *document, const char *what, Table *table)
     document_add_table(document, table);
 }
 
+static bool changed(const RunDiff *diff, const char *kind, const char *name)
+{
+    return str_known_to_differ(facts_get(diff->before->manifest, kind, "", name),
+                               facts_get(diff->after->manifest, kind, "", name));
+}
+
+/* False, too, if either run lacks the fact. */
+static bool kept(const RunDiff *diff, const char *kind, const char *item, const char *name)
+{
+    const char *before = facts_get(diff->before->manifest, kind, item, name);
+    const char *after = facts_get(diff->after->manifest, kind, item, name);
+    return before != NULL && after != NULL && str_equal(before, after);
+}
+
+/* What the digests tell, in words. They are silent about a change that lies in the variables. */
+static List changed_inputs(const RunDiff *diff)
+{
+    const Facts *manifest = diff->before->manifest;
+    List sentences = {0};
+    bool itemised = false;
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        if (!str_equal(fact->kind, "input") || !changed(diff, "input", fact->name))
+            continue;
+        itemised = true;
+        if (str_starts_with(fact->name, "script "))
+            list_add_owned(&sentences, str_format("The %s differs.", fact->name));
+    }
+    const bool same_method = kept(diff, "run", "", "method_digest");
+    bool same_setups = same_method;
+    for (size_t i = 0; i < diff->before->builds->count; i++)
+        same_setups =
+            same_setups && kept(diff, "build", diff->before->builds->items[i], "setup_digest");
+    if (changed(diff, "input", "setup or schema") && !same_setups)
+        list_add(&sentences, "The tables differ in their SQL, or in the variables or partition "
+                             "counts that it was given.");
+    if (changed(diff, "input", "matrix or method") && !same_method)
+        list_add(
+            &sentences,
+            changed(diff, "run", "method_digest")
+                ? "The runs differ in their cells, builds, settings, actions or timing options."
+                : "The runs differ in their variables, cells, builds, settings, actions or timing "
+                  "options.");
+    if (!itemised && changed(diff, "run", "inputs"))
+        list_add(&sentences, "The runs differ in their scripts, tables or method.");
+    return sentences;
+}
+
+static void add_options(Document *document, const RunDiff *diff, Table *table)
+{
+    static const char what[] = "Options and scripts";
+    List inputs = changed_inputs(diff);
+    if (inputs.count > 0) {
+        document_add(document, BLOCK_CAPTION, what);
+        document_add_table(document, table);
+    } else {
+        add_contrast(document, what, table);
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        document_add(document, BLOCK_ITEM, inputs.items[i]);
+    list_free(&inputs);
+}
+
 static void add_setups(Document *document, const RunDiff *diff)
 {
     static const char *const host[] = {"cpu", "cores", "memory", "kernel"};
     static const char *const run[] = {
         "partbench_version",
         "experiment",
-        "inputs",
+        "seed",
+        "rounds",
         "driver",
         "pgbench_version",
         "time",
@@ -50,11 +114,12 @@ static void add_setups(Document *document, const RunDiff *diff)
         "max_tries",
         "continue_on_error",
         "every",
+        "alongside",
         "steady",
         "partition_by",
     };
-    FactSource sources[] = {{"before", diff->before->manifest, ""},
-                            {"after", diff->after->manifest, ""}};
+    Facts as_run[] = {as_run_facts(diff->before), as_run_facts(diff->after)};
+    FactSource sources[] = {{"before", &as_run[0], ""}, {"after", &as_run[1], ""}};
     Table table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(host); i++)
         differences_add_fact(&table, sources, COUNT_OF(sources), "host", host[i]);
@@ -62,7 +127,7 @@ static void add_setups(Document *document, const RunDiff *diff)
     table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(run); i++)
         differences_add_fact(&table, sources, COUNT_OF(sources), "run", run[i]);
-    add_contrast(document, "Options and scripts", &table);
+    add_options(document, diff, &table);
     for (size_t i = 0; i < diff->match_count; i++) {
         sources[0].item = diff->before->builds->items[diff->matches[i].before];
         sources[1].item = diff->after->builds->items[diff->matches[i].after];
@@ -75,6 +140,8 @@ static void add_setups(Document *document, const RunDiff *diff)
         free(what);
         free(name);
     }
+    facts_free(&as_run[0]);
+    facts_free(&as_run[1]);
     if (diff->match_count < diff->before->builds->count ||
         diff->match_count < diff->after->builds->count) {
         char *before = list_join(diff->before->builds, ", ");
@@ -98,6 +165,22 @@ static void add_row(Table *table, const char *name, Label before, Label after, c
               isnan(change->estimate.value) ? "-" : verdict_name(change->verdict));
 }
 
+/* The caller's string. Under a row of tps, a ratio that names no metric reads as one of tps. */
+static char *ratio_name(const RunDiff *diff, const char *build, const Ratio *ratio)
+{
+    Text name = {0};
+    text_addf(&name, "%s ", build);
+    if (ratio->metric != METRIC_TPS)
+        text_addf(&name, "%s ", metric_phrase(ratio->metric));
+    char *baseline = ratio_baseline_value(diff->before, ratio);
+    if (ratio->axis == AXIS_BUILD)
+        text_add(&name, "ratio");
+    else
+        text_addf(&name, "against %s", baseline);
+    free(baseline);
+    return text_take(&name);
+}
+
 /* `cells` has one cell's change for each build. Gives whether it moved, and so was shown. */
 static bool add_cell(Document *document, const RunDiff *diff, const CellChange *cells)
 {
@@ -115,15 +198,12 @@ static bool add_cell(Document *document, const RunDiff *diff, const CellChange *
         add_row(&table, name, label_or_status(one->before, METRIC_TPS),
                 label_or_status(one->after, METRIC_TPS), &one->change);
         free(name);
-        const bool along = one->ratio_before != NULL && one->ratio_before->axis != AXIS_BUILD;
-        char *baseline =
-            along ? ratio_baseline_value(diff->before, one->ratio_before) : str_copy("");
-        name = str_format("%s %s%s", build, along ? "against " : "ratio", baseline);
-        free(baseline);
-        if (one->ratio_before != NULL && !isnan(one->gain.estimate.value))
+        if (one->ratio_before != NULL && !isnan(one->gain.estimate.value)) {
+            name = ratio_name(diff, build, one->ratio_before);
             add_row(&table, name, label_ratio(one->ratio_before->estimate.value),
                     label_ratio(one->ratio_after->estimate.value), &one->gain);
-        free(name);
+            free(name);
+        }
         free(build);
     }
     if (moved) {
@@ -214,6 +294,7 @@ static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *one)
     csv_add_real(csv, one->gain.interval.low);
     csv_add_real(csv, one->gain.interval.high);
     csv_add_text(csv, known ? verdict_name(one->gain.verdict) : NULL);
+    csv_add_text(csv, known ? metric_name(one->ratio_before->metric) : NULL);
     free(axis);
 }
 
@@ -224,7 +305,7 @@ static void add_csv(Text *output, const RunDiff *diff)
                   CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
                                   "tps_after,ratio_before,ratio_after,change,change_lo,"
                                   "change_hi,verdict,axis,axis_ratio_before,axis_ratio_after,ratio_"
-                                  "change,ratio_change_lo,ratio_change_hi,ratio_verdict");
+                                  "change,ratio_change_lo,ratio_change_hi,ratio_verdict,metric");
     csv_end_row(&csv);
     for (size_t i = 0; i < diff->cell_count; i++) {
         const CellChange *one = &diff->cells[i];

@@ -10,6 +10,8 @@
 static const char *value_in(const FactSource *source, const char *kind, const char *name)
 {
     const char *value = facts_get(source->manifest, kind, source->item, name);
+    if (value == NULL && str_equal(kind, "variable"))
+        value = facts_get(source->manifest, "size", source->item, name);
     if (value != NULL || !str_equal(kind, "setting"))
         return value != NULL ? value : "(none)";
     const char *absent = facts_get(source->manifest, "absent", source->item, name);
@@ -191,6 +193,69 @@ static void add_all_of_kind(Table *table, const FactSource *sources, size_t coun
     list_free(&names);
 }
 
+/* Files of one name may hold different text. `kind` and `name` are the fact that names them. */
+static void add_texts(Table *table, const FactSource *sources, size_t count, const char *what,
+                      const char *kind, const char *name)
+{
+    char *fact = str_format("%s_digest", what);
+    bool hidden = false;
+    for (const FactSource *one = sources; one < sources + count; one++) {
+        for (const FactSource *other = sources; other < one; other++)
+            hidden = hidden || (str_known_to_differ(flag_line(one, fact), flag_line(other, fact)) &&
+                                str_equal(value_in(one, kind, name), value_in(other, kind, name)));
+    }
+    if (hidden)
+        table_row(table, "text of %s", what);
+    List digests = {0};
+    for (size_t i = 0; hidden && i < count; i++) {
+        const char *digest = value_in(&sources[i], "build", fact);
+        list_add_once(&digests, digest);
+        size_t place = 0;
+        while (!str_equal(digests.items[place], digest))
+            place++;
+        char *variant = str_format("(variant %zu)", place + 1);
+        table_add(table, TONE_PLAIN, flag_line(&sources[i], fact) != NULL ? variant : "(none)");
+        free(variant);
+    }
+    list_free(&digests);
+    free(fact);
+}
+
+void differences_add_scripts(Table *table, const FactSource *sources, size_t count)
+{
+    differences_add_fact(table, sources, count, "build", "scripts");
+    add_texts(table, sources, count, "scripts", "build", "scripts");
+}
+
+/* Only where every side has one: its absence may mean that the run is older than the fact. */
+static void add_sizes(Table *table, const FactSource *sources, size_t count)
+{
+    static const char *const names[] = {"rows", "scale"};
+    for (size_t n = 0; n < COUNT_OF(names); n++) {
+        bool everywhere = true;
+        for (size_t i = 0; i < count; i++)
+            everywhere = everywhere &&
+                         facts_get(sources[i].manifest, "size", sources[i].item, names[n]) != NULL;
+        if (everywhere)
+            differences_add_fact(table, sources, count, "variable", names[n]);
+    }
+}
+
+char *differences_shared_variables(const FactSource *sources, size_t count)
+{
+    const Facts *manifest = sources[0].manifest;
+    List shared = {0};
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
+        if ((str_equal(fact->kind, "variable") || str_equal(fact->kind, "size")) &&
+            str_equal(fact->item, sources[0].item) &&
+            !differs(sources, count, "variable", fact->name))
+            list_add_owned(&shared, str_format(":%s=%s", fact->name, fact->value));
+    }
+    char *joined = list_join(&shared, ", ");
+    list_free(&shared);
+    return joined;
+}
+
 /* Format version 1 has only the compiler's command. */
 static const char *compiler_fact(const FactSource *sources, size_t count)
 {
@@ -215,7 +280,10 @@ void differences_add_build(Table *table, const FactSource *sources, size_t count
         differences_add_fact(table, sources, count, "build", "fingerprint");
     add_all_of_kind(table, sources, count, "setting");
     add_all_of_kind(table, sources, count, "variable");
+    add_sizes(table, sources, count);
     add_all_of_kind(table, sources, count, "setup");
+    add_texts(table, sources, count, "setup", "setup", "1");
+    add_texts(table, sources, count, "action", "build", "action");
 }
 
 /* Those that choose the optimisation, the CPU or a macro. PostgreSQL adds the same others to all.

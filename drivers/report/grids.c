@@ -18,12 +18,24 @@ static Panels select_table(const View *view)
     return panels_along(view->analysis, AXES_OF(view->axis));
 }
 
+/* A picture travels without the report, and a bare ratio reads as one of tps. */
+static char *metric_title(Metric metric)
+{
+    return str_format("%s%s", metric_phrase(metric),
+                      metric_is_a_cost(metric) ? " (less is better)" : "");
+}
+
 /* An entry's x is its column's left edge for the rows' names, and otherwise the right edge. */
 static void fill_table(PlotData *data, const View *view, const Panel *panel)
 {
-    char *title = cell_name(panel->group.points[0]->cell, AXES_OF(view->axis));
+    char *name = cell_name(panel->group.points[0]->cell, AXES_OF(view->axis));
+    char *metric = metric_title(view->metric);
+    /* Rows of tps say so themselves. */
+    char *title = view->metric == METRIC_TPS ? str_copy(name) : str_format("%s: %s", metric, name);
     plot_data_add_panel(data, title, TABLE_TITLE_WIDTH);
     free(title);
+    free(metric);
+    free(name);
     List notes = {0};
     Table table = shape_tps_table(view, &panel->group, &notes);
     if (!group_has_one_host(&panel->group))
@@ -138,6 +150,9 @@ static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
     plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
     free(title);
     free(name);
+    char *metric = metric_title(view->metric);
+    plot_data_add_text(data, "metric", 0, NAN, NAN, metric);
+    free(metric);
     const Ticks columns = add_ticks(data, &panel->group, AXIS_PARTS);
     const Ticks rows = add_ticks(data, &panel->group, AXIS_CLIENTS);
     for (size_t i = 0; i < panel->group.count; i++) {
@@ -183,27 +198,65 @@ static void add_bar(PlotData *data, const Figures *figures, double y)
     }
 }
 
+static void add_keys(PlotData *data, const Analysis *analysis, const Group *group, size_t build,
+                     size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        plot_data_add_text(
+            data, "key", i + 1, NAN, NAN,
+            label_statement(analysis, group->points[0]->cell->workload, build, i).text);
+}
+
+/* `row` is the number of rows that the panel has so far. */
+static void add_bars(PlotData *data, const View *view, const Group *group, size_t build, size_t row)
+{
+    char *name = text_shortened(view->analysis->builds->items[build], LONGEST_BUILD);
+    for (size_t i = 0; i < group->count; i++) {
+        char *place = axis_phrase(group->points[i]->cell, bars_axis(view));
+        char *label = str_format("%s, %s", name, place);
+        plot_data_add_text(data, "row", 0, NAN, (double)++row, label);
+        add_bar(data, &group->points[i]->arms[build].figures, (double)row);
+        free(label);
+        free(place);
+    }
+    free(name);
+}
+
+static size_t own_statement_count(const Analysis *analysis, const char *workload, size_t build)
+{
+    size_t count = 0;
+    while (*analysis_statement(analysis, workload, build, count) != '\0')
+        count++;
+    return count;
+}
+
+static bool share_statements(const Analysis *analysis, const char *workload, size_t count)
+{
+    for (size_t build = 1; build < analysis->builds->count; build++) {
+        for (size_t i = 0; i < count; i++) {
+            if (!str_equal(analysis_statement(analysis, workload, 0, i),
+                           analysis_statement(analysis, workload, build, i)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A panel has one key, so builds with statements of their own get a panel each. */
 static void fill_statements(PlotData *data, const View *view, const Panel *panel)
 {
     const Analysis *analysis = view->analysis;
     const Group *group = &panel->group;
-    panel_start(data, view, panel, AXES_OF(bars_axis(view)));
-    const size_t statements = group_statement_count(analysis, group);
-    for (size_t i = 0; i < statements; i++)
-        plot_data_add_text(data, "key", i + 1, NAN, NAN,
-                           label_statement(analysis, group->points[0]->cell->workload, 0, i).text);
-    size_t row = 0;
+    const char *workload = group->points[0]->cell->workload;
+    const size_t most = group_statement_count(analysis, group);
+    const bool shared = share_statements(analysis, workload, most);
     for (size_t build = 0; build < analysis->builds->count; build++) {
-        char *name = text_shortened(analysis->builds->items[build], LONGEST_BUILD);
-        for (size_t i = 0; i < group->count; i++) {
-            char *place = axis_phrase(group->points[i]->cell, bars_axis(view));
-            char *label = str_format("%s, %s", name, place);
-            plot_data_add_text(data, "row", 0, NAN, (double)++row, label);
-            add_bar(data, &group->points[i]->arms[build].figures, (double)row);
-            free(label);
-            free(place);
+        if (build == 0 || !shared) {
+            panel_start(data, view, panel, AXES_OF(bars_axis(view)));
+            add_keys(data, analysis, group, build,
+                     shared ? most : own_statement_count(analysis, workload, build));
         }
-        free(name);
+        add_bars(data, view, group, build, shared ? build * group->count : 0);
     }
 }
 

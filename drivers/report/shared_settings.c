@@ -4,23 +4,24 @@
 #include <strings.h>
 
 #include "base/mem.h"
+#include "report/as_run.h"
 
 #define MOST_UNCHOSEN 10
 
 /* NULL unless every build has one value. The manifest leaves out what is at its default. */
-static const char *shared_value(const Analysis *analysis, const char *name, const char *usual)
+static const char *shared_value(const Analysis *analysis, const Facts *manifest, const char *name,
+                                const char *usual)
 {
     const char *shared = NULL;
     for (size_t i = 0; i < analysis->builds->count; i++) {
-        const char *own =
-            facts_get(analysis->manifest, "setting", analysis->builds->items[i], name);
+        const char *own = facts_get(manifest, "setting", analysis->builds->items[i], name);
         own = own != NULL ? own : usual;
         if (own == NULL || (shared != NULL && !str_equal(shared, own)))
             return NULL;
         shared = own;
     }
     const bool varied = analysis->point_count > 0 && axis_find(analysis->cells, name) != AXIS_NONE;
-    return varied ? NULL : shared;
+    return varied && (shared == NULL || !as_run_varies(shared)) ? NULL : shared;
 }
 
 static bool was_typed(const Facts *manifest, const char *name)
@@ -62,13 +63,22 @@ static bool is_routine(const char *name)
     return routine;
 }
 
-char *shared_settings_describe(const Analysis *analysis)
+/* The sentence on overridden defaults gives its value. */
+static bool was_overridden(const Analysis *analysis, const char *name)
+{
+    bool overridden = false;
+    for (size_t i = 0; i < analysis->builds->count; i++)
+        overridden = overridden || facts_get(analysis->manifest, "default",
+                                             analysis->builds->items[i], name) != NULL;
+    return overridden;
+}
+
+char *shared_settings_describe(const Analysis *analysis, const Facts *manifest)
 {
     static const char *const durability[] = {"fsync", "synchronous_commit", "full_page_writes"};
-    const Facts *manifest = analysis->manifest;
     Pairs shown = {0};
     for (size_t i = 0; i < COUNT_OF(durability); i++) {
-        const char *value = shared_value(analysis, durability[i], "on");
+        const char *value = shared_value(analysis, manifest, durability[i], "on");
         if (value != NULL)
             pairs_set(&shown, durability[i], value);
     }
@@ -78,16 +88,18 @@ char *shared_settings_describe(const Analysis *analysis)
         if (!str_equal(fact->kind, "setting") ||
             !str_equal(fact->item, analysis->builds->items[0]) ||
             pairs_get(&shown, fact->name) != NULL ||
-            shared_value(analysis, fact->name, NULL) == NULL)
+            shared_value(analysis, manifest, fact->name, NULL) == NULL)
             continue;
-        if (i < manifest->count ? was_typed(manifest, fact->name)
-                                : !is_routine(fact->name) && unchosen++ < MOST_UNCHOSEN)
+        if (i < manifest->count
+                ? was_typed(manifest, fact->name) || as_run_varies(fact->value)
+                : !is_routine(fact->name) && !was_overridden(analysis, fact->name) &&
+                      unchosen++ < MOST_UNCHOSEN)
             pairs_set(&shown, fact->name, fact->value);
     }
     Text out = {0};
     for (size_t i = 0; i < shown.count; i++)
-        text_addf(&out, "%s%s=%s", i > 0 ? ", " : "Settings: ", shown.items[i].name,
-                  shown.items[i].value);
+        text_addf(&out, "%s%s%c%s", i > 0 ? ", " : "Settings: ", shown.items[i].name,
+                  as_run_varies(shown.items[i].value) ? ' ' : '=', shown.items[i].value);
     if (unchosen > MOST_UNCHOSEN)
         text_addf(&out, ", and %zu more in manifest.csv", unchosen - MOST_UNCHOSEN);
     text_add(&out, shown.count > 0 ? "." : "");

@@ -47,14 +47,14 @@ static uint64_t digest_load(uint64_t digest, const Plan *plan)
  * The options that decide what is measured. Limits and the look of the report may change. What
  * format version 1 had goes in as it did then, so that such a run can be resumed.
  */
-static uint64_t digest_options(const Plan *plan)
+static uint64_t digest_options(const Plan *plan, bool with_variables)
 {
     const Config *config = plan->config;
     char *method = str_format("%g %g %g %d %s", config->time, config->precision, config->slice_ms,
                               config_uses_pgbench(config), number_int(config->rounds).text);
     uint64_t digest = digest_int(digest_string(DIGEST_START, method), config->seed);
     free(method);
-    for (size_t i = 0; i < (config->format_1 ? 1 : plan->builds.count); i++)
+    for (size_t i = 0; with_variables && i < (config->format_1 ? 1 : plan->builds.count); i++)
         digest = digest_pairs(digest, &plan->builds.items[i].variables);
     for (size_t i = 0; i < plan->builds.count; i++)
         digest = digest_pairs(digest_string(digest, plan->builds.items[i].name),
@@ -102,7 +102,7 @@ Pairs manifest_input_digests(const Plan *plan)
         free(name);
         free(label);
     }
-    add_digest(&digests, "matrix or method", digest_options(plan));
+    add_digest(&digests, "matrix or method", digest_options(plan, true));
     uint64_t tables = DIGEST_START;
     for (size_t i = 0; i < arms->spec_count; i++)
         tables = digest_int(tables, (int64_t)digest_tables(plan->config, arms->specs[i]));
@@ -249,6 +249,8 @@ static void add_inputs(Facts *facts, const Plan *plan)
     set_owned(facts, "run", "inputs",
               str_format("d%s", digest_label(digest_pairs(DIGEST_START, &digests)).text));
     pairs_free(&digests);
+    set_owned(facts, "run", "method_digest",
+              str_format("d%s", digest_label(digest_options(plan, false)).text));
     for (size_t i = 0; i < plan->arms.workload_count; i++)
         add_statements(facts, plan, plan->arms.workloads[i]);
 }
@@ -314,6 +316,25 @@ static void add_build(Facts *facts, const BuildChoice *choice, const BuildFacts 
                   path_name(choice->setups.items[i]));
 }
 
+/* The names of a build's own files do not tell whether another build's hold the same. */
+static void add_file_digests(Facts *facts, const Plan *plan, size_t build)
+{
+    const Arm *first = &plan->arms.items[build];
+    Pairs digests = {0};
+    if (first->spec != NULL && first->spec->setup != NULL)
+        add_digest(&digests, "setup_digest", first->spec->setup->digest);
+    if (first->action != NULL) {
+        uint64_t digest = DIGEST_START;
+        for (size_t i = build; i < plan->arms.count; i += plan->builds.count) {
+            const Action *action = plan->arms.items[i].action;
+            digest = digest_string(digest, action != NULL ? action->text : "");
+        }
+        add_digest(&digests, "action_digest", digest);
+    }
+    facts_set_pairs(facts, "build", first->build->name, &digests);
+    pairs_free(&digests);
+}
+
 Facts manifest_make(const ManifestSource *source)
 {
     const Plan *plan = source->plan;
@@ -323,8 +344,10 @@ Facts manifest_make(const ManifestSource *source)
     manifest_add_cpus(&facts, plan);
     facts_set(&facts, "host", "", "memory", number_int(host_memory()).text);
     set_owned(&facts, "host", "kernel", host_kernel());
-    for (size_t i = 0; i < plan->builds.count; i++)
+    for (size_t i = 0; i < plan->builds.count; i++) {
         add_build(&facts, &plan->builds.items[i], &source->builds[i]);
+        add_file_digests(&facts, plan, i);
+    }
     add_inputs(&facts, plan);
     for (size_t i = 0; i < source->warnings->count; i++)
         facts_set(&facts, "warning", "", number_int((int64_t)i + 1).text,

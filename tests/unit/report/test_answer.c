@@ -80,7 +80,7 @@ static void the_default_comparison_fits_in_a_mail(void **state)
 static void the_conditions_are_all_there(void **state)
 {
     (void)state;
-    static const char *const wanted[] = {"master at 0123456789ab + v2-0001-locks.patch",
+    static const char *const wanted[] = {"master at 0123456789ab; patched adds v2-0001-locks.patch",
                                          "gcc (Debian 12.2.0-14) 12.2.0",
                                          "-O2",
                                          "assertions off",
