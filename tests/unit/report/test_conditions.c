@@ -41,12 +41,58 @@ static void shared_variables_are_given(void **state)
                 "run with :foo=7, :rows=2000.");
 }
 
+static void costs_more(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    fake_arm_set_cpu(arm, build == 0 ? 100 : 200);
+}
+
+static void costs_alike(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)build;
+    costs_more(cell, 0, arm);
+}
+
+static const char *diff_of(ReportFormat format)
+{
+    Error err = {0};
+    Text output = {0};
+    assert_true(report_diff(fixture_path("before"), fixture_path("after"), format, &output, &err));
+    return fixture_keep(text_take(&output));
+}
+
+static void a_diff_names_its_metric_and_shows_no_digest(void **state)
+{
+    (void)state;
+    static const char *const before[][4] = {{"run", "", "metric", "server-cpu"},
+                                            {"run", "", "inputs", "d1"},
+                                            {"run", "", "method_digest", "d0"},
+                                            {"input", "", "matrix or method", "d1"},
+                                            {NULL}};
+    static const char *const after[][4] = {{"run", "", "metric", "server-cpu"},
+                                           {"run", "", "inputs", "d2"},
+                                           {"run", "", "method_digest", "d0"},
+                                           {"input", "", "matrix or method", "d2"},
+                                           {NULL}};
+    fixture_write("before", &(FakeRun){.facts = before, .adjust = costs_alike});
+    fixture_write("after", &(FakeRun){.facts = after, .adjust = costs_more});
+    assert_says(diff_of(FORMAT_TEXT), "patched server CPU ratio 1.000x 2.00x");
+    assert_says(diff_of(FORMAT_TEXT), "Options and scripts: no difference.");
+    assert_string_equal(fixture_field(diff_of(FORMAT_CSV), 1, "metric"), "server-cpu");
+    ReportRequest request = fixture_request("after");
+    request.out = fixture_path("out");
+    fixture_report(request, NULL);
+    assert_says(fixture_read("out/plot-data/table.csv"), "server CPU (less is better)");
+    assert_says(fixture_read("out/plot-data/heatmap.csv"), "server CPU (less is better)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_setting_that_varies_is_not_given_as_on),
         FIXTURE_TEST(each_build_has_its_own_sql),
         FIXTURE_TEST(shared_variables_are_given),
+        FIXTURE_TEST(a_diff_names_its_metric_and_shows_no_digest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
