@@ -62,11 +62,20 @@ static char *describe_host(const Facts *manifest)
 
 static void add_hosts(Text *out, const Analysis *analysis)
 {
+    bool any_running = false;
+    for (size_t i = 0; i < analysis->builds->count; i++) {
+        const char *build = analysis->builds->items[i];
+        const char *server = facts_get(analysis->manifest, "build", build, "server");
+        if (server != NULL && str_equal(server, "running")) {
+            text_addf(out, "%s is a running server, whose hardware is not recorded. ", build);
+            any_running = true;
+        }
+    }
     List hosts = {0};
     for (size_t i = 0; i < analysis->record_count; i++) {
         char *host = describe_host(&analysis->records[i]->manifest);
         if (list_add_once(&hosts, host))
-            add_if_known(out, "Host: ", host, ". ");
+            add_if_known(out, any_running ? "The driver's host: " : "Host: ", host, ". ");
         free(host);
     }
     list_free(&hosts);

@@ -32,6 +32,18 @@ static void each_build_has_its_own_sql(void **state)
     assert_silent(text, "No difference");
 }
 
+static void the_drivers_host_is_not_given_as_a_running_servers(void **state)
+{
+    (void)state;
+    static const char *const facts[][4] = {
+        {"build", "patched", "server", "running"}, {"host", "", "cpu", "Z80"}, {NULL}};
+    const char *text = fixture_write_and_report(&(FakeRun){.facts = facts}, FORMAT_TEXT);
+    assert_says(
+        text,
+        "patched is a running server, whose hardware is not recorded. The driver's host: Z80");
+    assert_silent(text, "master is a running server");
+}
+
 static void shared_variables_are_given(void **state)
 {
     (void)state;
@@ -91,6 +103,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_setting_that_varies_is_not_given_as_on),
         FIXTURE_TEST(each_build_has_its_own_sql),
+        FIXTURE_TEST(the_drivers_host_is_not_given_as_a_running_servers),
         FIXTURE_TEST(shared_variables_are_given),
         FIXTURE_TEST(a_diff_names_its_metric_and_shows_no_digest),
     };
