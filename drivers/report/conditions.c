@@ -13,6 +13,7 @@
 #include "store/manifest_read.h"
 
 #define MOST_STATEMENTS 4
+#define MOST_WORKLOADS 2 /* whose SQL is given; the tables of more leave a mail no room for it */
 #define LONGEST_STATEMENT 70
 
 static void add_if_known(Text *out, const char *before, const char *value, const char *after)
@@ -200,6 +201,7 @@ static char *brief_sql(const Analysis *analysis, const char *build, bool *brief)
     List statements = {0};
     for (size_t i = 0; i < analysis->point_count; i++)
         list_add_once(&workloads, analysis->points[i].cell->workload);
+    *brief = *brief && workloads.count <= MOST_WORKLOADS;
     for (size_t w = 0; w < workloads.count; w++) {
         for (size_t i = 0; *brief; i++) {
             const char *sql = manifest_workload_fact(analysis->manifest, "statement",

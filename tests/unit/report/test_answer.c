@@ -89,12 +89,16 @@ static void the_conditions_are_all_there(void **state)
                                          "work_mem=64MB",
                                          "each thread on one CPU",
                                          "in 8 rounds",
-                                         "SELECT value FROM bench WHERE id = :id;",
+                                         "repeat/ has the SQL of the tables and scripts",
                                          "the tables that master built",
                                          "correction for 15 ratios"};
     const char *text = fixture_write_and_report(&compare, FORMAT_TEXT);
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         assert_says(strstr(text, "Conditions"), wanted[i]);
+    FakeRun shorter = compare;
+    shorter.workloads = "update,select";
+    assert_says(fixture_write_and_report(&shorter, FORMAT_TEXT),
+                "SELECT value FROM bench WHERE id = :id;");
 }
 
 static void the_rest_is_ruled_out_by_the_widest_interval(void **state)
