@@ -123,7 +123,7 @@ SQL
     local command=(env "TMPDIR=$WORK/tmp" "$PARTBENCH" run --build "plain=$PG_BIN" --out out --no-plots
         --time 0.1 --rounds 2 --workload ./few.sql --scheme 'hash,list' --parts 4)
     run -0 "${command[@]}" --compare scheme
-    same "$(summary scheme,status | xargs)" 'hash ok list ok'
+    same "$(summary scheme,status)" 'hash ok,list ok'
     [[ $output != *'not comparable'* ]]
     run -0 "${command[@]}" --out other --dry-run
     contains "$(unfolded "$output")" 'list has 2000 rows and the other schemes 100000'
