@@ -7,9 +7,18 @@
 #include "base/text.h"
 
 /*
- * The oldest waiter of each session name. pg_locks and pg_blocking_pids() stop all lock traffic for
- * a moment, so they are read only for those. A client of the load may only be ahead in the queue,
- * so any other blocker is named first. None of this takes a lock on a user's table.
+ * The oldest waiter of each session name, and its blockers, as one text. pg_blocking_pids() stops
+ * all lock traffic for a moment, so it is called only for those.
+ */
+static const char waiters_query[] =
+    "SELECT string_agg(concat_ws(' ', pid, query_start, wait_event, pg_blocking_pids(pid)), ' ') "
+    "FROM (SELECT DISTINCT ON (datid, backend_type, application_name) pid, query_start, wait_event "
+    "FROM pg_stat_get_activity(NULL) WHERE wait_event_type = 'Lock' "
+    "ORDER BY datid, backend_type, application_name, query_start) w";
+
+/*
+ * Their statements and locks. A client of the load may only be ahead in the queue, so any other
+ * blocker is named first. None of this takes a lock on a user's table.
  */
 static const char waits_query[] =
     "SELECT w.application_name, concat_ws(' ', w.pid, w.query_start, l.mode, l.object) AS "
@@ -40,23 +49,17 @@ static void note_row(LockWait *wait, const PGresult *result, int row, int64_t no
         for (int column = FIRST_DETAIL; column < PQnfields(result); column++)
             pairs_set(&wait->first, PQfname(result, column), PQgetvalue(result, row, column));
     }
-    if (now - wait->since >= wait->longest) {
-        wait->longest = now - wait->since;
-        pairs_set_all(&wait->details, &wait->first);
-    }
+    wait->ongoing = true;
 }
 
-bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int64_t patience,
-                     Error *err)
+static bool read_waits(LockWaits *waits, PGconn *observer, const char *action, int64_t patience,
+                       Error *err)
 {
-    /* Planning the whole question costs a millisecond, and mostly nobody waits. */
-    double waiting = 0;
-    if (!conn_number(
-            observer,
-            "SELECT count(*) FROM pg_stat_get_activity(NULL) WHERE wait_event_type = 'Lock'",
-            patience, &waiting, err))
+    PGresult *result = conn_query(observer, waits_query, patience, err);
+    if (result == NULL)
         return false;
-    PGresult *result = waiting > 0 ? conn_query(observer, waits_query, patience, err) : NULL;
+    for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++)
+        waits->of[waiter].ongoing = false;
     char *own = str_format(LOCK_WAITS_ACTION_PREFIX "%s", action);
     for (int row = 0; row < PQntuples(result); row++) {
         const char *name = PQgetvalue(result, row, 0);
@@ -65,10 +68,36 @@ bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int
         else if (str_starts_with(own, name)) /* the server cuts a long name */
             note_row(&waits->of[WAITER_ACTION], result, row, clock_now());
     }
-    const bool ok = waiting == 0 || result != NULL;
     free(own);
     PQclear(result);
-    return ok;
+    return true;
+}
+
+bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int64_t patience,
+                     Error *err)
+{
+    PGresult *result = conn_query(observer, waiters_query, patience, err);
+    if (result == NULL)
+        return false;
+    /*
+     * waits_query costs a millisecond. At every look, it would add to the load's latency beside an
+     * action that waits, and not beside one that does not.
+     */
+    const char *waiters = PQgetvalue(result, 0, 0);
+    const bool changed = waits->waiters == NULL || !str_equal(waits->waiters, waiters);
+    str_assign(&waits->waiters, waiters);
+    PQclear(result);
+    if (changed && !read_waits(waits, observer, action, patience, err))
+        return false;
+    const int64_t now = clock_now();
+    for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
+        LockWait *wait = &waits->of[waiter];
+        if (wait->ongoing && now - wait->since >= wait->longest) {
+            wait->longest = now - wait->since;
+            pairs_set_all(&wait->details, &wait->first);
+        }
+    }
+    return true;
 }
 
 void lock_waits_describe(const LockWaits *waits, const char *item, Facts *evidence)
@@ -84,6 +113,7 @@ void lock_waits_describe(const LockWaits *waits, const char *item, Facts *eviden
 
 void lock_waits_free(LockWaits *waits)
 {
+    free(waits->waiters);
     for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
         free(waits->of[waiter].identity);
         pairs_free(&waits->of[waiter].first);

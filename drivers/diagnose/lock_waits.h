@@ -14,6 +14,7 @@ typedef enum { WAITER_LOAD, WAITER_ACTION, WAITER_COUNT } Waiter;
 
 typedef struct {
     char *identity; /* of the backend, its statement and the lock */
+    bool ongoing;   /* at the last look */
     int64_t since;
     Pairs first;     /* what was seen of it then */
     int64_t longest; /* ns, of all the waits so far */
@@ -23,9 +24,10 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     LockWait of[WAITER_COUNT];
+    char *waiters; /* who waited for whom at the last look */
 } LockWaits;
 
-/* Asks the server once. `action` names the one whose own waits are of interest. */
+/* Looks once. `action` names the one whose own waits are of interest. */
 MUST_CHECK bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action,
                                 int64_t patience, Error *err);
 /* The longest wait of the load, and of the action, under the kinds load-wait and action-wait. */
