@@ -35,6 +35,18 @@ teardown() {
     contains "$(unfolded "$output")" 'AccessExclusiveLock on bench, held by reader'
 }
 
+@test "a long lock wait is timed whole, though its details are read only when the waiters change" {
+    echo 'SELECT pg_advisory_lock(1), pg_sleep(1.5);' >holder.sql
+    printf '%s\n' 'SELECT pg_advisory_lock(1);' 'CREATE EXTENSION pg_stat_statements;' \
+        '\pset tuples_only' '\pset format unaligned' \
+        "SELECT sum(calls) FROM pg_stat_statements WHERE query ~ 'AS holder_statement' \\g $WORK/marks/reads" >waiter.sql
+    run -0 bench --rate 200 --during waiter.sql --alongside holder.sql --time 0.6 --rounds 1 \
+        --set shared_preload_libraries=pg_stat_statements
+    contains "$(unfolded "$output")" 'ExclusiveLock on advisory, held by holder'
+    holds "$(csv out/evidence.csv kind,name,value | awk '$1 == "action-wait" && $2 == "ms" { print $3 }') >= 500"
+    holds "$(<marks/reads) >= 1 && $(<marks/reads) <= 6"
+}
+
 @test "actions are arms of one comparison, and one that a release lacks is skipped" {
     printf '%s\n' '--# since: 99' 'FROBNICATE;' >future.sql
     sed -i.old s/0.3/0.8/ lock.sql
