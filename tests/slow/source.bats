@@ -132,8 +132,10 @@ functions() {
     [ "$(grep -c . both)" = "$(functions "${servers[0]}" | grep -c .)" ]
     awk 'substr($2, 14) != substr($3, 14) { moved++ } END { exit moved < 0.95 * NR }' both
 
-    script "$PWD/layout/postgres" <<<"exec '${servers[2]}' \"\$@\""
-    ln -s "${servers[2]%/*}/initdb" layout/initdb
+    # A whole installation: under root, a wrapper could not reach into this private cache.
+    cp -R "${servers[2]%/bin/*}" layout
+    mv -f "layout/bin/${servers[2]##*/}" layout/bin/postgres
+    cmp layout/bin/postgres "${servers[2]}"
     "$PARTBENCH" run --build "third=$PWD/layout" --workload insert --scheme hash --parts 10 \
         --clients 1 --time 0.5 --no-plots --out out
     awk -v tps="$(summary_column out tps third)" 'BEGIN { exit !(tps > 0) }'
