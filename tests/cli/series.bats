@@ -15,17 +15,52 @@ teardown() {
     work_close
 }
 
+# Usage: latencies PERIOD. Prints each bucket's lower and upper edge in ms, and its count.
+latencies() {
+    csv out/evidence.csv value kind=action "name=$1" | tr ' =' '\n ' | LC_ALL=C awk '$1 ~ /^[0-9]/ {
+        width = 2 ^ (int($1 / 32) - 1) / 1e6
+        print (32 + $1 % 32) * width, (33 + $1 % 32) * width, $2
+    }'
+}
+
+# Prints the latency in ms past which a transaction is delayed: twice the p95 from before, plus 1.
+delay_limit() {
+    latencies before | LC_ALL=C awk '{ edges[NR] = $1 + $2; upto[NR] = n += $3 }
+        END { for (i = 1; 100 * upto[i] < 95 * n; i++); print edges[i] + 1 }'
+}
+
+# A stall before the action raises that limit, and so lowers the count. At one transaction for each
+# ms, the count falls by one for each ms of the limit.
+delayed_follows_its_limit() {
+    local limit due least most
+    limit=$(delay_limit)
+    read -r due least most < <(latencies during | LC_ALL=C awk -v limit="$limit" '{ due += $3 }
+        $1 > limit { least += $3 } $2 > limit { most += $3 } END { print due, least + 0, most + 0 }')
+    holds "$due >= 220 && $(summary delayed) >= 222 - $limit"
+    holds "$(summary delayed) >= $least && $(summary delayed) <= $most"
+}
+
 # bats test_tags=threads,posix
 @test "a lock held for 300 ms is charged to all that it delayed, and its holder is named" {
     run -0 bench --workload insert --rate 1000 --during lock.sql --time 1.5 --rounds 1
     holds "$(summary max_ms) >= 290 && $(summary stall_ms) >= 290 && $(summary action_ms) >= 300"
-    holds "$(summary delayed) >= 220 && $(summary delayed) <= 2 * $(summary max_ms)"
+    delayed_follows_its_limit
+    holds "$(summary delayed) <= 2 * $(summary max_ms)"
     contains "$(unfolded "$output")" 'waited for RowExclusiveLock on bench, held by lock, in "SELECT pg_sleep(0.3);"'
     holds "($(csv out/series.csv max_ms | sort -g | tail -n 1) - $(summary max_ms)) ^ 2 < 0.01 ^ 2"
     same "$(csv out/series.csv transactions | awk '{ sum += $1 } END { print sum }')" "$(summary transactions)"
     grep -q '^action,' out/plot-data/series.csv
     grep -q -- '-R 1000' out/repeat/run.sh
     grep -q 'LOCK TABLE' out/repeat/action1-lock.sql
+}
+
+@test "a stall before the action raises the limit for a delayed transaction" {
+    printf '%s\n' 'CREATE TABLE bench (id int);' 'CREATE SEQUENCE calls;' >setup.sql
+    echo "INSERT INTO bench SELECT 1 FROM pg_sleep(0.1 * (nextval('calls') % 300 = 0)::int);" >stalls.sql
+    run -0 bench --setup setup.sql --script stalls.sql --clients 1 --rate 1000 --during lock.sql \
+        --time 1.5 --rounds 1
+    delayed_follows_its_limit
+    holds "$(delay_limit) >= 50"
 }
 
 @test "an action that is queued behind a reader is not called the holder" {
