@@ -1,6 +1,5 @@
 # `make help` lists the commands and their variables.
 
-VERSION := 0.1.0
 BUILD ?= build
 
 # Standard output is for the tables. V=1 shows the commands.
@@ -13,16 +12,21 @@ endif
 # Make runs its goals in any order under -j, so whatever compiles or runs waits for these.
 FIRST := $(filter deps clean,$(MAKECMDGOALS))
 
-.PHONY: all help clean
+.PHONY: all help docs clean
 all: $(BUILD)/partbench
 	@:
 
-include mk/compile.mk mk/run.mk mk/check.mk mk/deps.mk mk/install.mk
+include mk/version.mk mk/compile.mk mk/run.mk mk/check.mk mk/deps.mk mk/install.mk
 
 help:
-	cat mk/help.txt
+	grep -v '^#' mk/help.txt
+
+# The files that have a part written from the option tables.
+DESCRIBED := docs/options.md docs/partbench.1 mk/help.txt mk/run.mk
+docs: $(if $(GIVEN_PARTBENCH),,$(BUILD)/partbench)
+	"$${GIVEN_PARTBENCH:-$(BUILD)/partbench}" describe $(DESCRIBED)
 
 # By name, because BUILD may be a folder that holds other things.
 clean:
-	rm -rf $(addprefix $(BUILD)/,partbench flags obj unit tools fuzz steps dist)
+	rm -rf $(addprefix $(BUILD)/,partbench flags version obj unit tools fuzz steps dist)
 	rmdir $(BUILD) 2>/dev/null || true

@@ -3,7 +3,8 @@
 .PHONY: test test-programs test-unit test-cli test-slow lint lint-format lint-tidy lint-shell format typecheck \
 	fuzz fuzzers
 
-# TESTS chooses bats files, and TAGS the tests in them. Those tagged "slow" are left to test-slow.
+# TESTS chooses bats files, and TAGS the tests in them. Those tagged "slow" are left to test-slow,
+# and those tagged "long" to .ci/run.
 CLI_TESTS := $(or $(call given,TESTS),$(wildcard tests/cli/*.bats))
 RUN_TESTS = BUILD=$(abspath $(BUILD)) bash mk/test.sh $(call quoted,$(call given,TAGS))
 
@@ -15,7 +16,7 @@ test: | $(FIRST)
 	$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j "$$(getconf _NPROCESSORS_ONLN)") test-programs
 	$(RUN_TESTS) $(UNIT_TESTS) $(CLI_TESTS)
 
-test-unit: $(UNIT_TESTS)
+test-unit: $(UNIT_TESTS) $(BUILD)/tools/time_limit
 	$(RUN_TESTS) $(UNIT_TESTS)
 
 test-cli: $(BUILD)/partbench $(TOOLS)
@@ -46,14 +47,15 @@ lint-shell: | $(FIRST)
 # The analyser follows a function's paths up to a budget, which is a third of its default here, so
 # that the whole tree takes minutes. TIDY_NODES=225000 is the default.
 TIDY_NODES ?= 75000
-lint-tidy: export TIDY_FLAGS = $(BASE_FLAGS) -fno-caret-diagnostics \
+lint-tidy: export TIDY_FLAGS = $(BASE_FLAGS) $(VERSION_FLAGS) -fno-caret-diagnostics \
 	-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 lint-tidy: | libpq
 	echo $(SOURCES) $(TEST_SOURCES) | \
 		$(ON_ALL_CORES) sh -c 'eval "clang-tidy --quiet $$* -- $$TIDY_FLAGS"' sh
 
 typecheck: | libpq
-	echo $(SOURCES) | $(ON_ALL_CORES) $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -Werror -fsyntax-only
+	echo $(SOURCES) | $(ON_ALL_CORES) $(CC) $(BASE_FLAGS) $(VERSION_FLAGS) $(WARNINGS) $(CPPFLAGS) \
+		-Werror -fsyntax-only
 
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 

@@ -16,13 +16,14 @@ CMOCKA = $(call once,CMOCKA,pkg-config --cflags --libs cmocka 2>/dev/null || ech
 
 # POSIX=1 leaves out every Linux fast path. SANITIZE takes a -fsanitize list.
 BASE_FLAGS = -std=c11 -pthread -Idrivers -isystem $(PQ_INCLUDE) -D_GNU_SOURCE -D_DARWIN_C_SOURCE \
-	-DPARTBENCH_VERSION='"$(VERSION)"' $(if $(POSIX),-DPARTBENCH_POSIX) \
+	$(if $(POSIX),-DPARTBENCH_POSIX) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LIBS = -L$(PQ_LIBDIR) -Wl,-rpath,$(PQ_LIBDIR) -lpq -lm \
 	$(if $(filter Darwin,$(call once,SYSTEM,uname -s)),-liconv)
 
 SOURCES := $(wildcard drivers/*/*.c)
-OBJECTS := $(SOURCES:drivers/%.c=$(BUILD)/obj/%.o)
+PRELOADS := $(patsubst drivers/%.c,$(BUILD)/obj/%,$(wildcard drivers/preload/*.c))
+OBJECTS := $(filter-out $(PRELOADS:=.o),$(SOURCES:drivers/%.c=$(BUILD)/obj/%.o)) $(PRELOADS:=_bytes.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/cli/main.o,$(OBJECTS))
 LIBRARY := $(BUILD)/obj/libpartbench.a
 
@@ -47,12 +48,27 @@ libpq: | $(FIRST)
 $(BUILD)/partbench: $(OBJECTS)
 	$(CC) $(BASE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-# conda keeps another iconv.h beside libpq's headers, which file.c must not take for libc's.
-flags_for = $(if $(filter base/file,$(1)),$(subst -isystem $(PQ_INCLUDE),,$(BASE_FLAGS)),$(BASE_FLAGS))
+# conda keeps another iconv.h beside libpq's headers, which drivers/base must not take for libc's.
+flags_for = $(if $(filter base/%,$(1)),$(subst -isystem $(PQ_INCLUDE),,$(BASE_FLAGS)),$(BASE_FLAGS))
 
 $(BUILD)/obj/%.o: drivers/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(call flags_for,$*) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(call flags_for,$*) $(if $(filter base/version,$*),$(VERSION_FLAGS)) \
+		$(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# These are loaded into servers, so they take no sanitizer and none of the user's flags. The
+# program holds each as an array of bytes.
+$(PRELOADS:=.so): $(BUILD)/obj/preload/%.so: drivers/preload/%.c drivers/preload/%.h $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -Idrivers -D_GNU_SOURCE -D_DARWIN_C_SOURCE $(WARNINGS) -O2 -fPIC \
+		-c -o $(@:.so=.o) $<
+	$(CC) -shared -o $@ $(@:.so=.o) -ldl
+
+$(PRELOADS:=_bytes.o): $(BUILD)/obj/preload/%_bytes.o: $(BUILD)/obj/preload/%.so
+	{ echo '#include "preload/$*.h"'; echo 'const unsigned char $*_library[] = {'; \
+		od -A n -v -t u1 $< | sed 's/[0-9][0-9]*/&,/g'; \
+		echo '}; const size_t $*_library_size = sizeof $*_library;'; } >$(@:.o=.c)
+	$(CC) -Idrivers $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	rm -f $@
@@ -68,7 +84,8 @@ $(BUILD)/unit/$(1)/%: tests/unit/$(1)/%.c \
 		$$(LIBS) $$(CMOCKA)
 endef
 $(foreach folder,$(notdir $(wildcard drivers/*)),$(eval $(call unit_rule,$(folder))))
-$(filter $(BUILD)/unit/report/%,$(UNIT_TESTS)): $(wildcard tests/unit/analysis/fake_run.[ch])
+$(filter $(BUILD)/unit/report/% $(BUILD)/unit/bisect/%,$(UNIT_TESTS)): \
+	$(wildcard tests/unit/analysis/fake_run.[ch])
 
 # Programs that the command-line tests use.
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))

@@ -30,22 +30,11 @@ add_args() {
 }
 
 add_matrix() {
-    add_option --parts "$GIVEN_PARTS"
-    add_option --clients "$GIVEN_CLIENTS"
-    add_option --workload "$GIVEN_WORKLOADS"
-    add_option --scheme "$GIVEN_SCHEMES"
-    add_option --protocol "$GIVEN_PROTOCOL"
-    add_option --time "$GIVEN_TIME"
-    add_option --driver "$GIVEN_DRIVER"
-    add_option --compare "$GIVEN_COMPARE"
-    add_option --vary "$GIVEN_VARY"
-    add_option --metric "$GIVEN_METRIC"
-    add_option --layouts "$GIVEN_LAYOUTS"
-    add_option --rate "$GIVEN_RATE"
-    add_option --setup "$(with_home "$GIVEN_SETUP")"
-    add_option --script "$(with_home "$GIVEN_SCRIPT")"
-    add_option --partition-by "$GIVEN_PARTITION_BY"
-    add_option --config "$(with_home "$GIVEN_CONFIG")"
+    local pair given
+    for pair in $OPTION_VARIABLES; do
+        given=GIVEN_${pair%=*}
+        add_option "${pair#*=}" "$(with_home "${!given}")"
+    done
     add_args
 }
 
@@ -139,7 +128,7 @@ add_builds() {
 
 # summarise FOLDER RUN...: saves the summary, and prints it unless the output is meant for a program.
 summarise() {
-    bash scripts/shell/summarise.sh "${@:2}" >"$1/summary.txt"
+    "$PARTBENCH" summary "${@:2}" >"$1/summary.txt"
     if [[ " ${options[*]} " =~ \ --format[\ =](csv|json)\  ]]; then
         cat "$1/summary.txt" >&2
     else
@@ -216,12 +205,13 @@ for name in $GIVEN_UNKNOWN; do
 done
 
 case $goal in
-bench | compare)
+bench | compare | review)
     [[ $goal == bench || -n $src$GIVEN_PATCHED$GIVEN_PATCH$GIVEN_CF ]] || refuse 'two builds are needed' \
-        'make compare MASTER=SPEC PATCHED=SPEC, or SRC=REPO PATCH=FILES, or CF=NUMBER'
+        "make $goal MASTER=SPEC PATCHED=SPEC, or SRC=REPO PATCH=FILES, or CF=NUMBER"
     add_builds
     add_option --out "$out"
     add_matrix
+    [[ $goal != review ]] || exec "$PARTBENCH" review "${builds[@]}" "${options[@]}"
     exec "$PARTBENCH" run "${builds[@]}" "${options[@]}"
     ;;
 threads)
@@ -243,7 +233,7 @@ bisect)
         'make bisect SRC=~/postgres GOOD=REL_17_0 BAD=HEAD WORKLOADS=insert PARTS=1000'
     add_option --out "$out"
     add_matrix
-    exec bash scripts/shell/bisect.sh --src "$src" --good "$GIVEN_GOOD" --bad "$GIVEN_BAD" "${options[@]}"
+    exec "$PARTBENCH" bisect --src "$src" --good "$GIVEN_GOOD" --bad "$GIVEN_BAD" "${options[@]}"
     ;;
 shards)
     [[ -n $GIVEN_HOSTS ]] || refuse 'HOSTS is needed' 'make shards HOSTS=alpha,beta'
@@ -252,6 +242,6 @@ shards)
     add_option --remote "$GIVEN_REMOTE"
     add_option --out "$out"
     add_matrix
-    exec bash scripts/shell/shards.sh --hosts "$GIVEN_HOSTS" "${builds[@]}" "${options[@]}"
+    exec "$PARTBENCH" shards --hosts "$GIVEN_HOSTS" "${builds[@]}" "${options[@]}"
     ;;
 esac

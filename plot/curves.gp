@@ -39,11 +39,16 @@ if (y_log) { set logscale y }
 place(v) = !x_log ? v : v > 0 ? log10(v) : zero_place
 
 do for [p = 1:panels] {
-    least_x = NaN; most_x = NaN; has_zero = 0; least_y = NaN; most_y = NaN
+    least_x = NaN; most_x = NaN; has_zero = 0
     do for [i = First[p] + 1:Last[p]] {
         if (Role[i] eq "axis") { x_name = Words[i] }
         if (X[i] > 0) { least_x = smaller(least_x, X[i]); most_x = larger(most_x, X[i]) }
         has_zero = has_zero || X[i] == 0
+    }
+    # Panels share one y axis, so that they can be compared. A trace is read for its own course.
+    own_axis = style eq "traces"
+    least_y = NaN; most_y = NaN
+    do for [i = First[own_axis ? p : 1]:Last[own_axis ? p : panels]] {
         if (Role[i] eq "point") {
             # An interval from two rounds can be vast, and must not flatten the curves.
             reach = style eq "tails" ? 1e9 : 2

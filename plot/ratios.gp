@@ -1,6 +1,8 @@
 # Each ratio with its own interval, on a log axis. It goes on from rows.gp. Roles:
 #
 #   ratio   x in row y, with its interval from low to high. The series is its tone
+#   screened  x in row y, from a review's screen. The series is 1 for the larger count
+#   said    the words beside row y. The series is their tone
 #   margin  from low to high, within which a ratio is the same
 
 do for [p = 1:panels] {
@@ -11,6 +13,7 @@ do for [p = 1:panels] {
             least = smaller(least, larger(smaller(X[i], Low[i]), X[i] / 2))
             most = larger(most, smaller(larger(X[i], High[i]), X[i] * 2))
         }
+        if (Role[i] eq "screened") { least = smaller(least, X[i]); most = larger(most, X[i]) }
         if (Role[i] eq "margin") { least = smaller(least, larger(Low[i], 0.5)); most = larger(most, High[i]) }
     }
     pad = larger(log(most / least), 1e-4) * 0.04
@@ -36,6 +39,12 @@ do for [p = 1:panels] {
             set object rectangle from screen at(Low[i]), lower to screen at(High[i]), upper behind \
                 fillcolor rgb 0xF1F1F1 fillstyle solid noborder
         }
+        if (Role[i] eq "screened") {
+            set label "" at screen at(X[i]), y point pointtype (Series[i] ? 8 : 6) pointsize 0.7 linecolor rgb GREY front
+        }
+        if (Role[i] eq "said") {
+            set label Words[i] at screen across(left + PLOT + 12), y font SMALL textcolor rgb Tones[Series[i] + 1]
+        }
         if (Role[i] eq "ratio") {
             tone = Tones[Series[i] + 1]
             if (known(Low[i])) {
@@ -52,7 +61,7 @@ do for [p = 1:panels] {
                 }
             }
             set label "" at screen at(X[i]), y point pointtype 7 pointsize 0.7 linecolor rgb tone front
-            set label Words[i] at screen across(left + PLOT + 12), y font SMALL textcolor rgb tone
+            if (!screened) { set label Words[i] at screen across(left + PLOT + 12), y font SMALL textcolor rgb tone }
         }
     }
 }

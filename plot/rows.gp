@@ -5,6 +5,12 @@ heading = name[1:5] eq "cause" ? "The functions behind each change" : "Each rati
 legend = name[1:5] eq "cause" ? "Each function's own code, after its caller. Orange costs more, and blue less." : \
     "Lines are 95% intervals, on a log axis. Blue is faster and orange slower. The grey band is the margin."
 ROW = 20; PLOT = 430
+screened = 0
+do for [i = 1:marks] { screened = screened || Role[i] eq "screened" }
+if (screened) {
+    heading = "Every probe, the worst first"; ROW = 14
+    legend = "Screened at few partitions (circle) and many (triangle). Confirmed (dot, 95% interval): blue is better, orange worse."
+}
 letters = 0
 do for [i = 1:marks] { if (Role[i] eq "row") { letters = larger(letters, strlen(Words[i])) } }
 left = 24 + 6.6 * letters

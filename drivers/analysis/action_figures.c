@@ -22,7 +22,7 @@ static const Fact *next_fact(const Figures *figures, const char *kind, const cha
 static double sum_of(const Figures *figures, const char *name)
 {
     double sum = 0;
-    for (const Fact *fact = NULL; (fact = next_fact(figures, "action", name, fact)) != NULL;)
+    for (const Fact *fact = NULL; (fact = next_fact(figures, KIND_ACTION, name, fact)) != NULL;)
         sum += figures_value(fact);
     return sum;
 }
@@ -44,7 +44,7 @@ static void merge(const Figures *figures, const char *kind, const char *name, Hi
 static double p99_of(const Figures *figures, const char *period)
 {
     Histogram latencies = {0};
-    merge(figures, "action", period, &latencies);
+    merge(figures, KIND_ACTION, period, &latencies);
     const double max_ms = (double)histogram_max(&latencies) / 1e6;
     const double p99_ms = histogram_percentile_ms(&latencies, 0.99);
     return p99_ms > max_ms ? max_ms : p99_ms;
@@ -52,27 +52,30 @@ static double p99_of(const Figures *figures, const char *period)
 
 ActionFigures action_figures_of(const Figures *figures)
 {
-    const double runs = sum_of(figures, "runs");
-    const double deadlocks = sum_of(figures, "deadlocks");
-    const Fact *stall = largest(figures, "action", "stall_ms");
-    return (ActionFigures){.runs = runs,
-                           .mean_ms = sum_of(figures, "total_ms") / runs,
-                           .stall_ms = stall != NULL ? figures_value(stall) : NAN,
-                           .delayed = sum_of(figures, "delayed") / runs,
-                           .deadlocks = deadlocks,
-                           .gave_up = deadlocks + sum_of(figures, "lock_timeouts"),
-                           .before_ms = p99_of(figures, "before"),
-                           .during_ms = p99_of(figures, "during"),
-                           .after_ms = p99_of(figures, "after")};
+    const double runs = sum_of(figures, FACT_RUNS);
+    const double deadlocks = sum_of(figures, FACT_DEADLOCKS);
+    const Fact *stall = largest(figures, KIND_ACTION, FACT_STALL_MS);
+    return (ActionFigures){
+        .runs = runs,
+        .mean_ms = sum_of(figures, FACT_TOTAL_MS) / runs,
+        .stall_ms = stall != NULL ? figures_value(stall) : NAN,
+        .delayed = sum_of(figures, FACT_DELAYED) / runs,
+        .deadlocks = deadlocks,
+        .gave_up = deadlocks + sum_of(figures, FACT_LOCK_TIMEOUTS),
+        .before_ms = p99_of(figures, FACT_BEFORE),
+        .during_ms = p99_of(figures, FACT_DURING),
+        .after_ms = p99_of(figures, FACT_AFTER),
+        .wal_bytes = facts_number(&figures->result->evidence, KIND_ACTION, "", FACT_WAL_BYTES),
+        .freed_bytes = facts_number(&figures->result->evidence, KIND_ACTION, "", FACT_FREED_BYTES)};
 }
 
 const char *action_longest_wait(const Figures *figures, const char *kind)
 {
-    const Fact *fact = largest(figures, kind, "ms");
+    const Fact *fact = largest(figures, kind, FACT_MS);
     return fact != NULL ? fact->item : NULL;
 }
 
 void action_add_script_latencies(const Figures *figures, size_t script, Histogram *into)
 {
-    merge(figures, "script", number_int((int64_t)script + 1).text, into);
+    merge(figures, KIND_SCRIPT, number_int((int64_t)script + 1).text, into);
 }

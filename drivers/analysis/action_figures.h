@@ -15,6 +15,8 @@ typedef struct {
     double before_ms; /* these three are p99 */
     double during_ms;
     double after_ms;
+    double wal_bytes; /* these two are of one run with no load, or NAN */
+    double freed_bytes;
 } ActionFigures;
 
 ActionFigures action_figures_of(const Figures *figures);

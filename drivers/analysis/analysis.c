@@ -2,38 +2,20 @@
 
 #include <math.h>
 
-#include "base/mem.h"
 #include "base/number.h"
+#include "dataset/design.h"
 #include "store/manifest_read.h"
-
-void analysis_free(Analysis *analysis)
-{
-    if (analysis == NULL)
-        return;
-    for (size_t i = 0; i < analysis->point_count; i++)
-        free(analysis->points[i].arms);
-    for (size_t i = 0; i < analysis->record_count; i++)
-        record_free(analysis->records[i]);
-    free(analysis->ratios);
-    free(analysis->cells);
-    free(analysis->points);
-    free(analysis->records);
-    list_free(&analysis->missing);
-    list_free(&analysis->doubled);
-    list_free(&analysis->warnings);
-    free(analysis);
-}
 
 const char *analysis_fact(const Analysis *analysis, const char *name)
 {
-    const char *value = facts_get(analysis->manifest, "run", "", name);
+    const char *value = facts_get(analysis->manifest, KIND_RUN, "", name);
     return value != NULL ? value : "";
 }
 
 const char *analysis_statement(const Analysis *analysis, const char *workload, size_t build,
                                size_t statement)
 {
-    const char *text = manifest_workload_fact(analysis->manifest, "statement", workload,
+    const char *text = manifest_workload_fact(analysis->manifest, KIND_STATEMENT, workload,
                                               analysis->builds->items[build], statement);
     return text != NULL ? text : "";
 }
@@ -52,7 +34,7 @@ char *analysis_axis_name(const Analysis *analysis, Axis axis)
 {
     const Facts *manifest = analysis->manifest;
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        if (str_equal(fact->kind, "axis") && axis_find(analysis->cells, fact->item) == axis)
+        if (str_equal(fact->kind, KIND_AXIS) && axis_find(analysis->cells, fact->item) == axis)
             return str_copy(fact->item);
     }
     return axis_option_name(analysis->cells, axis);
@@ -80,6 +62,8 @@ const ArmAnalysis *ratio_baseline_arm(const Ratio *ratio)
 
 char *ratio_baseline_value(const Analysis *analysis, const Ratio *ratio)
 {
+    if (ratio->axis == AXIS_PARTS && str_equal(ratio->baseline->cell->scheme, DESIGN_AS_IS))
+        return str_copy(DESIGN_AS_IS);
     return ratio->axis == AXIS_BUILD ? str_copy(analysis->builds->items[0])
                                      : axis_bare_value(ratio->baseline->cell, ratio->axis);
 }
@@ -109,9 +93,9 @@ bool analysis_shows(const Analysis *analysis, Metric metric)
 
 Metric analysis_shown_metric(const Analysis *analysis, size_t index)
 {
-    for (Metric metric = 0; index > 0 && metric < METRIC_COUNT; metric++) {
+    for (Metric metric = 0; index > 0 && metric < metric_count(); metric++) {
         if (metric != analysis->metric && analysis_shows(analysis, metric) && --index == 0)
             return metric;
     }
-    return index == 0 ? analysis->metric : METRIC_COUNT;
+    return index == 0 ? analysis->metric : METRIC_NONE;
 }

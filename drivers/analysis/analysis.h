@@ -56,18 +56,19 @@ typedef struct {
     size_t point_count;
     Axes varying;   /* on which the points differ */
     Axes dependent; /* whose values follow from the other axes' */
+    bool tied;      /* as a plan's designs are */
     ComparedAxes axes;
     Ratio *ratios; /* arm by arm: those that are shown, and always those of tps */
     size_t ratio_count;
     size_t too_slow;
     size_t unjudged;  /* of the gate's ratios, those that have no interval or no verdict */
+    bool lacks_rows;  /* some raw file does, so no gate passes */
     List missing;     /* cells, in words */
     List doubled;     /* cells that several folders hold; the first one counts */
     size_t elsewhere; /* cells that a lone shard leaves to the others */
     List warnings;
 } Analysis;
 
-void analysis_free(Analysis *analysis);
 /* A fact of the manifest about the whole run, or "". */
 const char *analysis_fact(const Analysis *analysis, const char *name);
 /* The text of an SQL command, counted from 0, that a build runs in a workload, or "". */
@@ -76,9 +77,9 @@ const char *analysis_statement(const Analysis *analysis, const char *workload, s
 bool analysis_varies(const Analysis *analysis, Axis axis);
 bool analysis_compares(const Analysis *analysis, Axis axis);
 bool analysis_shows(const Analysis *analysis, Metric metric);
-/* The run's own metric for 0, then the others that are shown, and then METRIC_COUNT. */
+/* The run's own metric for 0, then the others that are shown, and then METRIC_NONE. */
 Metric analysis_shown_metric(const Analysis *analysis, size_t index);
-/* The caller's name for an axis, as the run's --compare gave it. */
+/* The name for an axis, as the run's --compare gave it. */
 char *analysis_axis_name(const Analysis *analysis, Axis axis);
 
 /* Never NULL: where there is no such ratio, its value is NAN. */
@@ -89,7 +90,7 @@ Estimate ratio_gain(const Ratio *ratio);
 Interval ratio_gain_interval(const Ratio *ratio);
 const ArmAnalysis *ratio_arm(const Ratio *ratio);
 const ArmAnalysis *ratio_baseline_arm(const Ratio *ratio);
-/* The caller's string: the value on the axis that the arm is set against, such as "0" or "master".
+/* The value on the axis that the arm is set against, such as "0" or "master".
  */
 char *ratio_baseline_value(const Analysis *analysis, const Ratio *ratio);
 

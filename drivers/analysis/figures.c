@@ -2,9 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/pairing.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "store/pairing.h"
+#include "store/entries.h"
 
 static const Estimate no_estimate = {NAN, NAN, 0};
 
@@ -35,23 +36,19 @@ static void accumulate(double *sum, double more)
 
 static void add_counts(Figures *figures)
 {
-    static const Figure counted[] = {
-        FIGURE_TRANSACTIONS, FIGURE_DEADLOCKS, FIGURE_SERIALIZATION_FAILURES,
-        FIGURE_ERRORS,       FIGURE_RETRIES,   FIGURE_LATE,
-        FIGURE_SKIPPED,      FIGURE_UNSTARTED};
     const Result *result = figures->result;
+    const Sample sum = samples_sum(result->samples, result->sample_count);
     double *of = figures->of;
-    for (const Sample *sample = result->samples; sample < result->samples + result->sample_count;
-         sample++) {
-        const int64_t counts[COUNT_OF(counted)] = {
-            sample->transactions, sample->deadlocks, sample->serialization_failures,
-            sample->errors,       sample->retries,   sample->late,
-            sample->skipped,      sample->unstarted};
-        for (size_t i = 0; i < COUNT_OF(counted); i++)
-            accumulate(&of[counted[i]], (double)counts[i]);
-        accumulate(&of[FIGURE_SECONDS], sample->seconds);
-        of[FIGURE_MAX_MS] = fmax(of[FIGURE_MAX_MS], sample->max_ms);
-    }
+    of[FIGURE_TRANSACTIONS] = (double)sum.transactions;
+    of[FIGURE_DEADLOCKS] = (double)sum.deadlocks;
+    of[FIGURE_SERIALIZATION_FAILURES] = (double)sum.serialization_failures;
+    of[FIGURE_ERRORS] = (double)sum.errors;
+    of[FIGURE_RETRIES] = (double)sum.retries;
+    of[FIGURE_LATE] = (double)sum.late;
+    of[FIGURE_SKIPPED] = (double)sum.skipped;
+    of[FIGURE_UNSTARTED] = (double)sum.unstarted;
+    of[FIGURE_SECONDS] = sum.seconds;
+    of[FIGURE_MAX_MS] = sum.max_ms;
     const double failed =
         of[FIGURE_DEADLOCKS] + of[FIGURE_SERIALIZATION_FAILURES] + of[FIGURE_ERRORS];
     of[FIGURE_FAILED_SHARE] = failed / (of[FIGURE_TRANSACTIONS] + failed);
@@ -63,12 +60,13 @@ static void add_counts(Figures *figures)
 
 static void add_metrics(Figures *figures, Sampling sampling)
 {
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (Metric metric = 0; metric < metric_count(); metric++)
         figures->metrics[metric] = pairing_figure(figures->result, metric);
     const Interval interval = estimate_interval(&figures->metrics[METRIC_TPS], 0.05, sampling);
     figures->of[FIGURE_TPS_LOW] = interval.low;
     figures->of[FIGURE_TPS_HIGH] = interval.high;
     figures->of[FIGURE_INSTRUCTIONS] = figures->metrics[METRIC_INSTRUCTIONS].value;
+    figures->of[FIGURE_BLOCKS_READ] = figures->metrics[METRIC_BLOCKS_READ].value;
     /* Where the rounds timed planning, that is surer than the evidence's few samples. */
     if (!isnan(figures->metrics[METRIC_PLANNING].value))
         figures->of[FIGURE_PLANNING_MS] = figures->metrics[METRIC_PLANNING].value;
@@ -129,17 +127,17 @@ double figures_value(const Fact *fact)
 static void add_plan_fact(Figures *figures, const Fact *fact)
 {
     double *of = figures->of;
-    if (str_equal(fact->name, "kind")) {
+    if (str_equal(fact->name, FACT_KIND)) {
         const bool agrees =
             figures->plan_kind[0] == '\0' || str_equal(figures->plan_kind, fact->value);
         figures->plan_kind = agrees ? fact->value : "mixed";
-    } else if (str_equal(fact->name, "partitions")) {
+    } else if (str_equal(fact->name, FACT_PARTITIONS)) {
         of[FIGURE_PARTITIONS_SCANNED] = fmax(of[FIGURE_PARTITIONS_SCANNED], figures_value(fact));
-    } else if (str_equal(fact->name, "samples")) {
+    } else if (str_equal(fact->name, FACT_SAMPLES)) {
         of[FIGURE_PLAN_SAMPLES] = fmin(of[FIGURE_PLAN_SAMPLES], figures_value(fact));
-    } else if (str_equal(fact->name, "planning_ms")) {
+    } else if (str_equal(fact->name, FACT_PLANNING_MS)) {
         accumulate(&of[FIGURE_PLANNING_MS], figures_value(fact));
-    } else if (str_equal(fact->name, "execution_ms")) {
+    } else if (str_equal(fact->name, FACT_EXECUTION_MS)) {
         accumulate(&of[FIGURE_EXECUTION_MS], figures_value(fact));
     }
 }
@@ -153,23 +151,26 @@ static bool is_server_wait(const Fact *fact)
 static void add_evidence(Figures *figures, const Facts *evidence)
 {
     if (isnan(figures->of[FIGURE_WAL_BYTES]))
-        figures->of[FIGURE_WAL_BYTES] = facts_number(evidence, "wal", "", "bytes");
-    figures->of[FIGURE_WARMED] = facts_number(evidence, "warmup", "", "covered");
-    figures->of[FIGURE_LOCKS] = facts_number(evidence, "locks", "", "relation");
-    figures->of[FIGURE_FAST_PATH_LOCKS] = facts_number(evidence, "locks", "", "fast_path");
-    figures->of[FIGURE_BACKEND_BYTES] = facts_number(evidence, "memory", "", "backend_bytes");
+        figures->of[FIGURE_WAL_BYTES] = facts_number(evidence, KIND_WAL, "", FACT_BYTES);
+    figures->of[FIGURE_DATA_BYTES] = facts_number(evidence, KIND_TABLES, "", FACT_BYTES);
+    figures->of[FIGURE_WARMED] = facts_number(evidence, KIND_WARMUP, "", FACT_COVERED);
+    figures->of[FIGURE_LOCKS] = facts_number(evidence, KIND_LOCKS, "", FACT_RELATION);
+    figures->of[FIGURE_FAST_PATH_LOCKS] = facts_number(evidence, KIND_LOCKS, "", FACT_FAST_PATH);
+    figures->of[FIGURE_BACKEND_BYTES] = facts_number(evidence, KIND_MEMORY, "", FACT_BACKEND_BYTES);
+    figures->of[FIGURE_WARM_PEAK_BYTES] =
+        facts_number(evidence, KIND_MEMORY, "", FACT_WARM_PEAK_BYTES);
     figures->of[FIGURE_PEAK_BACKEND_BYTES] =
-        facts_number(evidence, "memory", "", "peak_backend_bytes");
-    figures->of[FIGURE_FIRST_MS] = facts_number(evidence, "first", "", "ms");
-    const double peak = facts_number(evidence, "locks", "", "peak");
+        facts_number(evidence, KIND_MEMORY, "", FACT_PEAK_BACKEND_BYTES);
+    figures->of[FIGURE_FIRST_MS] = facts_number(evidence, KIND_FIRST, "", FACT_MS);
+    const double peak = facts_number(evidence, KIND_LOCKS, "", FACT_PEAK);
     figures->of[FIGURE_PEAK_LOCKS] =
         figures->of[FIGURE_LOCKS] > peak ? figures->of[FIGURE_LOCKS] : peak;
     for (size_t i = 0; i < evidence->count; i++) {
-        if (str_equal(evidence->items[i].kind, "plan"))
+        if (str_equal(evidence->items[i].kind, KIND_PLAN))
             add_plan_fact(figures, &evidence->items[i]);
     }
     const Fact *waits[4];
-    for (size_t i = figures_leaders(figures, "wait", waits, COUNT_OF(waits)); i > 0; i--) {
+    for (size_t i = figures_leaders(figures, KIND_WAIT, waits, COUNT_OF(waits)); i > 0; i--) {
         if (is_server_wait(waits[i - 1])) {
             figures->top_wait = waits[i - 1]->item;
             figures->of[FIGURE_TOP_WAIT_SHARE] = figures_value(waits[i - 1]);
@@ -183,13 +184,13 @@ Figures figures_of(const Result *result, const Facts *manifest, Sampling samplin
         .result = result, .ok = result->status == STATUS_OK, .plan_kind = "", .top_wait = ""};
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         figures.of[i] = NAN;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (Metric metric = 0; metric < metric_count(); metric++)
         figures.metrics[metric] = no_estimate;
     if (!figures.ok)
         return figures;
     if (result->sample_count > 0) {
         add_counts(&figures);
-        add_costs(&figures, facts_number(manifest, "host", "", "cores"));
+        add_costs(&figures, facts_number(manifest, KIND_HOST, "", FACT_CORES));
     }
     figures.latencies = result->latencies;
     if (result->latencies != NULL)
@@ -218,7 +219,7 @@ size_t figures_leaders(const Figures *figures, const char *kind, const Fact **le
     for (size_t i = 0; figures->ok && i < evidence->count; i++) {
         const Fact *fact = &evidence->items[i];
         const double share = figures_value(fact);
-        if (!str_equal(fact->kind, kind) || !str_equal(fact->name, "share") || !(share > 0))
+        if (!str_equal(fact->kind, kind) || !str_equal(fact->name, FACT_SHARE) || !(share > 0))
             continue;
         size_t place = found;
         for (; place > 0 && figures_value(leaders[place - 1]) < share; place--) {

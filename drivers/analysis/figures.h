@@ -43,10 +43,17 @@ typedef enum {
     FIGURE_WAL_BYTES,
     FIGURE_BACKEND_BYTES,
     FIGURE_PEAK_BACKEND_BYTES,
-    FIGURE_HOST_BUSY, /* the share of the host's cores that the server and driver used */
+    FIGURE_WARM_PEAK_BYTES, /* the same, in warm transactions alone */
+    FIGURE_HOST_BUSY,       /* the share of the host's cores that the server and driver used */
     FIGURE_DRIVER_BUSIEST,
     FIGURE_DRIVER_SHARE, /* of the CPU time that the server and driver used */
     FIGURE_TOP_WAIT_SHARE,
+    FIGURE_DATA_BYTES,  /* of the tables and indexes, when timing began */
+    FIGURE_BLOCKS_READ, /* for each transaction */
+    FIGURE_ROUND_TRIP_MS,
+    FIGURE_ROUND_TRIPS,   /* of a transaction */
+    FIGURE_NETWORK_MS,    /* that those take */
+    FIGURE_NETWORK_SHARE, /* of the mean latency */
     FIGURE_COUNT,
 } Figure;
 
@@ -55,7 +62,7 @@ typedef struct {
     const Result *result;
     bool ok; /* when it is not, every figure is NAN */
     double of[FIGURE_COUNT];
-    Estimate metrics[METRIC_COUNT]; /* p99 and the maximum are means of the rounds' own */
+    Estimate metrics[METRIC_LIMIT]; /* each pooled as its row says */
     const Latencies *latencies;     /* NULL unless it is ok and has samples */
     const char *plan_kind;          /* generic, custom, unprepared, mixed or "" */
     const char *top_wait; /* the commonest event in which backends waited for the server, or "" */

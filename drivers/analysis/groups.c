@@ -5,8 +5,8 @@
 Groups groups_along(const Analysis *analysis, Axes axes)
 {
     Groups groups = {.items = mem_alloc(analysis->point_count, sizeof(Group))};
-    size_t *first =
-        axis_first_cells(analysis->cells, analysis->point_count, axes | analysis->dependent);
+    size_t *first = axis_first_cells(analysis->cells, analysis->point_count,
+                                     axes_with_tied(axes, analysis->tied) | analysis->dependent);
     size_t *places = mem_alloc(analysis->point_count, sizeof *places);
     for (size_t i = 0; i < analysis->point_count; i++) {
         places[i] = first[i] == i ? groups.count++ : places[first[i]];
@@ -14,17 +14,7 @@ Groups groups_along(const Analysis *analysis, Axes axes)
         group->points = mem_grow(group->points, group->count, sizeof(const CellAnalysis *));
         group->points[group->count++] = &analysis->points[i];
     }
-    free(places);
-    free(first);
     return groups;
-}
-
-void groups_free(Groups *groups)
-{
-    for (size_t i = 0; i < groups->count; i++)
-        free(groups->items[i].points);
-    free(groups->items);
-    *groups = (Groups){0};
 }
 
 bool group_has_one_host(const Group *group)

@@ -18,7 +18,6 @@ typedef struct {
 } Groups;
 
 Groups groups_along(const Analysis *analysis, Axes axes);
-void groups_free(Groups *groups);
 /* Whether one folder, and so one host, measured all of it. */
 bool group_has_one_host(const Group *group);
 /* The most SQL commands that were timed in any of its results. */

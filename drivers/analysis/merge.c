@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "store/masking.h"
 
 static const char *fact_or_none(const Record *record, const Fact *key)
 {
@@ -31,10 +32,10 @@ static bool same_matrix(const Record *first, const Record *other)
 static const char *what_must_match(const Fact *fact)
 {
     static const char *const rules[][3] = {
-        {"run", "driver", "their driver"},
-        {"run", "precision", "--precision"},
-        {"build", "version", "a build's version"},
-        {"build", "source", "a build's source"},
+        {KIND_RUN, FACT_DRIVER, "their driver"},
+        {KIND_RUN, FACT_PRECISION, "--precision"},
+        {KIND_BUILD, FACT_VERSION, "a build's version"},
+        {KIND_BUILD, FACT_SOURCE, "a build's source"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         if (str_equal(fact->kind, rules[i][0]) && str_equal(fact->name, rules[i][1]))
@@ -47,7 +48,6 @@ static void add_once(List *list, char *item)
 {
     if (!list_has(list, item))
         list_add(list, item);
-    free(item);
 }
 
 static bool check_facts(Analysis *analysis, const Record *first, const Record *other, Error *err)
@@ -63,32 +63,31 @@ static bool check_facts(Analysis *analysis, const Record *first, const Record *o
             return false;
         }
         /* A size that varies among a shard's cells is in its evidence, and not here. */
-        const bool flags = str_equal(fact->name, "cflags") || str_equal(fact->name, "assertions");
-        if ((str_equal(fact->kind, "setting") &&
+        const bool flags =
+            str_equal(fact->name, FACT_CFLAGS) || str_equal(fact->name, FACT_ASSERTIONS);
+        if ((str_equal(fact->kind, KIND_SETTING) &&
              (first->version == 1 || !str_equal(theirs, "none"))) ||
-            (str_equal(fact->kind, "build") && flags))
+            (str_equal(fact->kind, KIND_BUILD) && flags))
             add_once(&analysis->warnings, str_format("the shards differ in %s for the build %s",
                                                      fact->name, fact->item));
     }
     return true;
 }
 
-/* The caller's string: each value that the command gave to an option. */
+/* Each value that the command gave to an option. */
 static char *values_of(const Record *record, const char *option)
 {
     List values = {0};
     const char *previous = "";
     for (size_t i = 0; i < record->manifest.count; i++) {
         const Fact *fact = &record->manifest.items[i];
-        if (!str_equal(fact->kind, "argument"))
+        if (!str_equal(fact->kind, KIND_ARGUMENT))
             continue;
         if (str_equal(previous, option))
             list_add(&values, fact->value);
         previous = fact->value;
     }
-    char *joined = values.count > 0 ? list_join(&values, " ") : str_copy("none");
-    list_free(&values);
-    return joined;
+    return values.count > 0 ? list_join(&values, " ") : str_copy("none");
 }
 
 static bool check_same(const Record *first, const Record *other, const char *what, const char *ours,
@@ -102,23 +101,25 @@ static bool check_same(const Record *first, const Record *other, const char *wha
 
 static const char *run_fact(const Record *record, const char *name)
 {
-    const char *value = facts_get(&record->manifest, "run", "", name);
+    const char *value = facts_get(&record->manifest, KIND_RUN, "", name);
     return value != NULL ? value : "none";
 }
 
 static const char *shard_count(const Record *record)
 {
-    const char *slash = strchr(run_fact(record, "shard"), '/');
+    const char *slash = strchr(run_fact(record, FACT_SHARD), '/');
     return slash != NULL ? slash + 1 : "1";
 }
 
 /* One digest covers the method, the scripts and the tables. The other facts tell which differs. */
 static bool check_inputs(const Record *first, const Record *other, Error *err)
 {
-    static const char *const recorded[][2] = {
-        {"seed", "--seed"}, {"time", "--time"}, {"rounds", "--rounds"}, {"slice_ms", "--slice"}};
+    static const char *const recorded[][2] = {{FACT_SEED, "--seed"},
+                                              {FACT_TIME, "--time"},
+                                              {FACT_ROUNDS, "--rounds"},
+                                              {FACT_SLICE_MS, "--slice"}};
     static const char *const typed[] = {"--set", "--define", "--compare", "--tables"};
-    if (str_equal(run_fact(first, "inputs"), run_fact(other, "inputs")))
+    if (str_equal(run_fact(first, FACT_INPUTS), run_fact(other, FACT_INPUTS)))
         return true;
     bool ok = check_same(first, other, "the number of shards", shard_count(first),
                          shard_count(other), err);
@@ -129,16 +130,13 @@ static bool check_inputs(const Record *first, const Record *other, Error *err)
         char *ours = values_of(first, typed[i]);
         char *theirs = values_of(other, typed[i]);
         ok = check_same(first, other, typed[i], ours, theirs, err);
-        free(theirs);
-        free(ours);
     }
     for (size_t i = 0; ok && i < first->manifest.count; i++) {
         const Fact *fact = &first->manifest.items[i];
-        if (!str_equal(fact->kind, "input"))
+        if (!str_equal(fact->kind, KIND_INPUT))
             continue;
         char *what = str_format("the %s", fact->name);
         ok = check_same(first, other, what, fact->value, fact_or_none(other, fact), err);
-        free(what);
     }
     return ok && refuse(first, other, "their scripts, tables or method", err);
 }
@@ -155,7 +153,7 @@ static bool check_together(Analysis *analysis, const Record *one, const Record *
 static void add_warnings(Analysis *analysis, const Record *record)
 {
     for (size_t i = 0; i < record->manifest.count; i++) {
-        if (str_equal(record->manifest.items[i].kind, "warning"))
+        if (str_equal(record->manifest.items[i].kind, KIND_WARNING))
             add_once(&analysis->warnings, str_copy(record->manifest.items[i].value));
     }
     for (size_t i = 0; i < record->warnings.count; i++)
@@ -165,13 +163,12 @@ static void add_warnings(Analysis *analysis, const Record *record)
         str_format("%s%s", record->folder, str_ends_with(record->folder, "/") ? "" : "/");
     for (size_t i = 0; i < record->notes.count; i++)
         add_once(&analysis->warnings, str_replaced(record->notes.items[i], prefix, ""));
-    free(prefix);
 }
 
 /* The number of the only shard that was given, or 0. */
 static int64_t lone_shard(const Analysis *analysis)
 {
-    return analysis->record_count == 1 ? strtoll(analysis_fact(analysis, "shard"), NULL, 10) : 0;
+    return analysis->record_count == 1 ? strtoll(analysis_fact(analysis, FACT_SHARD), NULL, 10) : 0;
 }
 
 static void place_cell(Analysis *analysis, const CellRecord *wanted, int64_t shard)
@@ -201,10 +198,12 @@ bool merge_folders(Analysis *analysis, const List *folders, Error *err)
         Record *record = record_read(folders->items[i], err);
         if (record == NULL)
             return false;
+        masking_apply(record);
         analysis->records[analysis->record_count++] = record;
         if (i > 0 && !check_together(analysis, analysis->records[0], record, err))
             return false;
         add_warnings(analysis, record);
+        analysis->lacks_rows = analysis->lacks_rows || record->lacks_rows;
     }
     const Record *first = analysis->records[0];
     if (first->builds.count == 0)

@@ -74,8 +74,6 @@ static Stacks counts_by_name(const Stacks *stacks, Naming *naming, const List *p
             naming(&frames, path, &names);
         for (size_t i = 0; i < names.count; i++)
             stacks_add(&named, names.items[i], stack->count);
-        list_free(&names);
-        list_free(&frames);
     }
     stacks_combine(&named);
     return named;
@@ -101,13 +99,6 @@ static Entries entries_of(const Profiles *profiles, Naming *naming, const List *
         }
     }
     return entries;
-}
-
-static void entries_free(Entries *entries)
-{
-    stacks_free(&entries->sides[0]);
-    stacks_free(&entries->sides[1]);
-    free(entries->items);
 }
 
 /* 0 where chance explains it, and for code without a name. A count of samples is a Poisson one. */
@@ -138,10 +129,8 @@ static double extend(const Profiles *profiles, List *path, double change)
         List longer = {0};
         list_add(&longer, best->name);
         list_add_all(&longer, path);
-        list_free(path);
         *path = longer;
     }
-    entries_free(&callers);
     return through;
 }
 
@@ -166,9 +155,7 @@ static void find_functions(const Profiles *profiles, ProfileChange *change)
             str_copy(best->name), str_copy(path.count > 1 ? path.items[0] : ""),
             profiles->scales[0] * best->counts[0], profiles->scales[1] * best->counts[1]};
         best->counts[0] = best->counts[1] = 0;
-        list_free(&path);
     }
-    entries_free(&leaves);
 }
 
 /* Every caller up to main() holds the change too, so the one with least else in it tells most. */
@@ -190,7 +177,6 @@ static void find_path(const Profiles *profiles, ProfileChange *change)
         const double through = extend(profiles, &change->path, change->path_change);
         change->path_change = through != 0 ? through : change->path_change;
     }
-    entries_free(&all);
 }
 
 ProfileChange profile_change_between(Profile before, Profile after, Metric unit)
@@ -219,20 +205,8 @@ ProfileChange profile_change_of(const Ratio *ratio)
     Stacks stacks[2];
     for (size_t side = 0; side < 2; side++)
         stacks[side] = stacks_read(ratio->point->record->folder, &sides[side]->result->evidence,
-                                   counted ? "instructions" : "profile");
+                                   counted ? KIND_INSTRUCTIONS : KIND_PROFILE);
     const ProfileChange change = profile_change_between((Profile){&stacks[0], costs[0]},
                                                         (Profile){&stacks[1], costs[1]}, unit);
-    stacks_free(&stacks[0]);
-    stacks_free(&stacks[1]);
     return change;
-}
-
-void profile_change_free(ProfileChange *change)
-{
-    for (size_t i = 0; i < change->count; i++) {
-        free(change->functions[i].name);
-        free(change->functions[i].caller);
-    }
-    list_free(&change->path);
-    *change = (ProfileChange){0};
 }

@@ -31,11 +31,10 @@ typedef struct {
     double cost;
 } Profile;
 
-/* Samples vary by chance, and counts of instructions do not. Free it. */
+/* Samples vary by chance, and counts of instructions do not. */
 ProfileChange profile_change_between(Profile before, Profile after, Metric unit);
 /* From the saved profiles of a ratio's two arms. It has no functions unless the ratio is a change.
  */
 ProfileChange profile_change_of(const Ratio *ratio);
-void profile_change_free(ProfileChange *change);
 
 #endif

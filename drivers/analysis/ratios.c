@@ -3,12 +3,17 @@
 #include <math.h>
 
 #include "base/mem.h"
-#include "store/pairing.h"
+#include "analysis/network.h"
+#include "analysis/pairing.h"
+#include "store/manifest_read.h"
+#include "analysis/work.h"
 
 /* Twice what it usually costs a backend to meet a partition, in seconds. */
 #define FIRST_MEETING 2e-4
 /* Programs that differ only in where their code lies have been seen to differ by this much. */
 #define LAYOUT_EFFECT 0.03
+/* A search picks the probe that a layout suits least, or best, out of hundreds. */
+#define SEARCHED_LAYOUT_EFFECT 0.06
 
 static Estimate *estimates_of(Ratio *const *ratios, size_t count)
 {
@@ -20,25 +25,23 @@ static Estimate *estimates_of(Ratio *const *ratios, size_t count)
 
 double ratios_margin(const Analysis *analysis, Metric metric)
 {
-    if ((metric == METRIC_INSTRUCTIONS) == (analysis->metric == METRIC_INSTRUCTIONS))
+    const double own = metric_info(metric)->margin;
+    if (own == metric_info(analysis->metric)->margin)
         return analysis->margin;
-    return metric == METRIC_INSTRUCTIONS ? METRIC_INSTRUCTIONS_MARGIN / 100
-                                         : VERDICT_DEFAULT_MARGIN;
+    return own > 0 ? own / 100 : VERDICT_DEFAULT_MARGIN;
 }
 
 void ratios_judge(Ratio *const *ratios, size_t count, const Analysis *analysis, Sampling sampling)
 {
     Estimate *estimates = estimates_of(ratios, count);
     Verdict *verdicts = mem_alloc(count, sizeof *verdicts);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (Metric metric = 0; metric < metric_count(); metric++) {
         verdict_judge(estimates, count, sampling, ratios_margin(analysis, metric), verdicts);
         for (size_t i = 0; i < count; i++)
             ratios[i]->verdict = ratios[i]->metric == metric ? verdicts[i] : ratios[i]->verdict;
     }
     for (size_t i = 0; i < count; i++)
         ratios[i]->interval = estimate_interval(&ratios[i]->estimate, VERDICT_ALPHA, sampling);
-    free(verdicts);
-    free(estimates);
 }
 
 static void add_ratio(Analysis *analysis, Ratio ratio)
@@ -68,14 +71,15 @@ static void add_ratios(Analysis *analysis)
     for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
         if (analysis_compares(analysis, axis))
             baselines[axis] = axis_first_cells(analysis->cells, analysis->point_count,
-                                               AXES_OF(axis) | analysis->dependent);
+                                               axes_with_tied(AXES_OF(axis), analysis->tied) |
+                                                   analysis->dependent);
     }
     for (size_t i = 0; i < analysis->point_count * builds; i++) {
         const CellAnalysis *point = &analysis->points[i / builds];
         for (Axis axis = AXIS_BUILD; axis < AXIS_LIMIT; axis++) {
             const CellAnalysis *baseline =
                 baselines[axis] != NULL ? &analysis->points[baselines[axis][i / builds]] : point;
-            for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            for (Metric metric = 0; metric < metric_count(); metric++) {
                 if ((axis == AXIS_BUILD || baselines[axis] != NULL) &&
                     (metric == METRIC_TPS || analysis_shows(analysis, metric)))
                     add_ratio(analysis, (Ratio){.point = point,
@@ -92,8 +96,6 @@ static void add_ratios(Analysis *analysis)
         arm->ratios = next;
         next += arm->ratio_count;
     }
-    for (Axis axis = 0; axis < AXIS_LIMIT; axis++)
-        free(baselines[axis]);
 }
 
 /* All that are shown are one family. Format version 1 had one for each axis, and keeps those. */
@@ -127,7 +129,6 @@ static void judge_all(Analysis *analysis)
         }
         ratios_judge(family, count, analysis, analysis->sampling);
     }
-    free(family);
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         const Ratio *original = original_of(analysis, &analysis->ratios[i]);
         if (original != NULL) {
@@ -154,16 +155,16 @@ static double cold_share(const ArmAnalysis *arm, const Cell *cell)
  */
 static bool was_counted_cold(const Ratio *ratio)
 {
-    const double own =
-        facts_number(&ratio_arm(ratio)->figures.result->evidence, "instructions", "", "covered");
+    const double own = facts_number(&ratio_arm(ratio)->figures.result->evidence, KIND_INSTRUCTIONS,
+                                    "", FACT_COVERED);
     const double baseline = facts_number(&ratio_baseline_arm(ratio)->figures.result->evidence,
-                                         "instructions", "", "covered");
+                                         KIND_INSTRUCTIONS, "", FACT_COVERED);
     return fmin(own, baseline) < 1 && (own != baseline || !ratio_is_a_change(ratio));
 }
 
 static bool is_of_latency(const Ratio *ratio)
 {
-    return ratio->metric == METRIC_P99 || ratio->metric == METRIC_MAX;
+    return metric_info(ratio->metric)->is_latency;
 }
 
 /* Latency is that of the transactions that succeed, so failing the slow ones would improve it. */
@@ -189,10 +190,19 @@ static Warning cause_to_withhold(const Ratio *ratio)
     const ArmAnalysis *baseline = ratio_baseline_arm(ratio);
     if (own->warnings.has[WARNING_ANSWERS] && ratio->axis == AXIS_BUILD)
         return WARNING_ANSWERS;
-    if (ratio->metric == METRIC_INSTRUCTIONS) /* which were counted apart from the rounds */
+    if (own->figures.ok && work_answers_differ(own->figures.result, ratio->axis))
+        return WARNING_DESIGN_ANSWERS;
+    for (Warning warning = WARNING_ACTION_ROWS; warning <= WARNING_COLLATION; warning++) {
+        if (own->warnings.has[warning] || baseline->warnings.has[warning])
+            return warning;
+    }
+    if (metric_info(ratio->metric)->pooling == POOLED_BATCHES)
         return was_counted_cold(ratio) ? WARNING_COLD : WARNING_COUNT;
     if (own->warnings.has[WARNING_PAUSED] || baseline->warnings.has[WARNING_PAUSED])
         return WARNING_PAUSED;
+    if (network_dilutes(&own->figures, ratio->metric) ||
+        network_dilutes(&baseline->figures, ratio->metric))
+        return WARNING_NETWORK;
     if (may_gain_by_failing(ratio))
         return WARNING_FAILED_TRANSACTIONS;
     if (is_of_latency(ratio) && may_gain_by(ratio, WARNING_SKIPPED_TRANSACTIONS))
@@ -231,17 +241,18 @@ static bool differ_in_one_layout(const Analysis *analysis, const Ratio *ratio)
                                   analysis->builds->items[ratio->build]};
     const Facts *own = &ratio_arm(ratio)->figures.result->evidence;
     const Facts *baseline = &ratio_baseline_arm(ratio)->figures.result->evidence;
-    return str_known_to_differ(facts_get(own, "modules", "", "digest"),
-                               facts_get(baseline, "modules", "", "digest")) ||
-           (str_known_to_differ(facts_get(manifest, "build", builds[0], "fingerprint"),
-                                facts_get(manifest, "build", builds[1], "fingerprint")) &&
-            (facts_get(manifest, "build", builds[0], "layouts") == NULL ||
-             facts_get(manifest, "build", builds[1], "layouts") == NULL));
+    return str_known_to_differ(facts_get(own, KIND_MODULES, "", FACT_DIGEST),
+                               facts_get(baseline, KIND_MODULES, "", FACT_DIGEST)) ||
+           (str_known_to_differ(facts_get(manifest, KIND_BUILD, builds[0], FACT_FINGERPRINT),
+                                facts_get(manifest, KIND_BUILD, builds[1], FACT_FINGERPRINT)) &&
+            (facts_get(manifest, KIND_BUILD, builds[0], FACT_LAYOUTS) == NULL ||
+             facts_get(manifest, KIND_BUILD, builds[1], FACT_LAYOUTS) == NULL));
 }
 
 static bool may_be_layout(const Analysis *analysis, const Ratio *ratio)
 {
-    return ratio->axis == AXIS_BUILD && ratio->metric != METRIC_INSTRUCTIONS &&
+    const MetricUnit unit = metric_info(ratio->metric)->unit;
+    return ratio->axis == AXIS_BUILD && unit != UNIT_COUNT && unit != UNIT_BYTES &&
            ratio_is_a_change(ratio) && fabs(log(ratio->estimate.value)) < LAYOUT_EFFECT &&
            differ_in_one_layout(analysis, ratio);
 }
@@ -258,10 +269,11 @@ static void apply_gate(Analysis *analysis)
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         if (original_of(analysis, &analysis->ratios[i]) != NULL)
             continue;
+        const Warning cause = cause_to_withhold(&analysis->ratios[i]);
         if (analysis->ratios[i].gated && !is_skipped(&analysis->ratios[i]))
             gated[count++] = &analysis->ratios[i];
         else /* A wrong answer passes no gate, whichever axis it judges. */
-            analysis->unjudged += cause_to_withhold(&analysis->ratios[i]) == WARNING_ANSWERS;
+            analysis->unjudged += cause == WARNING_ANSWERS || cause == WARNING_DESIGN_ANSWERS;
     }
     Estimate *estimates = estimates_of(gated, count);
     bool *marks = mem_alloc(count, sizeof *marks);
@@ -274,25 +286,107 @@ static void apply_gate(Analysis *analysis)
         analysis->unjudged +=
             !ratio->too_slow && (isnan(ratio->interval.low) || ratio->withheld != NULL);
     }
-    free(marks);
-    free(estimates);
-    free(gated);
+}
+
+double ratios_least_finding(const Analysis *analysis, const Ratio *ratio)
+{
+    return fmax(ratios_margin(analysis, ratio->metric),
+                differ_in_one_layout(analysis, ratio) ? SEARCHED_LAYOUT_EFFECT : 0);
+}
+
+/*
+ * A screened ratio has one round, so it was in no family. Fresh samples do not cure a choice that
+ * was made for a small but steady difference, so a confirmed one must be clear of such.
+ */
+static void judge_as_review(Analysis *analysis)
+{
+    for (Ratio *ratio = analysis->ratios; ratio < analysis->ratios + analysis->ratio_count;
+         ratio++) {
+        const double least = 1 + ratios_least_finding(analysis, ratio);
+        if (cell_is_screened(ratio->point->cell)) {
+            ratio->verdict = VERDICT_NONE;
+            ratio->gated = false;
+        } else if (ratio_is_a_change(ratio) && ratio->interval.low < least &&
+                   ratio->interval.high > 1 / least) {
+            ratio->verdict = VERDICT_UNDECIDED;
+        }
+    }
+    /* No gate passes for want of the time to confirm what would fail it. */
+    const Ratio *unconfirmed = ratios_unconfirmed_worst(analysis);
+    analysis->unjudged +=
+        unconfirmed != NULL && unconfirmed->estimate.value < 1 - analysis->gate / 100;
+}
+
+const Ratio *ratios_unconfirmed_worst(const Analysis *analysis)
+{
+    const Ratio *worst = NULL;
+    const Ratio *end = analysis->ratios + analysis->ratio_count;
+    for (const Ratio *ratio = analysis->ratios; ratio < end; ratio++) {
+        if (ratio->metric == analysis->metric && cell_is_screened(ratio->point->cell) &&
+            ratio->estimate.value < (worst != NULL ? worst->estimate.value : 1))
+            worst = ratio;
+    }
+    for (size_t i = 0; worst != NULL && i < analysis->point_count; i++) {
+        const Cell *cell = &analysis->cells[i];
+        if (!cell_is_screened(cell) && cell->parts == worst->point->cell->parts &&
+            str_equal(cell->workload, worst->point->cell->workload))
+            return NULL;
+    }
+    return worst;
+}
+
+/* An arm that is in no paired ratio keeps the warning, since its own figure is the result. */
+static bool drift_matters(const Analysis *analysis, const Result *result)
+{
+    bool compared = false;
+    for (const Ratio *ratio = analysis->ratios; ratio < analysis->ratios + analysis->ratio_count;
+         ratio++) {
+        const Result *own = ratio_arm(ratio)->figures.result;
+        const Result *baseline = ratio_baseline_arm(ratio)->figures.result;
+        if (ratio->metric != METRIC_TPS || !ratio->paired || isnan(ratio->estimate.value) ||
+            (own != result && baseline != result))
+            continue;
+        if (warnings_drift_can_turn(baseline, own, ratio->estimate.value))
+            return true;
+        compared = true;
+    }
+    return !compared;
+}
+
+static void drop_harmless_drift(Analysis *analysis)
+{
+    const size_t builds = analysis->builds->count;
+    for (size_t i = 0; analysis->ratio_count > 0 && i < analysis->point_count * builds; i++) {
+        ArmAnalysis *arm = &analysis->points[i / builds].arms[i % builds];
+        if (arm->warnings.has[WARNING_DRIFT])
+            arm->warnings.has[WARNING_DRIFT] = drift_matters(analysis, arm->figures.result);
+    }
 }
 
 void ratios_find(Analysis *analysis)
 {
     add_ratios(analysis);
+    drop_harmless_drift(analysis);
     judge_all(analysis);
     withhold_verdicts(analysis);
+    if (manifest_is_of_review(analysis->manifest))
+        judge_as_review(analysis);
     for (size_t i = 0; i < analysis->ratio_count; i++)
         analysis->ratios[i].may_be_layout = may_be_layout(analysis, &analysis->ratios[i]);
     apply_gate(analysis);
+}
+
+static bool is_a_slower_build(const Ratio *ratio)
+{
+    return ratio->axis == AXIS_BUILD && ratio->verdict == VERDICT_SLOWER;
 }
 
 static int compare_changes(const void *a, const void *b)
 {
     const Ratio *left = *(const Ratio *const *)a;
     const Ratio *right = *(const Ratio *const *)b;
+    if (is_a_slower_build(left) != is_a_slower_build(right))
+        return is_a_slower_build(left) ? -1 : 1;
     if (left->gated != right->gated)
         return left->gated ? -1 : 1;
     if (left->verdict != right->verdict)

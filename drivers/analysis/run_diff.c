@@ -40,7 +40,7 @@ static void find_gain(const RunDiff *diff, CellChange *one)
     for (size_t i = 0; i < one->before->ratio_count; i++) {
         const Ratio *before = &one->before->ratios[i];
         const Ratio *after = arm_ratio(one->after, before->axis, before->metric);
-        if (!is_taken_alike(diff, before, after) ||
+        if (before->metric != diff->metric || !is_taken_alike(diff, before, after) ||
             (one->ratio_before != NULL && (one->ratio_before->gated || !before->gated)))
             continue;
         one->ratio_before = before;
@@ -48,6 +48,13 @@ static void find_gain(const RunDiff *diff, CellChange *one)
         one->gain.metric = before->metric;
         one->gain.estimate = figures_quotient(&before->estimate, &after->estimate);
     }
+}
+
+static Ratio change_in(const CellChange *one, Metric metric)
+{
+    return (Ratio){.metric = metric,
+                   .estimate = figures_quotient(&one->before->figures.metrics[metric],
+                                                &one->after->figures.metrics[metric])};
 }
 
 static void add_changes(RunDiff *diff, const CellAnalysis *before, const CellAnalysis *after)
@@ -59,8 +66,8 @@ static void add_changes(RunDiff *diff, const CellAnalysis *before, const CellAna
                             .match = match,
                             .before = &before->arms[match.before],
                             .after = &after->arms[match.after]};
-        one->change.estimate = figures_quotient(&one->before->figures.metrics[METRIC_TPS],
-                                                &one->after->figures.metrics[METRIC_TPS]);
+        one->change = change_in(one, diff->metric);
+        one->tps_change = change_in(one, METRIC_TPS);
         find_gain(diff, one);
     }
 }
@@ -81,7 +88,6 @@ static void compare_cells(RunDiff *diff)
             diff->shared_cells++;
         }
     }
-    free(finished);
     Ratio **all = mem_alloc(2 * diff->cell_count + 1, sizeof(Ratio *));
     for (size_t i = 0; i < diff->cell_count; i++) {
         all[2 * i] = &diff->cells[i].change;
@@ -89,18 +95,29 @@ static void compare_cells(RunDiff *diff)
     }
     const bool sequential = diff->before->sampling == SAMPLING_SEQUENTIAL ||
                             diff->after->sampling == SAMPLING_SEQUENTIAL;
-    ratios_judge(all, 2 * diff->cell_count, diff->before,
-                 sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED);
-    free(all);
+    const Sampling sampling = sequential ? SAMPLING_SEQUENTIAL : SAMPLING_FIXED;
+    ratios_judge(all, 2 * diff->cell_count, diff->before, sampling);
+    for (size_t i = 0; i < diff->cell_count; i++)
+        all[i] = &diff->cells[i].tps_change;
+    ratios_judge(all, diff->cell_count, diff->before, sampling);
+    for (size_t i = 0; diff->metric == METRIC_TPS && i < diff->cell_count; i++)
+        diff->cells[i].tps_change = diff->cells[i].change;
+}
+
+/* Under a rate tps is only the rate. */
+static Metric shared_metric(const Analysis *before, const Analysis *after)
+{
+    if (before->metric == after->metric)
+        return before->metric;
+    return analysis_shows(before, METRIC_TPS) && analysis_shows(after, METRIC_TPS) ? METRIC_TPS
+                                                                                   : METRIC_P99;
 }
 
 static Analysis *read_one(const char *folder, Error *err)
 {
     List folders = {0};
     list_add(&folders, folder);
-    Analysis *analysis = analysis_read(&folders, NAN, NULL, err);
-    list_free(&folders);
-    return analysis;
+    return analysis_read(&folders, NAN, NULL, err);
 }
 
 bool run_diff_find(RunDiff *diff, const char *before, const char *after, Error *err)
@@ -109,16 +126,8 @@ bool run_diff_find(RunDiff *diff, const char *before, const char *after, Error *
     diff->after = diff->before != NULL ? read_one(after, err) : NULL;
     if (diff->after == NULL)
         return false;
+    diff->metric = shared_metric(diff->before, diff->after);
     match_builds(diff);
     compare_cells(diff);
     return true;
-}
-
-void run_diff_free(RunDiff *diff)
-{
-    free(diff->cells);
-    free(diff->matches);
-    analysis_free(diff->before);
-    analysis_free(diff->after);
-    *diff = (RunDiff){0};
 }

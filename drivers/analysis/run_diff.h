@@ -1,4 +1,4 @@
-/* How each cell's speed changed from one run to another. */
+/* How each cell's figure changed from one run to another. */
 #ifndef PARTBENCH_ANALYSIS_RUN_DIFF_H
 #define PARTBENCH_ANALYSIS_RUN_DIFF_H
 
@@ -16,7 +16,8 @@ typedef struct {
     Match match;
     const ArmAnalysis *before;
     const ArmAnalysis *after;
-    Ratio change; /* of the tps */
+    Ratio change;     /* in the diff's metric */
+    Ratio tps_change; /* whatever that is, for the CSV */
     /* A ratio that both runs took alike: one along their main axis, else over the baseline build.
      */
     const Ratio *ratio_before;
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     Analysis *before;
     Analysis *after;
+    Metric metric; /* that both runs compared, or else one that any two runs have */
     Match *matches;
     size_t match_count;
     CellChange *cells; /* for each shared cell, one for each match */
@@ -34,8 +36,7 @@ typedef struct {
     size_t shared_cells;
 } RunDiff;
 
-/* Fills in a diff that starts as {0}, and that must be freed even on failure. */
+/* Fills in a diff that starts as {0}. */
 MUST_CHECK bool run_diff_find(RunDiff *diff, const char *before, const char *after, Error *err);
-void run_diff_free(RunDiff *diff);
 
 #endif

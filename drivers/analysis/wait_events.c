@@ -47,10 +47,7 @@ bool wait_events_are_one(const char *a, const char *b)
 {
     char *ours = key_of(a);
     char *theirs = key_of(b);
-    const bool same = str_equal(ours, theirs);
-    free(theirs);
-    free(ours);
-    return same;
+    return str_equal(ours, theirs);
 }
 
 double wait_event_share(const Figures *figures, const char *event)
@@ -59,7 +56,7 @@ double wait_event_share(const Figures *figures, const char *event)
     double share = NAN;
     for (size_t i = 0; figures->ok && i < evidence->count; i++) {
         const Fact *fact = &evidence->items[i];
-        if (str_equal(fact->kind, "wait") && str_equal(fact->name, "share") &&
+        if (str_equal(fact->kind, KIND_WAIT) && str_equal(fact->name, FACT_SHARE) &&
             wait_events_are_one(fact->item, event))
             share = fmax(share, 0) + figures_value(fact);
     }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/action_figures.h"
+#include "analysis/network.h"
+#include "analysis/work.h"
 #include "base/mem.h"
 #include "stats/drift.h"
 #include "store/manifest_read.h"
@@ -31,6 +33,16 @@ static const struct {
                                      "error, and tps counts only the others"},
     [WARNING_PAUSED] = {"paused", "the machine kept pausing during timing, so there is no verdict"},
     [WARNING_ANSWERS] = {"answers-differ", "the answers differ from the baseline's"},
+    [WARNING_DESIGN_ANSWERS] = {"answers-differ", "the answers differ from the baseline's"},
+    [WARNING_ACTION_ROWS] = {"action-rows-differ", "an action left the wrong number of rows"},
+    [WARNING_NO_WORK] = {"no-work", "a statement touched no rows, or stopped touching them"},
+    [WARNING_POLICY] = {"policy-bypassed",
+                        "the clients bypassed row-level security, so there is no "
+                        "verdict. Name your application's role with --role"},
+    [WARNING_COLLATION] =
+        {"no-collation",
+         "the server has no linguistic collation for the dump, so there is no verdict. "
+         "Install the locale en_US.UTF-8, or give --locale C if yours is C"},
     [WARNING_RATE] = {"rate-not-held",
                       "the rate was not held, so transactions fell behind their schedule"},
     [WARNING_SKIPPED_TRANSACTIONS] =
@@ -40,6 +52,8 @@ static const struct {
                                                   "a lock or deadlocked, and did not do its work"},
     [WARNING_SHORT_ROUND] = {"short-round",
                              "a round was too short to hold a whole checkpoint cycle"},
+    [WARNING_NETWORK] = {"network", "a figure that is much the network's gets no verdict, nor does "
+                                    "a server time that is lost in the round trip's noise"},
     [WARNING_ASSERTIONS] = {"assertions", "was built with assertions"},
     [WARNING_UNOPTIMISED] = {"unoptimised", "was built without optimisation"},
 };
@@ -57,32 +71,58 @@ const char *warning_clause(Warning warning)
 static bool build_says(const Facts *manifest, const char *build, const char *name,
                        const char *value)
 {
-    const char *said = facts_get(manifest, "build", build, name);
+    const char *said = facts_get(manifest, KIND_BUILD, build, name);
     return said != NULL && str_equal(said, value);
 }
 
 Warnings warnings_of_build(const Facts *manifest, const char *build)
 {
     Warnings warnings = {0};
-    warnings.has[WARNING_ASSERTIONS] = build_says(manifest, build, "assertions", "on");
-    warnings.has[WARNING_UNOPTIMISED] = build_says(manifest, build, "optimised", "no");
+    warnings.has[WARNING_ASSERTIONS] = build_says(manifest, build, FACT_ASSERTIONS, "on");
+    warnings.has[WARNING_UNOPTIMISED] = build_says(manifest, build, FACT_OPTIMISED, "no");
     return warnings;
+}
+
+static Halves halves_of(const Sample *sample)
+{
+    Tally points[SAMPLE_TRACE_POINTS] = {0};
+    for (int32_t at = 0; at < sample->trace_count; at++)
+        points[at] = (Tally){(double)sample->trace[at].transactions,
+                             (double)sample->trace[at].microseconds / 1e6};
+    return drift_halves(points, (size_t)sample->trace_count);
 }
 
 static bool drifts(const Result *result)
 {
     Halves *rounds = mem_alloc(result->sample_count + 1, sizeof *rounds);
-    for (size_t i = 0; i < result->sample_count; i++) {
-        const Sample *sample = &result->samples[i];
-        Tally points[SAMPLE_TRACE_POINTS] = {0};
-        for (int32_t at = 0; at < sample->trace_count; at++)
-            points[at] = (Tally){(double)sample->trace[at].transactions,
-                                 (double)sample->trace[at].microseconds / 1e6};
-        rounds[i] = drift_halves(points, (size_t)sample->trace_count);
-    }
+    for (size_t i = 0; i < result->sample_count; i++)
+        rounds[i] = halves_of(&result->samples[i]);
     const Estimate drift = drift_estimate(rounds, result->sample_count);
-    free(rounds);
     return drift_is_evident(&drift);
+}
+
+/* The arm's transactions, over those that the baseline would have done in its time. */
+static Tally relative_to(Tally baseline, Tally own)
+{
+    return (Tally){own.transactions, own.seconds * baseline.transactions / baseline.seconds};
+}
+
+bool warnings_drift_can_turn(const Result *baseline, const Result *arm, double ratio)
+{
+    Halves *rounds = mem_alloc(arm->sample_count + 1, sizeof *rounds);
+    for (size_t i = 0, at = 0; i < arm->sample_count; i++) {
+        while (at < baseline->sample_count && baseline->samples[at].round < arm->samples[i].round)
+            at++;
+        if (at == baseline->sample_count || baseline->samples[at].round != arm->samples[i].round)
+            continue;
+        const Halves own = halves_of(&arm->samples[i]);
+        const Halves other = halves_of(&baseline->samples[at]);
+        rounds[i] =
+            (Halves){relative_to(other.early, own.early), relative_to(other.late, own.late)};
+    }
+    const Estimate drift = drift_estimate(rounds, arm->sample_count);
+    /* It may go on as long again. */
+    return drift_is_evident(&drift) && 2 * fabs(log(drift.value)) >= fabs(log(ratio));
 }
 
 static bool holds_rate(const Figures *figures, double rate)
@@ -102,7 +142,7 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
     const Result *result = figures->result;
     Warnings warnings = warnings_of_build(manifest, build);
     /* Steady state is meant to have both. A cycle runs from one checkpoint's start to the next. */
-    const bool steady = facts_get(manifest, "run", "", "steady") != NULL;
+    const bool steady = facts_get(manifest, KIND_RUN, "", FACT_STEADY) != NULL;
     for (size_t i = 0; i < result->sample_count; i++) {
         warnings.has[WARNING_CHECKPOINT] |= !steady && result->samples[i].checkpoints > 0;
         warnings.has[WARNING_AUTOVACUUM] |= !steady && result->samples[i].autovacuums > 0;
@@ -120,12 +160,21 @@ Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *mani
                                          figures->of[FIGURE_DRIVER_SHARE] > WARNING_DRIVER_MAJORITY;
     warnings.has[WARNING_FEW_TRANSACTIONS] = figures->of[FIGURE_TRANSACTIONS] < fewest;
     warnings.has[WARNING_ONE_ROUND] = result->sample_count == 1;
+    warnings.has[WARNING_NETWORK] = network_dilutes(figures, METRIC_TPS);
     warnings.has[WARNING_DRIFT] = drifts(result);
     warnings.has[WARNING_COLD] = figures->of[FIGURE_WARMED] < 1;
     warnings.has[WARNING_FAILED_TRANSACTIONS] =
         figures->of[FIGURE_FAILED_SHARE] >= WARNING_FAILED_SHARE;
-    warnings.has[WARNING_PAUSED] = facts_get(&result->evidence, "rounds", "", "paused") != NULL;
-    warnings.has[WARNING_ANSWERS] =
-        facts_get(&result->evidence, "answers", "", "statement") != NULL;
+    warnings.has[WARNING_POLICY] =
+        facts_get(&result->evidence, KIND_UNLIKE, "", FACT_POLICY) != NULL;
+    warnings.has[WARNING_COLLATION] =
+        facts_get(&result->evidence, KIND_UNLIKE, "", FACT_COLLATION) != NULL;
+    warnings.has[WARNING_PAUSED] =
+        facts_get(&result->evidence, KIND_ROUNDS, "", FACT_PAUSED) != NULL;
+    warnings.has[WARNING_ANSWERS] = work_answers_differ(result, AXIS_BUILD);
+    warnings.has[WARNING_DESIGN_ANSWERS] =
+        !warnings.has[WARNING_ANSWERS] && work_answers_differ(result, AXIS_NONE);
+    warnings.has[WARNING_ACTION_ROWS] = work_wrong_rows(result).table != NULL;
+    warnings.has[WARNING_NO_WORK] = work_idle_round(result) != NULL;
     return warnings;
 }

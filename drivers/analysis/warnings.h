@@ -22,10 +22,16 @@ typedef enum {
     WARNING_FAILED_TRANSACTIONS,
     WARNING_PAUSED,
     WARNING_ANSWERS,
+    WARNING_DESIGN_ANSWERS, /* never with WARNING_ANSWERS, whose name it shares */
+    WARNING_ACTION_ROWS,
+    WARNING_NO_WORK,
+    WARNING_POLICY,
+    WARNING_COLLATION,
     WARNING_RATE,
     WARNING_SKIPPED_TRANSACTIONS,
     WARNING_ACTION_GAVE_UP,
     WARNING_SHORT_ROUND,
+    WARNING_NETWORK,
     /* The rest hold for a build in every cell. */
     WARNING_ASSERTIONS,
     WARNING_UNOPTIMISED,
@@ -40,6 +46,11 @@ Warnings warnings_of_build(const Facts *manifest, const char *build);
 /* Those of the build as well. A result that is not ok has no figures, and so no warnings. */
 Warnings warnings_of(const Figures *figures, const Cell *cell, const Facts *manifest,
                      const char *build);
+/*
+ * Whether two arms that took turns drifted so differently that it could turn `ratio`, their ratio.
+ * What they drift in common cancels.
+ */
+bool warnings_drift_can_turn(const Result *baseline, const Result *arm, double ratio);
 /* One word, for summary.csv. */
 const char *warning_name(Warning warning);
 /* A clause, such as "a checkpoint began during timing". */

@@ -14,8 +14,8 @@ static bool try_root(const char *folder, const char *relative)
     char *candidate = path_join(folder, relative);
     char *landmark = path_join(candidate, "schemas/hash.sql");
     const bool found = file_exists(landmark) && realpath(candidate, root) != NULL;
-    free(landmark);
-    free(candidate);
+    mem_free(landmark);
+    mem_free(candidate);
     return found;
 }
 
@@ -29,7 +29,7 @@ static bool try_beside(const char *program)
     bool found = false;
     for (size_t i = 0; !found && i < COUNT_OF(places); i++)
         found = try_root(folder, places[i]);
-    free(folder);
+    mem_free(folder);
     return found;
 }
 
@@ -43,7 +43,7 @@ bool assets_locate(const char *argv0, Error *err)
                FAIL_HINT(err, ERROR_INPUT, hint, "no schemas under PARTBENCH_DATA=%s", chosen);
     char *program = strchr(argv0, '/') != NULL ? str_copy(argv0) : path_find_program(argv0);
     const bool found = try_beside(program) || try_beside("/proc/self/exe");
-    free(program);
+    mem_free(program);
     return found || FAIL_HINT(err, ERROR_INPUT, hint, "could not find partbench's own files");
 }
 

@@ -9,7 +9,7 @@
  * above one that was built in its checkout. Call it once, before any thread starts.
  */
 MUST_CHECK bool assets_locate(const char *argv0, Error *err);
-/* The caller's absolute path, for a name such as "plot/ratio.gp". */
+/* The absolute path, for a name such as "plot/ratio.gp". */
 char *assets_path(const char *name);
 
 #endif

@@ -30,7 +30,6 @@ static bool make_readable_folders(const char *path, Error *err)
         return true;
     char *parent = path_folder(path);
     bool ok = str_equal(parent, path) || make_readable_folders(parent, err);
-    free(parent);
     if (ok && mkdir(path, 0755) == 0) {
         ok = chmod(path, 0755) == 0 || FAIL_ERRNO(err, "could not open up \"%s\"", path);
     } else if (ok) {
@@ -116,7 +115,6 @@ CacheEntry *cache_acquire(const char *kind, const char *key, Error *err)
     entry->files = cache_files_at(kind, key);
     char *kind_folder = path_folder(entry->files.folder);
     const bool ok = make_readable_folders(kind_folder, err) && hold(entry, err);
-    free(kind_folder);
     if (ok)
         return entry;
     cache_release(entry);
@@ -175,7 +173,6 @@ void cache_release(CacheEntry *entry)
         progress_warn("%s", failure.message);
     cache_files_free(&entry->files);
     cache_stamp_free(&entry->stamp);
-    free(entry);
 }
 
 bool cache_seems_ready(const char *kind, const char *key)

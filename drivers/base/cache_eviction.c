@@ -60,9 +60,6 @@ static void add_kind(Inventory *inventory, const char *root, const char *kind)
         item->used = stat(item->files.stamp, &status) == 0 ? status.st_mtime : 0;
         inventory->bytes += item->stamp.bytes;
     }
-    free(kind_folder);
-    list_free(&keys);
-    list_free(&names);
 }
 
 static int compare_use(const void *a, const void *b)
@@ -83,19 +80,15 @@ static bool inventory_read(Inventory *inventory, Error *err)
         add_kind(inventory, root, kinds.items[i]);
     if (inventory->count > 1)
         qsort(inventory->items, inventory->count, sizeof(InventoryItem), compare_use);
-    list_free(&kinds);
-    free(root);
     return ok;
 }
 
 static void inventory_free(Inventory *inventory)
 {
     for (size_t i = 0; i < inventory->count; i++) {
-        free(inventory->items[i].kind);
         cache_files_free(&inventory->items[i].files);
         cache_stamp_free(&inventory->items[i].stamp);
     }
-    free(inventory->items);
 }
 
 bool cache_size_cap(int64_t *bytes, Error *err)
@@ -170,7 +163,6 @@ bool cache_list(Text *output, Error *err)
     if (ok)
         text_addf(output, "%s %s, %s of at most %s, in %s\n", number_int(listed).text,
                   entries(listed), number_size(inventory.bytes).text, number_size(cap).text, root);
-    free(root);
     inventory_free(&inventory);
     return ok;
 }

@@ -16,7 +16,6 @@ CacheFiles cache_files_at(const char *kind, const char *key)
 {
     char *root = cache_root();
     char *folder = str_format("%s/%s/%s", root, kind, key);
-    free(root);
     return (CacheFiles){
         .folder = folder,
         .lock = str_format("%s" CACHE_LOCK_SUFFIX, folder),
@@ -81,10 +80,6 @@ bool cache_files_remove(CacheFiles *files, Error *err)
 void cache_files_free(CacheFiles *files)
 {
     cache_files_unlock(files);
-    free(files->folder);
-    free(files->lock);
-    free(files->stamp);
-    free(files->log);
 }
 
 /*
@@ -113,9 +108,7 @@ bool cache_stamp_write(const CacheFiles *files, const CacheStamp *stamp, Error *
         add_field(&text, stamp->facts.items[i].value);
     }
     add_field(&text, digest_label(digest_bytes(DIGEST_START, text.data, text.length)).text);
-    const bool ok = file_write(files->stamp, text.data, text.length, err);
-    text_free(&text);
-    return ok;
+    return file_write(files->stamp, text.data, text.length, err);
 }
 
 bool cache_stamp_read(const CacheFiles *files, CacheStamp *stamp)
@@ -141,14 +134,10 @@ bool cache_stamp_read(const CacheFiles *files, CacheStamp *stamp)
         for (size_t i = FIELD_FACTS; i + 2 < fields.count; i += 2)
             pairs_set(&stamp->facts, fields.items[i], fields.items[i + 1]);
     }
-    list_free(&fields);
-    text_free(&text);
     return whole;
 }
 
 void cache_stamp_free(CacheStamp *stamp)
 {
-    free(stamp->description);
-    pairs_free(&stamp->facts);
     *stamp = (CacheStamp){0};
 }

@@ -20,10 +20,8 @@ static bool make_folders(const char *path, Error *err)
     if (file_is_folder(path))
         return true;
     char *parent = path_folder(path);
-    const bool ok = make_folders(parent, err) && file_make_folders(path, err) &&
-                    (chmod(path, 0755) == 0 || FAIL_ERRNO(err, "could not open up \"%s\"", path));
-    free(parent);
-    return ok;
+    return make_folders(parent, err) && file_make_folders(path, err) &&
+           (chmod(path, 0755) == 0 || FAIL_ERRNO(err, "could not open up \"%s\"", path));
 }
 
 static bool wait_for_lock(CacheFiles *files, LockMode mode, Error *err)
@@ -48,7 +46,6 @@ MutableEntry *cache_mutable_open(const char *kind, const char *key, const char *
     char *parent = path_folder(entry->files.folder);
     const bool ok = make_folders(parent, err) && wait_for_lock(&entry->files, mode, err) &&
                     make_folders(entry->files.folder, err);
-    free(parent);
     if (ok)
         return entry;
     cache_files_unlock(&entry->files);
@@ -73,5 +70,4 @@ void cache_mutable_close(MutableEntry *entry)
     }
     cache_files_free(&entry->files);
     cache_stamp_free(&entry->stamp);
-    free(entry);
 }

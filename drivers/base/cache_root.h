@@ -3,7 +3,7 @@
 #define PARTBENCH_BASE_CACHE_ROOT_H
 
 /*
- * The caller's absolute path: $PARTBENCH_CACHE, else /var/cache/partbench for root, whose home the
+ * The absolute path: $PARTBENCH_CACHE, else /var/cache/partbench for root, whose home the
  * servers' user cannot enter, else partbench under $XDG_CACHE_HOME or ~/.cache.
  */
 char *cache_root(void);

@@ -63,10 +63,10 @@ bool conf_read(const char *path, ConfVisitor *visit, void *context, Error *err)
         ok = visit(&(ConfEntry){path, number, name, value, typed}, context, err);
         if (!ok)
             error_context(err, "%s:%d", path, number);
-        free(value);
-        free(typed);
+        mem_free(value);
+        mem_free(typed);
     }
-    free(text);
+    mem_free(text);
     return ok;
 }
 

@@ -13,6 +13,10 @@
 #include "base/platform.h"
 #include "base/text.h"
 
+#ifdef PLATFORM_LINUX
+#include <sys/syscall.h>
+#endif
+
 bool cpus_has(const Cpus *cpus, int32_t cpu)
 {
     return cpu < CPUS_MAX && (cpus->words[cpu / 64] >> (cpu % 64) & 1) != 0;
@@ -49,8 +53,8 @@ static int64_t cpu_fact(const char *topology, int32_t cpu, const char *name, int
     char *path = str_format("%s/cpu%d/%s", topology, cpu, name);
     char *text = file_read_text(path, MEGABYTE, &ignored);
     const int64_t value = text != NULL ? strtoll(text, NULL, 10) : fallback;
-    free(text);
-    free(path);
+    mem_free(text);
+    mem_free(path);
     return value;
 }
 
@@ -138,7 +142,7 @@ static List file_words(const char *folder, const char *name, const char *separat
     char *path = str_format("%s/%s", folder, name);
     if (file_read(path, MEGABYTE, &text, &ignored))
         list_add_split(&words, text_string(&text), separators);
-    free(path);
+    mem_free(path);
     text_free(&text);
     return words;
 }
@@ -249,7 +253,8 @@ bool cpus_pin(pid_t pid, const Cpus *cpus, Error *err)
 
 void cpus_wait_turns(pid_t pid)
 {
-    sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){0});
+    /* musl's sched_setscheduler() always fails. */
+    syscall(SYS_sched_setscheduler, pid, SCHED_BATCH, &(struct sched_param){0});
 }
 
 #else

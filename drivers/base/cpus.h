@@ -26,7 +26,7 @@ Cpus cpus_pick(const Cpus *cpus, int32_t index);
 Cpus cpus_best(const Cpus *cpus, int32_t count, const char *topology);
 /* From a list such as "0,2-5". */
 MUST_CHECK bool cpus_parse(const char *list, Cpus *cpus);
-/* The caller's string, in that form. */
+/* The string, in that form. */
 char *cpus_describe(const Cpus *cpus);
 
 /* How many this process can keep busy: those available, capped by its cgroup's CPU quota. */

@@ -45,3 +45,30 @@ Label digest_label(uint64_t digest)
     snprintf(label.text, sizeof label.text, "%016" PRIx64, digest);
     return label;
 }
+
+/* Four bits at a time. */
+static uint32_t crc_add(uint32_t crc, uint8_t byte)
+{
+#define STEP(bits) ((bits) << 1 ^ ((bits) >> 31) * UINT32_C(0x04C11DB7))
+#define ROW(n) STEP(STEP(STEP(STEP(UINT32_C(n) << 28))))
+    static const uint32_t table[16] = {ROW(0),  ROW(1),  ROW(2),  ROW(3), ROW(4),  ROW(5),
+                                       ROW(6),  ROW(7),  ROW(8),  ROW(9), ROW(10), ROW(11),
+                                       ROW(12), ROW(13), ROW(14), ROW(15)};
+    crc = crc << 4 ^ table[crc >> 28 ^ (uint32_t)byte >> 4];
+    return crc << 4 ^ table[crc >> 28 ^ (byte & 15U)];
+}
+
+void cksum_add(Cksum *sum, const void *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        sum->crc = crc_add(sum->crc, ((const uint8_t *)bytes)[i]);
+    sum->length += length;
+}
+
+uint32_t cksum_value(const Cksum *sum)
+{
+    uint32_t crc = sum->crc;
+    for (uint64_t length = sum->length; length > 0; length >>= 8)
+        crc = crc_add(crc, (uint8_t)length);
+    return ~crc;
+}

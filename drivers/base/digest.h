@@ -18,4 +18,13 @@ MUST_CHECK bool digest_file(uint64_t *digest, const char *path, Error *err);
 /* Sixteen hex digits. */
 Label digest_label(uint64_t digest);
 
+/* The CRC that POSIX's cksum prints, for a shell script to check. Starts as {0}. */
+typedef struct {
+    uint32_t crc;
+    uint64_t length;
+} Cksum;
+
+void cksum_add(Cksum *sum, const void *bytes, size_t length);
+uint32_t cksum_value(const Cksum *sum);
+
 #endif

@@ -25,9 +25,9 @@ bool directives_read(const char *file, const char *text, const char *known, Pair
                           name);
                 error_hint(err, "This kind of file takes: %s.", known);
             }
-            free(value);
-            free(rest);
-            free(name);
+            mem_free(value);
+            mem_free(rest);
+            mem_free(name);
         }
         text += length + (text[length] == '\n');
     }

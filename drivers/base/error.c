@@ -40,7 +40,8 @@ void error_set(Error *err, ErrorKind kind, const char *format, ...)
     fill(err->message, sizeof err->message, format, args);
     va_end(args);
     err->kind = kind;
-    err->detail[0] = err->hint[0] = '\0';
+    err->detail[0] = err->hint[0] = err->sqlstate[0] = '\0';
+    err->context_length = 0;
 }
 
 void error_set_errno(Error *err, const char *format, ...)
@@ -79,15 +80,34 @@ void error_context(Error *err, const char *format, ...)
     fill(context, sizeof context, format, args);
     va_end(args);
     join(err, "%s: %s", context, err->message);
+    err->context_length += strlen(context) + strlen(": ");
 }
 
-bool error_is_full_disk(const Error *err)
+static bool mentions(const Error *err, const char *text)
 {
-    static const int codes[] = {ENOSPC, EDQUOT, EFBIG};
-    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
-        const char *text = strerror(codes[i]);
-        if (strstr(err->message, text) != NULL || strstr(err->detail, text) != NULL)
-            return true;
-    }
-    return false;
+    return strstr(err->message, text) != NULL || strstr(err->detail, text) != NULL;
+}
+
+const LackOfSpace *error_lack_of_space(const Error *err)
+{
+    /* The system has one error for all of these. The last fits any text. */
+    static const LackOfSpace lacks[] = {
+        {"shared memory segment \"/PostgreSQL.", "the servers' shared memory, /dev/shm, is full",
+         "/dev/shm is full, and parallel queries need it. Docker gives it only 64 MB, unless you "
+         "pass a size such as --shm-size=1g."},
+        {"shmget(", "the system has no shared memory segment left for another server",
+         "Raise the system's SHMMNI or SHMALL, or stop other servers."},
+        {"semget(", "the system has no semaphores left for another server",
+         "Raise the system's SEMMNI or SEMMNS, or stop other servers."},
+        {"", "the disk that holds the servers' data is full",
+         "The disk is full, or a quota is used up. The run writes to --out, TMPDIR and "
+         "PARTBENCH_CACHE; `partbench cache clear` empties the last."},
+    };
+    if (!mentions(err, strerror(ENOSPC)) && !mentions(err, strerror(EDQUOT)) &&
+        !mentions(err, strerror(EFBIG)))
+        return NULL;
+    const LackOfSpace *lack = lacks;
+    while (!mentions(err, lack->sign))
+        lack++;
+    return lack;
 }

@@ -3,6 +3,7 @@
 #define PARTBENCH_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
@@ -20,9 +21,11 @@ typedef enum {
 
 typedef struct {
     ErrorKind kind;
-    char message[1024]; /* what failed: lower case, no full stop */
-    char detail[3072];  /* the evidence; may have several lines */
-    char hint[512];     /* the cure, as a sentence */
+    char message[1024];    /* what failed: lower case, no full stop */
+    char detail[3072];     /* the evidence; may have several lines */
+    char hint[512];        /* the cure, as a sentence */
+    char sqlstate[6];      /* "" unless a server wrote the message */
+    size_t context_length; /* of what error_context() has put before the message */
 } Error;
 
 /* Sets the kind and message, and clears the detail and hint. */
@@ -34,8 +37,14 @@ void error_hint(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts "CONTEXT: " before the message. */
 void error_context(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Whether the message or detail, which may be a child's, tells of a full disk or a quota. */
-bool error_is_full_disk(const Error *err);
+typedef struct {
+    const char *sign; /* in the error's text */
+    const char *message;
+    const char *hint;
+} LackOfSpace;
+
+/* What has run out, if the message or detail, which may be a child's, tells of that. Or NULL. */
+const LackOfSpace *error_lack_of_space(const Error *err);
 
 /* For `return FAIL(...)`. They are macros so that the static analyser sees the false. */
 #define FAIL(err, kind, ...) (error_set(err, kind, __VA_ARGS__), false)

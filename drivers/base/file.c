@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +20,10 @@ bool file_read(const char *path, int64_t limit, Text *content, Error *err)
     if (fd < 0)
         return FAIL(err, ERROR_INPUT, "could not open \"%s\": %s", path, strerror(errno));
     char block[16384];
-    int64_t total = 0;
+    struct stat status;
+    int64_t total = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > limit
+                        ? status.st_size
+                        : 0;
     ssize_t length = 0;
     while (total <= limit && (length = read(fd, block, sizeof block)) > 0) {
         text_add_bytes(content, block, (size_t)length);
@@ -45,7 +49,7 @@ static bool add_utf16(Text *text, const char *bytes, size_t length)
     const bool ok =
         iconv(converter, (char **)&bytes, &length, &end, &room) != (size_t)-1 || errno == EINVAL;
     text_add_bytes(text, utf8, ok ? (size_t)(end - utf8) : 0);
-    free(utf8);
+    mem_free(utf8);
     iconv_close(converter);
     return ok;
 }
@@ -63,7 +67,7 @@ char *file_clean_text(const char *name, const char *bytes, size_t length, Error 
     const size_t total = text.length;
     char *clean = text_take(&text);
     if (!decoded || strlen(clean) != total) {
-        free(clean);
+        mem_free(clean);
         error_set(err, ERROR_INPUT, "\"%s\" is not a text file: %s", name,
                   decoded ? "it holds a NUL byte" : "its UTF-16 cannot be decoded");
         error_hint(err, "Save it as UTF-8 text.");
@@ -88,6 +92,17 @@ char *file_read_text(const char *path, int64_t limit, Error *err)
                       : NULL;
     text_free(&raw);
     return clean;
+}
+
+Text file_head(const char *path, size_t bytes)
+{
+    struct stat status;
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    char *head = mem_alloc(bytes + 1, 1);
+    const size_t length = stream != NULL ? fread(head, 1, bytes, stream) : 0;
+    if (stream != NULL)
+        fclose(stream);
+    return (Text){head, length, bytes + 1};
 }
 
 char *file_tail(const char *path, int32_t lines)
@@ -122,23 +137,39 @@ bool file_write_all(int fd, const char *bytes, size_t length)
     return true;
 }
 
-bool file_write(const char *path, const char *bytes, size_t length, Error *err)
+static bool write_as(mode_t mode, const char *path, const char *bytes, size_t length, Error *err)
 {
     char *draft = str_format("%s.%d.tmp", path, (int)getpid());
-    const int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    const int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
     bool ok = fd >= 0 && file_write_all(fd, bytes, length);
     ok = fd >= 0 && close(fd) == 0 && ok && rename(draft, path) == 0;
     if (!ok) {
         error_set_errno(err, "could not write \"%s\"", path);
         unlink(draft);
     }
-    free(draft);
+    mem_free(draft);
     return ok;
+}
+
+bool file_write(const char *path, const char *bytes, size_t length, Error *err)
+{
+    return write_as(0666, path, bytes, length, err);
+}
+
+bool file_write_private(const char *path, const char *bytes, size_t length, Error *err)
+{
+    return write_as(0600, path, bytes, length, err);
 }
 
 bool file_write_string(const char *path, const char *string, Error *err)
 {
     return file_write(path, string, strlen(string), err);
+}
+
+bool file_close_written(FILE *stream, const char *path, Error *err)
+{
+    const bool whole = !ferror(stream);
+    return (fclose(stream) == 0 && whole) || FAIL_ERRNO(err, "could not write \"%s\"", path);
 }
 
 bool file_exists(const char *path)
@@ -172,8 +203,18 @@ bool file_make_folders(const char *path, Error *err)
         }
         partial[i] = path[i];
     }
-    free(partial);
+    mem_free(partial);
     return ok;
+}
+
+char *file_make_temporary_folder(const char *stem, Error *err)
+{
+    const char *chosen = getenv("TMPDIR");
+    char *parent = path_absolute(chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp");
+    char *folder = mkdtemp(str_format("%s/%s.XXXXXX", parent, stem));
+    if (folder == NULL)
+        error_set_errno(err, "could not make a folder in \"%s\"", parent);
+    return folder;
 }
 
 bool file_list(const char *folder, List *names, Error *err)
@@ -230,7 +271,7 @@ char *path_find_program(const char *name)
         char *candidate = path_join(folders.items[i], name);
         if (file_is_program(candidate))
             found = path_absolute(candidate);
-        free(candidate);
+        mem_free(candidate);
     }
     list_free(&folders);
     return found;
@@ -241,4 +282,12 @@ char *path_stem(const char *path)
     const char *name = path_name(path);
     const char *dot = strrchr(name, '.');
     return str_copy_bytes(name, dot != NULL && dot > name ? (size_t)(dot - name) : strlen(name));
+}
+
+char *path_plain_name(const char *name)
+{
+    char *stem = str_format("%.60s", name);
+    for (char *at = stem; *at != '\0'; at++)
+        *at = isalnum((unsigned char)*at) || (*at == '-' && at > stem) ? *at : '_';
+    return stem;
 }

@@ -13,19 +13,25 @@
 #include "base/platform.h"
 #include "base/process.h"
 
-/* What follows `label` in a file, to the end of the line. NULL when either is missing. */
+/* What follows `label`, to the end of the line, or NULL. */
+static char *line_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    if (found == NULL)
+        return NULL;
+    found += strlen(label);
+    found += strspn(found, " \t:");
+    return str_copy_bytes(found, strcspn(found, "\n"));
+}
+
+/* The same in a file, which may be missing. */
 static char *labelled_line(const char *path, const char *label)
 {
     Error ignored;
     Text content = {0};
-    const char *found =
-        file_read(path, MEGABYTE, &content, &ignored) ? strstr(text_string(&content), label) : NULL;
-    char *line = NULL;
-    if (found != NULL) {
-        found += strlen(label);
-        found += strspn(found, " \t:");
-        line = str_copy_bytes(found, strcspn(found, "\n"));
-    }
+    char *line = file_read(path, MEGABYTE, &content, &ignored)
+                     ? line_after(text_string(&content), label)
+                     : NULL;
     text_free(&content);
     return line;
 }
@@ -35,35 +41,37 @@ static int64_t labelled_number(const char *path, const char *label, int64_t unit
     char *line = labelled_line(path, label);
     const bool numeric = line != NULL && line[0] >= '0' && line[0] <= '9';
     const int64_t value = numeric ? strtoll(line, NULL, 10) * unit : -1;
-    free(line);
+    mem_free(line);
     return value;
 }
 
-/* The words that a program prints, or none when it fails. */
-static List words_from(const List *argv)
+/* Linux gives an ARM CPU only numbers, which lscpu knows the names of. */
+char *host_cpu_model(const char *cpuinfo)
 {
-    Error ignored;
-    Text output = {0};
-    List words = {0};
-    if (process_check(&(Command){.argv = argv}, &output, &ignored))
-        list_add_split(&words, text_string(&output), " \t\n");
-    text_free(&output);
-    return words;
-}
-
-char *host_cpu_model(void)
-{
-    static const char *const sysctl_names[] = {"machdep.cpu.brand_string", "hw.model"};
-    char *model = labelled_line("/proc/cpuinfo", "model name");
-    for (size_t i = 0; model == NULL && i < COUNT_OF(sysctl_names); i++) {
+    static const struct {
+        const char *command;
+        const char *label;
+    } sources[] = {{"lscpu", "Model name"},
+                   {"sysctl -n machdep.cpu.brand_string", ""},
+                   {"sysctl -n hw.model", ""}};
+    char *model = labelled_line(cpuinfo, "model name");
+    Pairs env = {0};
+    pairs_set(&env, "LC_ALL", "C");
+    for (size_t i = 0; model == NULL && i < COUNT_OF(sources); i++) {
+        Error ignored;
         List argv = {0};
-        list_add_each(&argv, "sysctl", "-n", sysctl_names[i], NULL);
-        List words = words_from(&argv);
-        model = words.count > 0 ? list_join(&words, " ") : NULL;
-        list_free(&words);
-        list_free(&argv);
+        Text output = {0};
+        list_add_split(&argv, sources[i].command, " ");
+        if (process_check(&(Command){.argv = &argv, .env = &env}, &output, &ignored))
+            model = line_after(text_string(&output), sources[i].label);
+        if (model != NULL && (model[0] == '\0' || str_equal(model, "-")))
+            model = NULL;
     }
-    return model != NULL ? model : str_copy("unknown");
+    const char *implementer = labelled_line(cpuinfo, "CPU implementer");
+    const char *part = labelled_line(cpuinfo, "CPU part");
+    if (model == NULL && implementer != NULL && part != NULL)
+        return str_format("ARM implementer %s, part %s", implementer, part);
+    return model != NULL ? model : str_copy(HOST_UNKNOWN_CPU);
 }
 
 char *host_kernel(void)
@@ -82,12 +90,12 @@ static int64_t group_limit(const char *label, const char *root, const char *file
         char *path = str_format("%s%s/%s", root, group, file);
         const int64_t found = labelled_number(path, "", 1);
         limit = found > 0 ? number_min(limit, found) : limit;
-        free(path);
+        mem_free(path);
         slash = strrchr(group, '/');
         if (slash != NULL)
             *slash = '\0';
     }
-    free(group);
+    mem_free(group);
     return limit;
 }
 
@@ -98,19 +106,25 @@ int64_t host_memory(void)
                        group_limit("0::", "/sys/fs/cgroup", "memory.max", physical));
 }
 
-int64_t host_raise_file_limit(void)
+int64_t host_set_file_limit(int64_t most)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return -1;
     /* macOS reports no hard limit, yet refuses more than its own maximum. */
-    const rlim_t most = 1 << 20;
-    for (rlim_t want = limit.rlim_max < most ? limit.rlim_max : most; want > limit.rlim_cur;
-         want /= 2) {
-        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){want, limit.rlim_max}) == 0)
-            return (int64_t)want;
+    rlim_t want = limit.rlim_max < (rlim_t)most ? limit.rlim_max : (rlim_t)most;
+    while (setrlimit(RLIMIT_NOFILE, &(struct rlimit){want, limit.rlim_max}) != 0) {
+        want /= 2;
+        if (want <= limit.rlim_cur)
+            return (int64_t)limit.rlim_cur;
     }
-    return (int64_t)(limit.rlim_cur < most ? limit.rlim_cur : most);
+    return (int64_t)want;
+}
+
+/* valgrind keeps its own files just below the limit, and cannot at the 2^30 of many containers. */
+int64_t host_raise_file_limit(void)
+{
+    return host_set_file_limit(1 << 20);
 }
 
 int64_t host_file_limit(void)
@@ -149,8 +163,8 @@ int64_t host_ended_children_cpu(pid_t pid)
                   (NS_PER_S / sysconf(_SC_CLK_TCK))
             : -1;
     list_free(&fields);
-    free(line);
-    free(path);
+    mem_free(line);
+    mem_free(path);
     return used;
 }
 
@@ -158,7 +172,7 @@ static int64_t status_number(pid_t pid, const char *label, int64_t unit)
 {
     char *path = str_format("/proc/%d/status", (int)pid);
     const int64_t value = labelled_number(path, label, unit);
-    free(path);
+    mem_free(path);
     return value;
 }
 
@@ -172,6 +186,15 @@ int64_t host_process_peak_memory(pid_t pid)
     const int64_t resident = status_number(pid, "VmRSS", 1024);
     const int64_t own = host_process_memory(pid);
     return own < 0 ? -1 : own + number_max(status_number(pid, "VmHWM", 1024) - resident, 0);
+}
+
+bool host_process_forget_peak(pid_t pid)
+{
+    FILE *file = fopen(str_format("/proc/%d/clear_refs", (int)pid), "we");
+    if (file == NULL)
+        return false;
+    fputs("5", file); /* which resets only the high-water mark */
+    return fclose(file) == 0;
 }
 
 HostChild *host_children(pid_t parent, int64_t shared, size_t *count)
@@ -192,6 +215,18 @@ HostChild *host_children(pid_t parent, int64_t shared, size_t *count)
 }
 
 #else
+
+/* The words that a program prints, or none when it fails. */
+static List words_from(const List *argv)
+{
+    Error ignored;
+    Text output = {0};
+    List words = {0};
+    if (process_check(&(Command){.argv = argv}, &output, &ignored))
+        list_add_split(&words, text_string(&output), " \t\n");
+    text_free(&output);
+    return words;
+}
 
 HostMemory host_memory_now(void)
 {
@@ -220,6 +255,12 @@ int64_t host_process_peak_memory(pid_t pid)
 {
     (void)pid;
     return -1;
+}
+
+bool host_process_forget_peak(pid_t pid)
+{
+    (void)pid;
+    return false;
 }
 
 HostChild *host_children(pid_t parent, int64_t shared, size_t *count)

@@ -102,8 +102,8 @@ char *list_shell_command(const List *list)
 void list_free(List *list)
 {
     for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
+        mem_free(list->items[i]);
+    mem_free(list->items);
     *list = (List){0};
 }
 
@@ -141,10 +141,10 @@ const char *pairs_get(const Pairs *pairs, const char *name)
 void pairs_free(Pairs *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++) {
-        free(pairs->items[i].name);
-        free(pairs->items[i].value);
+        mem_free(pairs->items[i].name);
+        mem_free(pairs->items[i].value);
     }
-    free(pairs->items);
+    mem_free(pairs->items);
     *pairs = (Pairs){0};
 }
 

@@ -8,6 +8,8 @@
 #include <malloc.h>
 #endif
 
+#include "base/arena.h"
+
 static void *checked(void *memory)
 {
     if (memory == NULL) {
@@ -17,17 +19,24 @@ static void *checked(void *memory)
     return memory;
 }
 
+static size_t bytes_of(size_t count, size_t size)
+{
+    return size > 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;
+}
+
 void *mem_alloc(size_t count, size_t size)
 {
-    return checked(calloc(count > 0 ? count : 1, size > 0 ? size : 1));
+    return checked(arena_allocate(bytes_of(count, size)));
 }
 
 void *mem_resize(void *old, size_t count, size_t size)
 {
-    if (size > 0 && count > SIZE_MAX / size)
-        return checked(NULL);
-    const size_t bytes = count * size;
-    return checked(realloc(old, bytes > 0 ? bytes : 1));
+    return checked(arena_reallocate(old, bytes_of(count, size)));
+}
+
+void mem_free(void *memory)
+{
+    arena_release(memory);
 }
 
 void *mem_grow(void *items, size_t count, size_t size)

@@ -1,4 +1,4 @@
-/* Allocation that never returns NULL: without memory the program aborts. Release with free(). */
+/* Allocation in the current arena. It never returns NULL: without memory the program aborts. */
 #ifndef PARTBENCH_BASE_MEM_H
 #define PARTBENCH_BASE_MEM_H
 
@@ -12,6 +12,8 @@ void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for items[count], zeroed, in an array that has only ever grown through this call. */
 void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Releases memory before its arena ends, for loops whose length has no bound. */
+void mem_free(void *memory);
 
 /* Returns freed pages to the system, so that they count again only once they are written. */
 void mem_give_back(void);

@@ -3,18 +3,21 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/arena.h"
 #include "base/mem.h"
 
 typedef struct {
     ParallelTask *task;
     void *context;
     size_t count;
+    Arena *arena;
     atomic_size_t next;
 } Queue;
 
 static void *take_tasks(void *argument)
 {
     Queue *queue = argument;
+    arena_switch(queue->arena);
     for (size_t i = queue->next++; i < queue->count; i = queue->next++)
         queue->task(queue->context, i);
     return NULL;
@@ -22,7 +25,7 @@ static void *take_tasks(void *argument)
 
 void parallel_run(size_t count, int32_t threads, ParallelTask *task, void *context)
 {
-    Queue queue = {.task = task, .context = context, .count = count};
+    Queue queue = {.task = task, .context = context, .count = count, .arena = arena_current()};
     pthread_t *others = mem_alloc((size_t)threads, sizeof *others);
     size_t started = 0;
     /* The caller works too, so a thread that cannot start only costs time. */
@@ -32,5 +35,5 @@ void parallel_run(size_t count, int32_t threads, ParallelTask *task, void *conte
     take_tasks(&queue);
     for (size_t i = 0; i < started; i++)
         pthread_join(others[i], NULL);
-    free(others);
+    mem_free(others);
 }

@@ -46,7 +46,7 @@ static void close_backend(Poller *poller)
 {
     if (poller->epoll >= 0)
         close(poller->epoll);
-    free(poller->events);
+    mem_free(poller->events);
 }
 
 static void update_backend(Poller *poller, int32_t index)
@@ -139,9 +139,9 @@ void poller_free(Poller *poller)
     if (poller == NULL)
         return;
     close_backend(poller);
-    free(poller->watched);
-    free(poller->ready);
-    free(poller);
+    mem_free(poller->watched);
+    mem_free(poller->ready);
+    mem_free(poller);
 }
 
 bool poller_put(Poller *poller, int32_t index, int fd, Error *err)

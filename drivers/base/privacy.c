@@ -1,9 +1,9 @@
+#include "base/arena.h"
 #include "base/privacy.h"
 
 #include <pthread.h>
 #include <pwd.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/list.h"
@@ -33,21 +33,9 @@ static const char vocabulary[] =
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Pairs registered;
 
-static bool is_among(const char *word, const char *words)
-{
-    const size_t length = strlen(word);
-    for (const char *at = words; *at != '\0'; at += strspn(at, " ")) {
-        const size_t span = strcspn(at, " ");
-        if (span == length && strncasecmp(at, word, length) == 0)
-            return true;
-        at += span;
-    }
-    return false;
-}
-
 static void add_secret(Pairs *secrets, const char *text, const char *replacement)
 {
-    if (text != NULL && text[strspn(text, "/")] != '\0' && !is_among(text, anonymous) &&
+    if (text != NULL && text[strspn(text, "/")] != '\0' && !str_is_among(text, anonymous) &&
         pairs_get(secrets, text) == NULL)
         pairs_set(secrets, text, replacement);
 }
@@ -55,7 +43,9 @@ static void add_secret(Pairs *secrets, const char *text, const char *replacement
 void privacy_add_secret(const char *text, const char *replacement)
 {
     pthread_mutex_lock(&lock);
+    Arena *callers = arena_switch(arena_of_run());
     add_secret(&registered, text, replacement);
+    arena_switch(callers);
     pthread_mutex_unlock(&lock);
 }
 
@@ -72,7 +62,7 @@ static void add_home(Pairs *secrets, const char *home)
         return;
     char *path = str_copy_bytes(home, strlen(home) - (str_ends_with(home, "/") ? 1 : 0));
     add_secret(secrets, path, "~");
-    free(path);
+    mem_free(path);
 }
 
 /* Asked once, since the answer may come over the network. */
@@ -81,6 +71,7 @@ static pthread_once_t machine_once = PTHREAD_ONCE_INIT;
 
 static void learn_machine(void)
 {
+    Arena *callers = arena_switch(arena_of_run());
     char room[16384];
     struct passwd entry;
     struct passwd *account = NULL;
@@ -94,6 +85,7 @@ static void learn_machine(void)
         host[strcspn(host, ".")] = '\0';
         add_secret(&machine, host, "HOST");
     }
+    arena_switch(callers);
 }
 
 static int compare_longest_first(const void *a, const void *b)
@@ -130,7 +122,7 @@ static bool is_ordinary(const char *word)
     const bool release =
         str_starts_with(word, "pg") && length == 2 + strspn(word + 2, "0123456789");
     return length <= 3 || strspn(word, "0123456789") == length || release ||
-           is_among(word, vocabulary);
+           str_is_among(word, vocabulary);
 }
 
 static char *redact_secrets(char *text, const Pairs *secrets, bool paths)

@@ -1,6 +1,23 @@
-/* Takes passwords, user names, host names and home paths out of text that will be shared. */
+/* Keeps what is private out of the files that a user will share. */
 #ifndef PARTBENCH_BASE_PRIVACY_H
 #define PARTBENCH_BASE_PRIVACY_H
+
+#include <stdbool.h>
+
+/* What stands for a value that is not known to be harmless. */
+#define PRIVACY_MASK "***"
+
+/* "", a number of up to 15 characters with or without a unit, a boolean, an ISO date or time. */
+bool privacy_value_is_harmless(const char *value);
+/* Those, and the words that PostgreSQL's own settings take, such as an enum's or a locale's. */
+bool privacy_setting_is_harmless(const char *name, const char *value);
+/* The same, whatever privacy_add_enum() has been told. */
+bool privacy_setting_is_listed(const char *name, const char *value);
+/* The value if it is harmless, or else PRIVACY_MASK. */
+const char *privacy_value(const char *value);
+const char *privacy_setting(const char *name, const char *value);
+/* A server lists this setting, which may be a patch's, as an enum. Its name is in lower case. */
+void privacy_add_enum(const char *setting);
 
 /*
  * From now on `text` is replaced wherever it stands whole, not as a part of a longer name. NULL,
@@ -12,7 +29,7 @@ void privacy_add_secret(const char *text, const char *replacement);
 void privacy_forget(void);
 
 /*
- * The caller's copy of `text`, without:
+ * A copy of `text`, without:
  *
  *   the registered secrets                            their replacements
  *   $HOME, /home/NAME and /Users/NAME                 ~

@@ -1,8 +1,12 @@
-/* Child processes. No shell is involved, so an argument is always just text. */
+/*
+ * Child processes. No shell reads their arguments, so each is always just text. When we end, even
+ * by kill -9, a watcher process ends every child and whatever is left in its process group.
+ */
 #ifndef PARTBENCH_BASE_PROCESS_H
 #define PARTBENCH_BASE_PROCESS_H
 
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "base/list.h"
@@ -22,21 +26,26 @@ typedef struct {
     const char *input;      /* a file for standard input; default /dev/null */
     const char *log;        /* a file that both outputs are appended to */
     const Account *account; /* who runs it, when we are root */
-    int32_t orphan_signal;  /* on Linux, sent to it when the calling thread dies; default SIGTERM */
     uint64_t address_seed;  /* on Linux, what places its stack, heap and libraries; 0 for chance */
     int64_t patience;       /* process_run() ends it after this many ns; 0 for never */
+    /*
+     * For a program that stops its own children in good order. It alone gets this signal, and has
+     * some seconds to obey. With 0 its whole group gets SIGTERM.
+     */
+    int32_t stop_signal;
 } Command;
 
 /*
  * Starts a child in a process group of its own, so that Ctrl-C reaches only us. Its output goes to
- * `log` or is dropped. Gives its id, or -1.
+ * `log` or is dropped. On Linux it is also stopped when the calling thread ends. Gives its id, or
+ * -1.
  */
 MUST_CHECK pid_t process_start(const Command *command, Error *err);
-/* The same, with a pipe to its standard input, whose writing end is put in *pipe_fd. */
-MUST_CHECK pid_t process_start_fed(const Command *command, int *pipe_fd, Error *err);
+/* Starts a child that outlives us. Its input ends once we and all other children have ended. */
+MUST_CHECK pid_t process_start_survivor(const Command *command, Error *err);
 /* Whether the child ended within `patience` ns. *status is its exit code, or 128 + the signal. */
 bool process_wait(pid_t pid, int64_t patience, int32_t *status);
-/* Ends the child's whole group, by SIGTERM and then SIGKILL, and collects it. */
+/* Ends the child's whole group, as `stop_signal` says and then by SIGKILL, and collects it. */
 void process_end(pid_t pid);
 
 /* Makes all our threads act as that account, or with NULL as ourselves again. */
@@ -49,5 +58,15 @@ MUST_CHECK bool process_act_as(const Account *account, Error *err);
 MUST_CHECK bool process_run(const Command *command, Text *output, int32_t *status, Error *err);
 /* Also fails, as ERROR_SYSTEM with the end of its output as the detail, unless it exits with 0. */
 MUST_CHECK bool process_check(const Command *command, Text *output, Error *err);
+
+/* A child whose standard output is read as a file. */
+typedef struct {
+    pid_t pid;
+    FILE *errors;
+} Producer;
+
+MUST_CHECK FILE *process_open(const Command *command, Producer *producer, Error *err);
+/* Ends the child. Gives what it complained of, if it failed by itself, and otherwise NULL. */
+char *process_close(FILE *output, Producer *producer);
 
 #endif

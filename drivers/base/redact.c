@@ -28,7 +28,7 @@ static char *apply(char *text, Rule rule, const char *secret, const char *replac
             text_add_char(&pass.out, *at);
         at += length > 0 ? length : 1;
     }
-    free(text);
+    mem_free(text);
     return text_take(&pass.out);
 }
 

@@ -71,7 +71,7 @@ void text_add_shell_word(Text *text, const char *word)
     }
     char *quoted = str_replaced(word, "'", "'\\''");
     text_addf(text, "'%s'", quoted);
-    free(quoted);
+    mem_free(quoted);
 }
 
 void text_clear(Text *text)
@@ -95,7 +95,7 @@ char *text_take(Text *text)
 
 void text_free(Text *text)
 {
-    free(text->data);
+    mem_free(text->data);
     *text = (Text){0};
 }
 
@@ -147,7 +147,7 @@ char *str_replaced(const char *string, const char *from, const char *to)
 void str_assign(char **slot, const char *value)
 {
     char *copy = value != NULL ? str_copy(value) : NULL;
-    free(*slot);
+    mem_free(*slot);
     *slot = copy;
 }
 
@@ -186,6 +186,18 @@ bool str_has_word(const char *string, const char *word)
         if ((at == string || !str_is_name_char(at[-1])) && strncasecmp(at, word, length) == 0 &&
             !str_is_name_char(at[length]))
             return true;
+    }
+    return false;
+}
+
+bool str_is_among(const char *word, const char *words)
+{
+    const size_t length = strlen(word);
+    for (const char *at = words; *at != '\0'; at += strspn(at, " ")) {
+        const size_t span = strcspn(at, " ");
+        if (span == length && strncasecmp(at, word, length) == 0)
+            return true;
+        at += span;
     }
     return false;
 }

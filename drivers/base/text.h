@@ -1,4 +1,4 @@
-/* A growing string, and helpers for C strings. Every `char *` that is returned is the caller's. */
+/* A growing string, and helpers for C strings. */
 #ifndef PARTBENCH_BASE_TEXT_H
 #define PARTBENCH_BASE_TEXT_H
 
@@ -44,5 +44,7 @@ bool str_ends_with(const char *string, const char *suffix);
 bool str_is_name_char(char character);
 /* Whether `word` stands in `string` as a whole name, in any case. */
 bool str_has_word(const char *string, const char *word);
+/* Whether `word` is one of `words`, which have spaces between them, in any case. */
+bool str_is_among(const char *word, const char *words);
 
 #endif

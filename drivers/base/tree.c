@@ -102,8 +102,8 @@ static void free_node(TreeNode *node)
 {
     for (size_t i = 0; i < node->child_count; i++)
         free_node(&node->children[i]);
-    free(node->children);
-    free(node->name);
+    mem_free(node->children);
+    mem_free(node->name);
 }
 
 static void add_to_summary(const TreeNode *node, TreeSummary *summary)
@@ -153,8 +153,8 @@ void tree_image_free(TreeImage *image)
     if (image == NULL)
         return;
     free_node(&image->root);
-    free(image->source);
-    free(image);
+    mem_free(image->source);
+    mem_free(image);
 }
 
 typedef struct {

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/mem.h"
 #include "builds/build_install.h"
 #include "builds/release.h"
 #include "builds/source.h"
@@ -29,7 +28,6 @@ static char *script_state_bindir(Error *err)
         if (install_check(bindirs.items[i], err))
             found = str_copy(bindirs.items[i]);
     }
-    list_free(&bindirs);
     if (found != NULL)
         *err = (Error){0};
     return found;
@@ -54,9 +52,7 @@ bool build_check_spec(const char *spec, Error *err)
     if (after(spec, SOURCE_PREFIX) != NULL)
         return source_check(after(spec, SOURCE_PREFIX), err);
     char *bindir = installed_bindir(spec, err);
-    const bool ok = bindir != NULL && install_check(bindir, err);
-    free(bindir);
-    return ok;
+    return bindir != NULL && install_check(bindir, err);
 }
 
 bool build_needs_work(const char *spec, const SourceOptions *options)
@@ -73,9 +69,7 @@ static Build *resolve(const char *spec, const SourceOptions *options, Error *err
     if (after(spec, RELEASE_PREFIX) != NULL)
         return release_resolve(after(spec, RELEASE_PREFIX), err);
     char *bindir = installed_bindir(spec, err);
-    Build *build = bindir != NULL ? install_describe(bindir, err) : NULL;
-    free(bindir);
-    return build;
+    return bindir != NULL ? install_describe(bindir, err) : NULL;
 }
 
 Build *build_resolve(const char *spec, const SourceOptions *options, Error *err)
@@ -94,9 +88,7 @@ char *build_absolute_spec(const char *spec)
         return NULL;
     if (after(spec, SOURCE_PREFIX) != NULL) {
         char *text = source_absolute(after(spec, SOURCE_PREFIX));
-        char *absolute = str_format(SOURCE_PREFIX "%s", text);
-        free(text);
-        return absolute;
+        return str_format(SOURCE_PREFIX "%s", text);
     }
     if (after(spec, RELEASE_PREFIX) != NULL || strstr(spec, "://") != NULL || spec[0] == '\0')
         return str_copy(spec);

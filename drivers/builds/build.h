@@ -17,7 +17,7 @@ MUST_CHECK bool build_check_spec(const char *spec, Error *err);
 bool build_needs_work(const char *spec, const SourceOptions *options);
 /* Finds, fetches or compiles a build. What the user can cure is an ERROR_INPUT. */
 MUST_CHECK Build *build_resolve(const char *spec, const SourceOptions *options, Error *err);
-/* The caller's copy of a spec that means the same from any working directory, and on any day. */
+/* A copy of a spec that means the same from any working directory, and on any day. */
 char *build_absolute_spec(const char *spec);
 
 #endif

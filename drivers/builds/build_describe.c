@@ -28,15 +28,9 @@ static Pairs ask_pg_config(const char *bindir, const char *version)
         *equals = '\0';
         char *value = str_trimmed(equals + 3);
         pairs_set(&answers, lines.items[i], value);
-        free(value);
     }
     const char *own = pairs_get(&answers, "VERSION");
-    if (own == NULL || strstr(own, version) == NULL)
-        pairs_free(&answers);
-    list_free(&lines);
-    list_free(&argv);
-    text_free(&output);
-    return answers;
+    return own != NULL && strstr(own, version) != NULL ? answers : (Pairs){0};
 }
 
 /* For a build without pg_config: the first of the usual places that holds `landmark`. */
@@ -52,9 +46,7 @@ static char *guess_folder(const char *bindir, int32_t major, const char *top, co
     for (size_t i = 0; !found && i < places.count; i++) {
         char *path = path_join(places.items[i], landmark);
         found = file_exists(path) && realpath(places.items[i], real) != NULL;
-        free(path);
     }
-    list_free(&places);
     return str_copy(found ? real : "");
 }
 
@@ -62,15 +54,12 @@ static void guess_folders(Build *build, const char *bindir)
 {
     build->sharedir = guess_folder(bindir, build->major, "share", "postgres.bki");
     build->pkglibdir = guess_folder(bindir, build->major, "lib", "plpgsql.so");
-    if (build->pkglibdir[0] == '\0') {
-        free(build->pkglibdir);
+    if (build->pkglibdir[0] == '\0')
         build->pkglibdir = guess_folder(bindir, build->major, "lib", "plpgsql.dylib");
-    }
     char *prefix = path_folder(bindir);
     build->libdir = path_join(prefix, "lib");
     if (!file_is_folder(build->libdir))
         build->libdir[0] = '\0';
-    free(prefix);
 }
 
 static char *answer(const Pairs *answers, const char *name)
@@ -85,7 +74,6 @@ static bool take_in(uint64_t *digest, List *seen, const char *folder, const char
     char real[PATH_MAX];
     char *path = path_join(folder, name);
     const bool wanted = folder[0] != '\0' && realpath(path, real) != NULL && !list_has(seen, real);
-    free(path);
     if (!wanted)
         return true;
     list_add(seen, real);
@@ -109,14 +97,11 @@ static bool take_fingerprint(Build *build, const List *bindirs, Error *err)
             str_ends_with(name, ".conf.sample")) {
             char *path = path_join(build->sharedir, name);
             ok = file_is_folder(path) || take_in(&digest, &seen, build->sharedir, name, err);
-            free(path);
         }
     }
     ok = ok && take_in(&digest, &seen, build->pkglibdir, "plpgsql.so", err) &&
          take_in(&digest, &seen, build->pkglibdir, "plpgsql.dylib", err);
     build->fingerprint = str_copy(digest_label(digest).text);
-    list_free(&shared);
-    list_free(&seen);
     return ok;
 }
 
@@ -131,7 +116,6 @@ static const char *is_optimised(const Build *build)
         if (str_starts_with(flag, "-O"))
             verdict = str_equal(flag, "-O0") || str_equal(flag, "-Og") ? "no" : "yes";
     }
-    list_free(&flags);
     return verdict;
 }
 
@@ -140,13 +124,9 @@ static bool take_data_format(Build *build, const Pairs *answers, const char *beh
     char *includedir = answer(answers, "INCLUDEDIR-SERVER");
     const char *bindir = pairs_get(answers, "BINDIR");
     char *initdb = path_join(bindir != NULL ? bindir : behind, "initdb");
-    if (!file_exists(initdb)) {
-        free(initdb);
+    if (!file_exists(initdb))
         initdb = path_join(build->bindir, "initdb");
-    }
     build->data_format = data_format_of(build->major, build->sharedir, includedir, initdb, err);
-    free(initdb);
-    free(includedir);
     return build->data_format != NULL;
 }
 
@@ -175,12 +155,7 @@ static bool describe(Build *build, Error *err)
     List bindirs = {0};
     list_add_each(&bindirs, build->bindir, behind, NULL);
     list_add_owned(&bindirs, answer(&answers, "BINDIR"));
-    const bool ok =
-        take_fingerprint(build, &bindirs, err) && take_data_format(build, &answers, behind, err);
-    list_free(&bindirs);
-    pairs_free(&answers);
-    free(behind);
-    return ok;
+    return take_fingerprint(build, &bindirs, err) && take_data_format(build, &answers, behind, err);
 }
 
 Build *install_describe(const char *path, Error *err)
@@ -206,8 +181,6 @@ static bool publish(CacheEntry *entry, const Build *build, const char *origin, E
     char *description = str_format("PostgreSQL %s from %s", build->version, origin);
     const bool ok = process_check(&(Command){.argv = &argv}, NULL, err) &&
                     cache_publish(entry, description, NULL, err);
-    free(description);
-    list_free(&argv);
     return ok;
 }
 
@@ -215,7 +188,6 @@ Build *install_adopt(CacheEntry *entry, const char *origin, Error *err)
 {
     char *prefix = path_join(cache_folder(entry), INSTALL_FOLDER);
     Build *build = install_describe(prefix, err);
-    free(prefix);
     if (build == NULL || (!cache_is_ready(entry) && !publish(entry, build, origin, err))) {
         build_free(build);
         return NULL;
@@ -224,24 +196,23 @@ Build *install_adopt(CacheEntry *entry, const char *origin, Error *err)
     return build;
 }
 
+bool install_move_to(Build *build, CacheEntry *entry, const char *origin, Error *err)
+{
+    const Build *copy = install_adopt(entry, origin, err);
+    if (copy == NULL)
+        return false;
+    build->bindir = copy->bindir;
+    build->libdir = copy->libdir;
+    build->pkglibdir = copy->pkglibdir;
+    build->sharedir = copy->sharedir;
+    return true;
+}
+
 void build_free(Build *build)
 {
     if (build == NULL)
         return;
+    cache_release(build->traced_entry);
     cache_release(build->layouts_entry);
     cache_release(build->entry);
-    free(build->bindir);
-    free(build->pkglibdir);
-    free(build->libdir);
-    free(build->sharedir);
-    free(build->version);
-    free(build->fingerprint);
-    free(build->data_format);
-    free(build->configure);
-    free(build->cflags);
-    free(build->cc);
-    free(build->optimised);
-    free(build->source);
-    free(build->unbuilt);
-    free(build);
 }

@@ -4,17 +4,17 @@
 
 #include "builds/build_types.h"
 
-/* The caller's bindir, from a prefix, its bin or its pg_config. */
+/* The bindir, from a prefix, its bin or its pg_config. */
 MUST_CHECK char *install_bindir(const char *path, Error *err);
-/* The caller's path of the folder that a program is really in, behind any links. */
+/* The path of the folder that a program is really in, behind any links. */
 char *install_real_folder(const char *bindir, const char *program);
-/* The caller's "12.3" or "19devel", from a program's --version. */
+/* The "12.3" or "19devel", from a program's --version. */
 MUST_CHECK char *install_version(const char *bindir, const char *program, Error *err);
 int32_t install_major(const char *version);
 /* Refuses a server that does not run or is too old. */
 MUST_CHECK bool install_check(const char *bindir, Error *err);
 /*
- * The caller's path of a client program such as psql or pgbench: the build's own if it has one,
+ * The path of a client program such as psql or pgbench: the build's own if it has one,
  * else the machine's newest. `build` may be NULL. Gives NULL when there is none.
  */
 char *build_find_client(const Build *build, const char *name);
@@ -32,5 +32,7 @@ MUST_CHECK Build *install_describe(const char *path, Error *err);
  */
 #define INSTALL_FOLDER "pgsql"
 MUST_CHECK Build *install_adopt(CacheEntry *entry, const char *origin, Error *err);
+/* The same for an entry with a copy of a build, whose folders then become the build's. */
+MUST_CHECK bool install_move_to(Build *build, CacheEntry *entry, const char *origin, Error *err);
 
 #endif

@@ -12,18 +12,14 @@
 static bool has_program(const char *folder, const char *name)
 {
     char *path = path_join(folder, name);
-    const bool found = file_is_program(path);
-    free(path);
-    return found;
+    return file_is_program(path);
 }
 
 char *install_real_folder(const char *bindir, const char *program)
 {
     char real[PATH_MAX];
     char *path = path_join(bindir, program);
-    char *folder = path_folder(realpath(path, real) != NULL ? real : path);
-    free(path);
-    return folder;
+    return path_folder(realpath(path, real) != NULL ? real : path);
 }
 
 /* A folder of links, such as Homebrew's bin, gives the one they lead to. A wrapper's stays. */
@@ -37,10 +33,7 @@ static char *if_server(const char *folder)
     char *initdb = install_real_folder(folder, "initdb");
     const bool together = str_equal(server, initdb) && has_program(server, "postgres") &&
                           has_program(server, "initdb");
-    char *bindir = str_copy(together ? server : real);
-    free(initdb);
-    free(server);
-    return bindir;
+    return str_copy(together ? server : real);
 }
 
 /* Debian's /usr/bin/pg_config, for one, stands far from the server that it describes. */
@@ -54,10 +47,7 @@ static char *through_pg_config(const char *program)
     if (file_is_program(program) && process_check(&(Command){.argv = &argv}, &output, &ignored)) {
         char *named = str_trimmed(text_string(&output));
         found = named[0] == '/' ? if_server(named) : NULL;
-        free(named);
     }
-    text_free(&output);
-    list_free(&argv);
     return found;
 }
 
@@ -68,7 +58,6 @@ static char *in_folder(const char *folder)
     /* Half a build must not pass for the whole one that its pg_config names. */
     if (found == NULL && !has_program(folder, "postgres"))
         found = through_pg_config(program);
-    free(program);
     return found;
 }
 
@@ -80,7 +69,6 @@ static char *search(const char *path)
         return strstr(name, "pg_config") != NULL ? through_pg_config(path) : NULL;
     char *folder = is_folder ? path_join(path, "bin") : path_folder(path);
     char *found = in_folder(folder);
-    free(folder);
     return found == NULL && is_folder ? in_folder(path) : found;
 }
 
@@ -101,8 +89,6 @@ char *install_bindir(const char *path, Error *err)
             error_hint(err, "Give an install prefix, its bin folder or its pg_config; or "
                             "release:N, git:REPO@REF or postgresql://...");
     }
-    free(configure);
-    free(absolute);
     return found;
 }
 
@@ -129,8 +115,6 @@ char *install_version(const char *bindir, const char *program, Error *err)
         error_context(err, "\"%s\" does not work", argv.items[0]);
         error_hint(err, "Try it with --version, and install that build again if it fails.");
     }
-    text_free(&output);
-    list_free(&argv);
     return version;
 }
 
@@ -148,7 +132,6 @@ bool install_check(const char *bindir, Error *err)
         error_set(err, ERROR_INPUT, "PostgreSQL %s in \"%s\" is too old", version, bindir);
         error_hint(err, "Use %d or later, which has hash partitioning.", BUILD_OLDEST_MAJOR);
     }
-    free(version);
     return ok;
 }
 
@@ -192,7 +175,6 @@ void install_add_packaged(List *bindirs)
     if (found.count > 1)
         qsort(found.items, found.count, sizeof(char *), compare_newest_first);
     list_add_all(bindirs, &found);
-    list_free(&found);
 }
 
 void install_add_servers(List *bindirs)
@@ -205,9 +187,7 @@ void install_add_servers(List *bindirs)
         char *bindir = in_folder(folders.items[i]);
         if (bindir != NULL && !list_has(bindirs, bindir))
             list_add(bindirs, bindir);
-        free(bindir);
     }
-    list_free(&folders);
 }
 
 static char *newest_client(const char *name)
@@ -226,13 +206,9 @@ static char *newest_client(const char *name)
         char *version = install_version(folders.items[i], name, &ignored);
         if (version != NULL && install_major(version) > best_major) {
             best_major = install_major(version);
-            free(best);
             best = path_join(folders.items[i], name);
         }
-        free(version);
     }
-    free(on_path);
-    list_free(&folders);
     return best;
 }
 

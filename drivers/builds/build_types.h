@@ -36,6 +36,8 @@ typedef struct {
     int32_t layout_count;      /* as many as were wanted, or 1 if it cannot be linked again */
     CacheEntry *entry;         /* held while a build in the cache is in use, else NULL */
     CacheEntry *layouts_entry; /* the same, for its layouts */
+    CacheEntry *traced_entry;  /* and for the server that counts changed lines */
+    struct Change *change;     /* against the run's baseline, or NULL: see change.h */
 } Build;
 
 #endif

@@ -56,8 +56,6 @@ static uint64_t digest_macros(uint64_t digest, const char *code, const char *nam
         char *line = str_copy_bytes(start, strcspn(start, "\n"));
         if (name[0] != '\0' && str_has_word(names, name))
             digest = digest_code(digest, line);
-        free(line);
-        free(name);
     }
     return digest;
 }
@@ -71,8 +69,6 @@ static bool take_in_headers(uint64_t *digest, const char *includedir, Error *err
         ok = !file_exists(path) || file_read(path, LARGEST_FILE, &code, err);
         *digest = headers[i][1] != NULL ? digest_macros(*digest, text_string(&code), headers[i][1])
                                         : digest_code(*digest, text_string(&code));
-        free(path);
-        text_free(&code);
     }
     return ok;
 }
@@ -88,10 +84,7 @@ static bool take_in_settings(uint64_t *digest, const char *path, Error *err)
         char *line = str_trimmed(lines.items[i]);
         if (line[0] != '\0' && line[0] != '#')
             *digest = digest_string(*digest, line);
-        free(line);
     }
-    list_free(&lines);
-    text_free(&text);
     return ok;
 }
 
@@ -113,18 +106,14 @@ static bool take_in_folder(uint64_t *digest, const char *folder, Error *err)
             *digest = digest_string(*digest, name);
             ok = sample ? take_in_settings(digest, path, err) : digest_file(digest, path, err);
         }
-        free(path);
     }
-    list_free(&names);
     return ok;
 }
 
 static bool holds(const char *folder, const char *name)
 {
     char *path = path_join(folder, name);
-    const bool found = folder[0] != '\0' && file_exists(path);
-    free(path);
-    return found;
+    return folder[0] != '\0' && file_exists(path);
 }
 
 char *data_format_of(int32_t major, const char *sharedir, const char *includedir,
@@ -138,6 +127,5 @@ char *data_format_of(int32_t major, const char *sharedir, const char *includedir
                     take_in_folder(&digest, extensions, err) &&
                     (holds(includedir, headers[0][0]) ? take_in_headers(&digest, includedir, err)
                                                       : digest_file(&digest, initdb, err));
-    free(extensions);
     return ok ? str_copy(digest_label(digest).text) : NULL;
 }

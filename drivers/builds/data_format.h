@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 /*
- * The caller's digest for Build's `data_format`, or "" when `sharedir` has no postgres.bki.
+ * The digest for Build's `data_format`, or "" when `sharedir` has no postgres.bki.
  * `includedir` holds the server's headers. Where they are not installed, nothing tells the catalog
  * version or the sizes, so the digest is equal only for the very same `initdb` program.
  */

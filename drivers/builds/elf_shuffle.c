@@ -55,7 +55,7 @@ static bool has_relocations(const ElfSection *section)
     return section->type == SHT_RELA || section->type == SHT_REL;
 }
 
-/* The caller's copy of the section headers, or NULL. Over 65279 sections have a shnum of 0. */
+/* A copy of the section headers, or NULL. Over 65279 sections have a shnum of 0. */
 static ElfSection *read_sections(const Text *object, ElfHeader *header)
 {
     if (object->length < sizeof *header || !str_starts_with(text_string(object), "\177ELF\2"))
@@ -75,7 +75,6 @@ static ElfSection *read_sections(const Text *object, ElfHeader *header)
     }
     if (sound)
         return sections;
-    free(sections);
     return NULL;
 }
 
@@ -97,7 +96,7 @@ static int compare_ranks(const void *a, const void *b)
 }
 
 /*
- * The caller's array of each section's new index. Relocations follow their section, because GNU ld
+ * The array of each section's new index. Relocations follow their section, because GNU ld
  * takes a section in as soon as it meets either.
  */
 static uint32_t *choose_places(const ElfSection *sections, uint32_t count, const char *names,
@@ -129,8 +128,6 @@ static uint32_t *choose_places(const ElfSection *sections, uint32_t count, const
             places[pair[p]] = place++;
         }
     }
-    free(moves);
-    free(units);
     return places;
 }
 
@@ -162,7 +159,5 @@ bool elf_shuffle(Text *object, uint64_t seed)
             renumber_symbols(object->data + section->offset, section->size, places, header.shnum);
         memcpy(object->data + header.shoff + places[i] * sizeof *section, section, sizeof *section);
     }
-    free(places);
-    free(sections);
     return true;
 }

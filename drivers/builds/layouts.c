@@ -6,7 +6,6 @@
 
 #include "base/cpus.h"
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/tree.h"
@@ -48,9 +47,7 @@ static int32_t find_count(const char *key, int32_t from, int32_t step)
 bool layouts_need_work(const char *build_folder, const char *key, int32_t wanted)
 {
     char *kept = path_join(build_folder, LAYOUTS_KEPT_FOLDER);
-    const bool needed = wanted > 1 && file_is_folder(kept) && find_count(key, wanted, 1) == 0;
-    free(kept);
-    return needed;
+    return wanted > 1 && file_is_folder(kept) && find_count(key, wanted, 1) == 0;
 }
 
 typedef struct {
@@ -72,7 +69,6 @@ static void link_one(void *context, size_t index)
         error_context(&failure, "could not link layout %d", layout);
         *links->err = failure;
     }
-    free(program);
 }
 
 /* Starts from the entry with the most layouts so far, or else from the build's own. */
@@ -92,38 +88,16 @@ static bool fill(const CacheEntry *entry, const Build *build, const char *key, i
         progress_step("linking %s in layouts %d to %d", build->source, linked + 1, count);
         parallel_run((size_t)(count - linked), cpus_usable(), link_one, &links);
     }
-    free(prefix);
-    free(source);
     return shared && !links.failed;
-}
-
-static void swap(char **a, char **b)
-{
-    char *first = *a;
-    *a = *b;
-    *b = first;
 }
 
 static bool use_entry(Build *build, const char *key, int32_t count, const char *kept, Error *err)
 {
     CacheEntry *entry = cache_acquire(KIND, entry_key(key, count).text, err);
-    char *origin = str_format("%s, in %d layouts", build->source, count);
-    Build *copy = NULL;
-    if (entry != NULL && (cache_is_ready(entry) || fill(entry, build, key, count, kept, err)))
-        copy = install_adopt(entry, origin, err);
-    free(origin);
-    if (copy == NULL) {
-        cache_release(entry);
-        return false;
-    }
-    swap(&build->bindir, &copy->bindir);
-    swap(&build->libdir, &copy->libdir);
-    swap(&build->pkglibdir, &copy->pkglibdir);
-    swap(&build->sharedir, &copy->sharedir);
     build->layouts_entry = entry;
-    copy->entry = NULL;
-    build_free(copy);
-    return true;
+    return entry != NULL && (cache_is_ready(entry) || fill(entry, build, key, count, kept, err)) &&
+           install_move_to(build, entry, str_format("%s, in %d layouts", build->source, count),
+                           err);
 }
 
 bool layouts_add(Build *build, const char *key, int32_t wanted, Error *err)
@@ -135,6 +109,5 @@ bool layouts_add(Build *build, const char *key, int32_t wanted, Error *err)
         ok = use_entry(build, key, enough > 0 ? enough : wanted, kept, err);
         build->layout_count = ok ? wanted : 1;
     }
-    free(kept);
     return ok;
 }

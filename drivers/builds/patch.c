@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "builds/source_git.h"
 
@@ -28,8 +27,6 @@ static bool read_unpacked(const char *path, Text *bytes, Error *err)
         error_set(err, ERROR_INPUT, "could not unpack \"%s\" with gzip", path);
         error_hint(err, "The file may be cut short: download it again.");
     }
-    pairs_free(&env);
-    list_free(&argv);
     return ok;
 }
 
@@ -86,11 +83,9 @@ bool patch_read(const char *path, Patch *patch, Error *err)
         text = has_unix_line_ends(&bytes)
                    ? text_take(&bytes)
                    : file_clean_text(path, text_string(&bytes), bytes.length, err);
-    text_free(&bytes);
     if (text == NULL)
         return false;
     patch->text = str_format("%s%s", text, str_ends_with(text, "\n") ? "" : "\n");
-    free(text);
     return classify(path, patch, err);
 }
 
@@ -104,7 +99,6 @@ static const char *strip_option(const Patch *patch, const char *tree)
     const size_t length = strcspn(name, "/\t\n");
     char *top = str_format("%s/%.*s", tree, (int)length, name);
     const bool in_tree = length > 0 && name[0] != '.' && (name[length] != '/' || file_exists(top));
-    free(top);
     return in_tree ? "-p0" : "-p1";
 }
 
@@ -125,10 +119,7 @@ static bool run_tool(const Patch *patch, const char *tree, Action action, Text *
                       NULL);
     Pairs env = source_environment();
     const Command command = {.argv = &argv, .env = &env, .folder = tree};
-    const bool ok = process_run(&command, output, status, err);
-    pairs_free(&env);
-    list_free(&argv);
-    return ok;
+    return process_run(&command, output, status, err);
 }
 
 static bool add_to_log(const char *log, const Patch *patch, const Text *output, Error *err)
@@ -152,7 +143,6 @@ static void explain_misfit(const Patch *patch, const char *tree, const char *out
               (int)strcspn(place, "\n"), place);
     char *evidence = str_trimmed(first_error != NULL ? first_error : output);
     error_detail(err, "%s", evidence);
-    free(evidence);
     error_hint(err, "%s The log is %s",
                applied ? "That change is already there: choose an earlier ref."
                        : "Choose the ref that it was written for, and give a series in order.",
@@ -177,7 +167,6 @@ static void add_changed(const Patch *patch, const char *output, List *changed)
         if (!list_has(changed, path))
             list_add(changed, path);
     }
-    list_free(&lines);
 }
 
 bool patch_apply(const Patch *patch, const char *tree, const char *log, List *changed, Error *err)
@@ -194,14 +183,5 @@ bool patch_apply(const Patch *patch, const char *tree, const char *log, List *ch
         explain_misfit(patch, tree, text_string(&output), log, err);
     add_changed(patch, text_string(&output), changed);
     unlink(copy);
-    free(copy);
-    text_free(&output);
     return ran && status == 0;
-}
-
-void patch_free(Patch *patch)
-{
-    free(patch->name);
-    free(patch->text);
-    *patch = (Patch){0};
 }

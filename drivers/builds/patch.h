@@ -17,7 +17,7 @@ typedef struct {
     PatchFormat format;
 } Patch;
 
-/* A file with no diff in it is an ERROR_INPUT. Free the patch either way. */
+/* A file with no diff in it is an ERROR_INPUT. */
 MUST_CHECK bool patch_read(const char *path, Patch *patch, Error *err);
 /*
  * Applies it exactly, never with fuzz, to `tree`, which is the top of a git repository. The tool's
@@ -26,6 +26,5 @@ MUST_CHECK bool patch_read(const char *path, Patch *patch, Error *err);
  */
 MUST_CHECK bool patch_apply(const Patch *patch, const char *tree, const char *log, List *changed,
                             Error *err);
-void patch_free(Patch *patch);
 
 #endif

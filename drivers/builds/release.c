@@ -36,9 +36,7 @@ static char *find_installed(const char *wanted)
         char *version = install_version(bindirs.items[i], "postgres", &ignored);
         if (version != NULL && satisfies(version, wanted))
             found = str_copy(bindirs.items[i]);
-        free(version);
     }
-    list_free(&bindirs);
     return found;
 }
 
@@ -80,9 +78,7 @@ bool release_needs_work(const char *wanted)
     if (!is_release_number(wanted) || cache_seems_ready(KIND, wanted))
         return false;
     char *installed = find_installed(wanted);
-    const bool missing = installed == NULL;
-    free(installed);
-    return missing;
+    return installed == NULL;
 }
 
 bool release_check(const char *wanted, Error *err)
@@ -92,21 +88,15 @@ bool release_check(const char *wanted, Error *err)
     if (!release_needs_work(wanted))
         return true;
     char *fetcher = find_fetcher(wanted, err);
-    const bool found = fetcher != NULL;
-    free(fetcher);
-    return found;
+    return fetcher != NULL;
 }
 
 static bool check_fetched(const CacheEntry *entry, const char *wanted, Error *err)
 {
     char *bindir = path_join(cache_folder(entry), INSTALL_FOLDER "/bin");
     char *version = install_version(bindir, "postgres", err);
-    const bool ok =
-        version != NULL && (satisfies(version, wanted) ||
-                            FAIL(err, ERROR_INPUT, "the package holds PostgreSQL %s", version));
-    free(version);
-    free(bindir);
-    return ok;
+    return version != NULL && (satisfies(version, wanted) ||
+                               FAIL(err, ERROR_INPUT, "the package holds PostgreSQL %s", version));
 }
 
 static bool fetch(const CacheEntry *entry, const char *wanted, Error *err)
@@ -121,6 +111,7 @@ static bool fetch(const CacheEntry *entry, const char *wanted, Error *err)
                   "--prefix", NULL);
     list_add_owned(&argv, path_join(cache_folder(entry), INSTALL_FOLDER));
     list_add_owned(&argv, str_format("postgresql=%s", wanted));
+    list_add(&argv, "tzdata"); /* 11 and 12 do not ask for it, and then know no time zone */
     const bool ok = process_check(&(Command){.argv = &argv, .log = cache_log(entry)}, NULL, err) &&
                     check_fetched(entry, wanted, err);
     if (!ok && err->kind != ERROR_INTERRUPTED) {
@@ -129,7 +120,6 @@ static bool fetch(const CacheEntry *entry, const char *wanted, Error *err)
         error_hint(err, "Check the network, and that this release exists. The log is %s",
                    cache_log(entry));
     }
-    list_free(&argv);
     return ok;
 }
 
@@ -141,7 +131,6 @@ Build *release_resolve(const char *wanted, Error *err)
     char *installed = find_installed(wanted);
     if (installed != NULL) {
         build = install_describe(installed, err);
-        free(installed);
         return build;
     }
     CacheEntry *entry = cache_acquire(KIND, wanted, err);

@@ -4,7 +4,6 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/tree.h"
 #include "builds/elf_shuffle.h"
@@ -21,21 +20,14 @@ static bool write_kept(const char *kept, const char *path, const Text *object, E
 {
     char *name = str_replaced(path, "/", "+");
     char *copy = str_format("%s/_%s", kept, name);
-    const bool ok = file_write(copy, text_string(object), object->length, err);
-    free(copy);
-    free(name);
-    return ok;
+    return file_write(copy, text_string(object), object->length, err);
 }
 
 static bool keep_object(const char *folder, const char *path, const char *kept, Error *err)
 {
     Text object = {0};
     char *source = path_join(folder, path);
-    const bool ok =
-        file_read(source, LARGEST_OBJECT, &object, err) && write_kept(kept, path, &object, err);
-    free(source);
-    text_free(&object);
-    return ok;
+    return file_read(source, LARGEST_OBJECT, &object, err) && write_kept(kept, path, &object, err);
 }
 
 /* Linkers trace a member as ARCHIVE(MEMBER) or (ARCHIVE)MEMBER, and a thin archive's as a path. */
@@ -63,16 +55,12 @@ static bool keep_members(const char *folder, const char *archive, const char *tr
     for (size_t i = 0; ok && i < members.count; i++) {
         if (!is_traced(trace, members.items[i]))
             continue;
-        list_free(&argv);
+        argv = (List){0};
         text_clear(&output);
         list_add_each(&argv, "ar", "p", archive, members.items[i], NULL);
         char *path = path_join(archive, path_name(members.items[i]));
         ok = source_run_in(folder, &argv, &output, err) && write_kept(kept, path, &output, err);
-        free(path);
     }
-    text_free(&output);
-    list_free(&members);
-    list_free(&argv);
     return ok;
 }
 
@@ -99,9 +87,6 @@ static bool keep_inputs(const List *words, const char *folder, const char *trace
     char *path = path_join(kept, COMMAND_FILE);
     char *command = list_shell_command(&rest);
     ok = ok && file_write_string(path, command, err);
-    free(command);
-    free(path);
-    list_free(&rest);
     return ok;
 }
 
@@ -128,10 +113,6 @@ bool relink_keep(const char *command, const char *folder, const char *kept, Erro
     ok = ok && source_run_in(folder, &traced, &trace, err) && file_make_folders(kept, err) &&
          keep_inputs(&words, folder, text_string(&trace), kept, err) && relink(kept, 0, trial, err);
     tree_remove(ok ? trial : kept);
-    free(trial);
-    text_free(&trace);
-    list_free(&traced);
-    list_free(&words);
     return ok;
 }
 
@@ -141,14 +122,10 @@ static bool write_shuffled(const char *kept, const char *name, uint64_t seed, co
     Text object = {0};
     char *source = path_join(kept, name);
     char *target = path_join(folder, name);
-    const bool ok = file_read(source, LARGEST_OBJECT, &object, err) &&
-                    (elf_shuffle(&object, seed) ||
-                     FAIL(err, ERROR_SYSTEM, "\"%s\" is no 64-bit ELF object", name)) &&
-                    file_write(target, object.data, object.length, err);
-    free(target);
-    free(source);
-    text_free(&object);
-    return ok;
+    return file_read(source, LARGEST_OBJECT, &object, err) &&
+           (elf_shuffle(&object, seed) ||
+            FAIL(err, ERROR_SYSTEM, "\"%s\" is no 64-bit ELF object", name)) &&
+           file_write(target, object.data, object.length, err);
 }
 
 /*
@@ -171,34 +148,54 @@ static bool add_objects(List *argv, const char *kept, uint64_t seed, const char 
     list_sort(&ranked);
     for (size_t i = 0; i < ranked.count; i++)
         list_add(argv, strchr(ranked.items[i], ' ') + 1);
-    list_free(&ranked);
-    list_free(&names);
     return ok;
 }
 
-bool relink(const char *kept, uint64_t seed, const char *program, Error *err)
+/* Runs the kept command in `folder`, with `objects` in place of the word for them. */
+static bool run_linker(const char *kept, const List *objects, const char *folder,
+                       const char *program, Error *err)
 {
     List words = {0};
     List argv = {0};
     Text command = {0};
     char *path = path_join(kept, COMMAND_FILE);
-    char *folder = str_format("%s.objects", program);
-    bool ok = file_read(path, MEGABYTE, &command, err) && file_make_folders(folder, err) &&
-              (shell_words_add(&words, text_string(&command)) ||
-               FAIL(err, ERROR_SYSTEM, "\"%s\" is cut short", path));
-    for (size_t i = 0; ok && i < words.count; i++) {
+    if (!file_read(path, MEGABYTE, &command, err))
+        return false;
+    if (!shell_words_add(&words, text_string(&command)))
+        return FAIL(err, ERROR_SYSTEM, "\"%s\" is cut short", path);
+    for (size_t i = 0; i < words.count; i++) {
         if (str_equal(words.items[i], OBJECTS_WORD))
-            ok = add_objects(&argv, kept, seed, folder, err);
+            list_add_all(&argv, objects);
         else
             list_add(&argv, words.items[i]);
     }
     list_add_each(&argv, "-o", program, NULL);
-    ok = ok && source_run_in(folder, &argv, NULL, err);
+    return source_run_in(folder, &argv, NULL, err);
+}
+
+bool relink(const char *kept, uint64_t seed, const char *program, Error *err)
+{
+    List objects = {0};
+    char *folder = str_format("%s.objects", program);
+    const bool ok = file_make_folders(folder, err) &&
+                    add_objects(&objects, kept, seed, folder, err) &&
+                    run_linker(kept, &objects, folder, program, err);
     tree_remove(folder);
-    free(folder);
-    free(path);
-    text_free(&command);
-    list_free(&argv);
-    list_free(&words);
     return ok;
+}
+
+bool relink_with(const char *kept, const Pairs *replacements, const List *more, const char *program,
+                 Error *err)
+{
+    List names = {0};
+    List objects = {0};
+    if (!file_list(kept, &names, err))
+        return false;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *replacement = pairs_get(replacements, names.items[i]);
+        if (str_ends_with(names.items[i], ".o"))
+            list_add(&objects, replacement != NULL ? replacement : names.items[i]);
+    }
+    list_add_all(&objects, more);
+    return run_linker(kept, &objects, kept, program, err);
 }

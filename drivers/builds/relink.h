@@ -17,5 +17,8 @@ MUST_CHECK bool relink_keep(const char *command, const char *folder, const char 
  * each. A file's functions stay together, as in any real build, so it runs about as fast.
  */
 MUST_CHECK bool relink(const char *kept, uint64_t seed, const char *program, Error *err);
+/* The same without shuffling, with other files for some kept objects, and with `more` arguments. */
+MUST_CHECK bool relink_with(const char *kept, const Pairs *replacements, const List *more,
+                            const char *program, Error *err);
 
 #endif

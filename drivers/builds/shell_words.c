@@ -22,6 +22,5 @@ bool shell_words_add(List *words, const char *text)
     }
     if (word.length > 0)
         list_add(words, text_string(&word));
-    text_free(&word);
     return quote == '\0';
 }

@@ -10,6 +10,7 @@
 #include "base/redact.h"
 #include "base/tree.h"
 #include "builds/build_install.h"
+#include "builds/kept_source.h"
 #include "builds/layouts.h"
 #include "builds/patch.h"
 #include "builds/source_git.h"
@@ -20,7 +21,7 @@
 
 #define KIND "builds"
 /* Changes with what an entry holds. */
-#define ENTRY_FORMAT "contrib and layouts"
+#define ENTRY_FORMAT "contrib, layouts and source"
 
 typedef struct {
     SourceSpec spec;
@@ -40,8 +41,6 @@ static bool load(const char *text, Source *source, Error *err)
     for (size_t i = 0; ok && i < spec->patches.count; i++) {
         Patch *patch = MEM_PUSH(source->patches, source->patch_count);
         ok = patch_read(spec->patches.items[i], patch, err);
-        if (ok && patch->format == PATCH_COVER_LETTER)
-            patch_free(&source->patches[--source->patch_count]);
     }
     return ok;
 }
@@ -89,13 +88,7 @@ static void release_mirror(Source *source)
 
 static void free_source(Source *source)
 {
-    for (size_t i = 0; i < source->patch_count; i++)
-        patch_free(&source->patches[i]);
-    free(source->patches);
     release_mirror(source);
-    free(source->commit);
-    compilation_free(&source->compilation);
-    source_spec_free(&source->spec);
 }
 
 /* No path or name is in the key, so another clone or a renamed patch finds the same build. */
@@ -138,7 +131,6 @@ static char *make_tree(const CacheEntry *entry, Error *err)
     if (mkdtemp(tree) != NULL)
         return tree;
     error_set_errno(err, "could not create a folder in \"%s\"", place);
-    free(tree);
     return NULL;
 }
 
@@ -160,8 +152,6 @@ static bool note_unbuilt(const Source *source, const List *changed, const char *
         char *files = unbuilt_files(&changed[i], tree, meson ? MESON_FOLDER : NULL);
         char *path = unbuilt_path(entry, i);
         ok = files == NULL || file_write_string(path, files, err);
-        free(path);
-        free(files);
     }
     return ok;
 }
@@ -177,8 +167,6 @@ static char *tell_unbuilt(const Source *source, const CacheEntry *entry)
             text_addf(&sentence, "%s%s changes nothing that was built (%s)",
                       sentence.length > 0 ? "; " : "",
                       i > 0 ? source->patches[i - 1].name : source->spec.ref, files);
-        free(files);
-        free(path);
     }
     return text_take(&sentence);
 }
@@ -195,13 +183,11 @@ static bool compile(Source *source, const char *name, const CacheEntry *entry, E
     release_mirror(source);
     for (size_t i = 0; ok && i < source->patch_count; i++)
         ok = patch_apply(&source->patches[i], tree, cache_log(entry), &changed[i + 1], err);
-    ok = ok && compilation_run(&source->compilation, name, tree, entry, err) &&
+    ok = ok && kept_source_add_checksums(cache_folder(entry), tree, err) &&
+         compilation_run(&source->compilation, name, tree, entry, err) &&
+         kept_source_add_files(cache_folder(entry), tree, err) &&
          note_unbuilt(source, changed, tree, entry, err);
     tree_remove(tree);
-    for (size_t i = 0; i <= source->patch_count; i++)
-        list_free(&changed[i]);
-    free(changed);
-    free(tree);
     return ok;
 }
 
@@ -218,7 +204,6 @@ static Build *obtain(Source *source, int32_t layouts, Error *err)
         cache_release(entry);
     } else {
         str_assign(&build->source, name);
-        free(build->unbuilt);
         build->unbuilt = tell_unbuilt(source, entry);
         /* The key stands for all the source, so a change to any module counts. */
         const uint64_t digest = digest_string(DIGEST_START, build->fingerprint);
@@ -228,7 +213,6 @@ static Build *obtain(Source *source, int32_t layouts, Error *err)
             build = NULL;
         }
     }
-    free(name);
     return build;
 }
 
@@ -257,8 +241,6 @@ bool source_needs_work(const char *text, const SourceOptions *options)
         char *folder = str_format("%s/" KIND "/%s", root, key.text);
         needed = !cache_seems_ready(KIND, key.text) ||
                  layouts_need_work(folder, key.text, options != NULL ? options->layouts : 1);
-        free(folder);
-        free(root);
     }
     free_source(&source);
     return needed;
@@ -282,14 +264,11 @@ char *source_absolute(const char *text)
     if (source_spec_parse(text, &spec, &ignored)) {
         char *place = spec.is_url ? mirror_public_url(spec.repository) : str_copy(spec.repository);
         text_addf(&absolute, "%s@%s", place, spec.commit);
-        free(place);
         for (size_t i = 0; i < spec.patches.count; i++)
             text_addf(&absolute, "+%s", spec.patches.items[i]);
     } else {
         char *clean = redact_uris(str_copy(text));
         text_add(&absolute, clean);
-        free(clean);
     }
-    source_spec_free(&spec);
     return text_take(&absolute);
 }

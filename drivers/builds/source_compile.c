@@ -11,6 +11,7 @@
 #include "base/mem.h"
 #include "base/progress.h"
 #include "builds/build_install.h"
+#include "builds/kept_source.h"
 #include "builds/layouts.h"
 #include "builds/relink.h"
 #include "builds/source_git.h"
@@ -36,9 +37,7 @@ typedef struct {
 static bool is_on_path(const char *name)
 {
     char *program = path_find_program(name);
-    const bool found = program != NULL;
-    free(program);
-    return found;
+    return program != NULL;
 }
 
 /* The user's own settings are left out, as some of them let ccache give stale objects. */
@@ -55,7 +54,6 @@ static bool use_ccache(Job *job, Error *err)
         char *name = str_copy_bytes(*variable, strcspn(*variable, "="));
         if (str_starts_with(name, "CCACHE_"))
             pairs_set(&job->env, name, NULL);
-        free(name);
     }
     char *size = str_format("%sKi", number_int(number_max(cap / CCACHE_SHARE / 1024, 1)).text);
     char *check = str_format("string:%s", digest_label(job->compilation->compiler_digest).text);
@@ -67,12 +65,8 @@ static bool use_ccache(Job *job, Error *err)
     /* Each build has a tree of its own, whose path must not count. */
     pairs_set(&job->env, "CCACHE_BASEDIR", job->tree);
     pairs_set(&job->env, "CCACHE_NOHASHDIR", "1");
-    free(check);
-    free(size);
-    if (strstr(job->compiler, "ccache ") == NULL) {
-        free(job->compiler);
+    if (strstr(job->compiler, "ccache ") == NULL)
         job->compiler = str_format("ccache %s", job->compilation->compiler);
-    }
     return true;
 }
 
@@ -97,7 +91,6 @@ static void quote_first_error(const char *log, Error *err)
             end += 1 + strcspn(end + 1, "\n");
         error_detail(err, "%.*s", (int)(end - first), first);
     }
-    text_free(&text);
 }
 
 /* Empties `argv`, for the next step. */
@@ -115,7 +108,7 @@ static bool run_step(const Job *job, List *argv, const char *failure, const char
         quote_first_error(job->log, err);
         error_hint(err, "%sThe log is %s", cure, job->log);
     }
-    list_free(argv);
+    *argv = (List){0};
     return ok;
 }
 
@@ -165,7 +158,7 @@ static bool compile_and_install(const Job *job, const char *folder, Error *err)
     return run_step(job, &argv, "could not install", "", err);
 }
 
-/* The caller's command that links the server, or "". The server must have been installed. */
+/* The command that links the server, or "". The server must have been installed. */
 static char *link_command(const Job *job)
 {
     Error ignored;
@@ -189,12 +182,7 @@ static char *link_command(const Job *job)
         if (strstr(lines.items[i], meson ? " -o " BACKEND "/postgres" : " -o postgres") != NULL)
             found = lines.items[i];
     }
-    char *line = str_copy(found);
-    free(server);
-    list_free(&argv);
-    list_free(&lines);
-    text_free(&output);
-    return line;
+    return str_copy(found);
 }
 
 /* A build that cannot be linked again is still a build, unless the cause will pass. */
@@ -207,17 +195,38 @@ static bool keep_link(const Job *job, const CacheEntry *entry, Error *err)
     Error failure;
     bool ok = true;
     if (command[0] != '\0' && !relink_keep(command, folder, kept, &failure)) {
-        ok = !error_is_full_disk(&failure);
+        ok = error_lack_of_space(&failure) == NULL;
         if (!ok)
             *err = failure;
         else if (!interrupt_pending())
             progress_note("%s has only one layout: %s%s%s", job->name, failure.message,
                           failure.detail[0] != '\0' ? "\n" : "", failure.detail);
     }
-    free(kept);
-    free(folder);
-    free(command);
     return ok && interrupt_check(err);
+}
+
+/* make tells only the commands that it would run, so the objects are made to look old. */
+static bool keep_commands(const Job *job, const CacheEntry *entry, Error *err)
+{
+    if (!file_is_folder(path_join(cache_folder(entry), LAYOUTS_KEPT_FOLDER)))
+        return true;
+    const bool meson = job->compilation->system == BUILD_SYSTEM_MESON;
+    List age = {0};
+    List argv = build_tool(job, BACKEND);
+    Text listing = {0};
+    list_add_each(&age, "find", "src", "-name", "*.o", "-exec", "touch", "-t", "198001010000", "{}",
+                  "+", NULL);
+    if (meson)
+        list_add_each(&argv, "-t", "commands", BACKEND "/postgres", NULL);
+    else
+        list_add_each(&argv, "-j", "1", "-n", "-w", "-k", NULL);
+    const Command command = {
+        .argv = &argv, .env = &job->env, .without_pg_env = true, .folder = job->tree};
+    int32_t status = 0; /* a file whose command is missing is only not traced */
+    return (meson || source_run_in(job->tree, &age, NULL, err)) &&
+           process_run(&command, &listing, &status, err) &&
+           kept_source_add_commands(cache_folder(entry), job->tree, meson ? MESON_FOLDER : BACKEND,
+                                    text_string(&listing), err);
 }
 
 bool compilation_run(const Compilation *compilation, const char *name, const char *tree,
@@ -237,11 +246,7 @@ bool compilation_run(const Compilation *compilation, const char *name, const cha
         progress_step("compiling %s, which may take a few minutes", name);
     ok = ok && compile_and_install(&job, ".", err) &&
          (!contrib_apart || compile_and_install(&job, "contrib", err)) &&
-         keep_link(&job, entry, err);
-    free(contrib);
+         keep_link(&job, entry, err) && keep_commands(&job, entry, err);
     cache_mutable_close(job.ccache);
-    pairs_free(&job.env);
-    free(job.compiler);
-    free(job.prefix);
     return ok;
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/redact.h"
 
 Pairs source_environment(void)
@@ -25,7 +24,6 @@ Pairs source_environment(void)
     pairs_set(&env, "LC_ALL", "C");
     pairs_set(&env, "GIT_OPTIONAL_LOCKS", "0");  /* or `git status` rewrites the user's index */
     pairs_set(&env, "GIT_TERMINAL_PROMPT", "0"); /* a child of ours cannot read the terminal */
-    list_free(&names);
     return env;
 }
 
@@ -34,7 +32,6 @@ bool source_run_in(const char *folder, const List *argv, Text *output, Error *er
     Pairs env = source_environment();
     const bool ok =
         process_check(&(Command){.argv = argv, .env = &env, .folder = folder}, output, err);
-    pairs_free(&env);
     return ok;
 }
 
@@ -47,9 +44,7 @@ bool git_run(const char *folder, Text *output, Error *err, ...)
     for (const char *word = va_arg(words, const char *); word; word = va_arg(words, const char *))
         list_add(&argv, word);
     va_end(words);
-    const bool ok = source_run_in(folder, &argv, output, err);
-    list_free(&argv);
-    return ok;
+    return source_run_in(folder, &argv, output, err);
 }
 
 /* Warnings come before the answer. */
@@ -57,12 +52,10 @@ static char *last_line(const Text *output)
 {
     List lines = {0};
     list_add_split(&lines, text_string(output), "\n");
-    char *line = str_copy(lines.count > 0 ? lines.items[lines.count - 1] : "");
-    list_free(&lines);
-    return line;
+    return str_copy(lines.count > 0 ? lines.items[lines.count - 1] : "");
 }
 
-static char *git_folder_of(const char *repository, Error *err)
+char *git_folder_of(const char *repository, Error *err)
 {
     Text output = {0};
     char *folder = NULL;
@@ -74,7 +67,6 @@ static char *git_folder_of(const char *repository, Error *err)
         error_hint(err, "Source builds need git, and a clone of PostgreSQL. For an unpacked "
                         "tarball, run `git init`, `git add -f .` and `git commit` in it.");
     }
-    text_free(&output);
     return folder;
 }
 
@@ -92,10 +84,7 @@ char *git_commit_of(const char *repository, const char *ref, Error *err)
             error_set(err, ERROR_INPUT, "\"%s\" is no commit in \"%s\"", ref, repository);
             error_hint(err, "Give a branch, tag or commit, after `git fetch` if it is new.");
         }
-        free(folder);
     }
-    free(peeled);
-    text_free(&output);
     return commit;
 }
 
@@ -107,10 +96,7 @@ bool git_has_file(const char *repository, const char *commit, const char *name)
     const bool ok = git_run(repository, &output, &ignored, "ls-tree", "--full-tree", "--name-only",
                             commit, name, NULL);
     char *line = last_line(&output);
-    const bool found = ok && str_equal(line, name);
-    free(line);
-    text_free(&output);
-    return found;
+    return ok && str_equal(line, name);
 }
 
 void git_add_merged_paths(const char *repository, const char *commit, List *paths)
@@ -123,23 +109,18 @@ void git_add_merged_paths(const char *repository, const char *commit, List *path
         git_run(repository, &output, &ignored, "diff-tree", "-r", "--name-only", first, commit,
                 NULL))
         list_add_split(paths, text_string(&output), "\n");
-    free(second);
-    free(first);
-    text_free(&output);
 }
 
 bool git_is_dirty(const char *repository)
 {
     Error ignored;
     Text output = {0};
-    const bool dirty = git_run(repository, &output, &ignored, "status", "--porcelain",
-                               "--untracked-files=no", "--no-renames", NULL) &&
-                       output.length > 0;
-    text_free(&output);
-    return dirty;
+    return git_run(repository, &output, &ignored, "status", "--porcelain", "--untracked-files=no",
+                   "--no-renames", NULL) &&
+           output.length > 0;
 }
 
-/* The caller's URL from which a partial clone gets the objects that it lacks, or NULL. */
+/* The URL from which a partial clone gets the objects that it lacks, or NULL. */
 static char *promisor_url(const char *repository)
 {
     Error ignored;
@@ -151,10 +132,7 @@ static char *promisor_url(const char *repository)
         char *key = str_replaced(line, ".promisor true", ".url");
         if (git_run(repository, &output, &ignored, "config", "--get", key, NULL))
             url = last_line(&output);
-        free(key);
-        free(line);
     }
-    text_free(&output);
     return url;
 }
 
@@ -178,14 +156,8 @@ static bool check_out_partial(const char *repository, const char *url, const cha
         char *detail = redact_uris(str_copy(err->detail));
         error_context(err, "could not fetch the files that the partial clone lacks");
         error_detail(err, "%s", detail);
-        free(detail);
         ok = false;
     }
-    free(objects);
-    free(path);
-    free(remote);
-    free(alternates);
-    text_free(&output);
     return ok;
 }
 
@@ -201,9 +173,6 @@ static bool unpack_archive(const char *repository, const char *commit, const cha
                             "archive", "--format=tar", "-o", archive, commit, NULL) &&
                     source_run_in(tree, &tar, NULL, err);
     unlink(archive);
-    free(archive);
-    free(folder);
-    list_free(&tar);
     return ok;
 }
 
@@ -211,9 +180,7 @@ static bool unpack_archive(const char *repository, const char *commit, const cha
 bool git_export(const char *repository, const char *commit, const char *tree, Error *err)
 {
     char *url = promisor_url(repository);
-    const bool ok = git_run(tree, NULL, err, "init", "--quiet", "--template=", NULL) &&
-                    (url != NULL ? check_out_partial(repository, url, commit, tree, err)
-                                 : unpack_archive(repository, commit, tree, err));
-    free(url);
-    return ok;
+    return git_run(tree, NULL, err, "init", "--quiet", "--template=", NULL) &&
+           (url != NULL ? check_out_partial(repository, url, commit, tree, err)
+                        : unpack_archive(repository, commit, tree, err));
 }

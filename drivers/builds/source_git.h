@@ -11,7 +11,9 @@ MUST_CHECK bool source_run_in(const char *folder, const List *argv, Text *output
 /* Runs git in `folder`, with the arguments up to a NULL. `output` may be NULL. */
 MUST_CHECK bool git_run(const char *folder, Text *output, Error *err, ...)
     __attribute__((sentinel));
-/* The caller's full name of the commit that `ref` means in `repository`. */
+/* Where a repository keeps its objects and refs. */
+MUST_CHECK char *git_folder_of(const char *repository, Error *err);
+/* The full name of the commit that `ref` means in `repository`. */
 MUST_CHECK char *git_commit_of(const char *repository, const char *ref, Error *err);
 bool git_has_file(const char *repository, const char *commit, const char *name);
 /* Adds the paths in which a merge differs from its first parent, and none for another commit. */

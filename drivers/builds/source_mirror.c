@@ -63,11 +63,9 @@ static void explain_failure(const char *url, Error *err)
     error_set(err, ERROR_INPUT, "could not read the repository %s", shown);
     error_detail(err, "%s", detail);
     error_hint(err, "Check it with `git ls-remote`. git cannot ask for a password here.");
-    free(detail);
-    free(shown);
 }
 
-/* The caller's hash for a name in the output of ls-remote, in git's own order of preference. */
+/* The hash for a name in the output of ls-remote, in git's own order of preference. */
 static char *listed_hash(const char *listing, const char *name)
 {
     static const char *const forms[][2] = {
@@ -80,7 +78,6 @@ static char *listed_hash(const char *listing, const char *name)
         while (start != NULL && start > listing && start[-1] != '\n')
             start--;
         hash = end != NULL ? str_copy_bytes(start, (size_t)(end - start)) : NULL;
-        free(line_end);
     }
     return hash;
 }
@@ -97,10 +94,7 @@ static char *ask_remote(const char *url, const char *name, Error *err)
         char *shown = mirror_public_url(url);
         error_set(err, ERROR_INPUT, "\"%s\" is no branch or tag of %s", name, shown);
         error_hint(err, "`git ls-remote` lists them.");
-        free(shown);
     }
-    free(peeled);
-    text_free(&listing);
     return hash;
 }
 
@@ -117,7 +111,6 @@ static char *hash_of(const char *url, const char *name, Error *err)
     if (hash != NULL)
         pairs_set(&answers, question, hash);
     pthread_mutex_unlock(&mutex);
-    free(question);
     return hash;
 }
 
@@ -125,10 +118,7 @@ char *mirror_pin(const char *url, const char *ref, Error *err)
 {
     char *name = str_copy_bytes(ref, strcspn(ref, "^~"));
     char *hash = hash_of(url, name, err);
-    char *revision = hash != NULL ? str_format("%s%s", hash, ref + strlen(name)) : NULL;
-    free(hash);
-    free(name);
-    return revision;
+    return hash != NULL ? str_format("%s%s", hash, ref + strlen(name)) : NULL;
 }
 
 MutableEntry *mirror_open(const char *url, Error *err)
@@ -136,7 +126,6 @@ MutableEntry *mirror_open(const char *url, Error *err)
     char *shown = mirror_public_url(url);
     const Label key = digest_label(digest_string(DIGEST_START, shown));
     MutableEntry *mirror = cache_mutable_open("mirrors", key.text, shown, MUTABLE_ALONE, err);
-    free(shown);
     if (mirror == NULL || git_run(cache_mutable_folder(mirror), NULL, err, "init", "--quiet",
                                   "--bare", "--template=", NULL))
         return mirror;
@@ -152,7 +141,6 @@ static bool fetch(const char *folder, const char *url, const char *refspec, cons
                             "fetch", "--quiet", "--force", tags, "--", url, refspec, NULL);
     char *record = path_join(folder, "FETCH_HEAD");
     unlink(record);
-    free(record);
     return ok;
 }
 
@@ -172,9 +160,6 @@ bool mirror_fetch(const MutableEntry *mirror, const char *url, const char *revis
              fetch(folder, url, "refs/heads/*:refs/heads/*", "--tags", err);
         if (!ok)
             explain_failure(url, err);
-        free(refspec);
-        free(shown);
     }
-    free(hash);
     return ok;
 }

@@ -8,10 +8,10 @@
 
 /* The length of the SCHEME://HOST/PATH or USER@HOST:PATH that starts `text`, up to an @, or 0. */
 size_t mirror_url_length(const char *text);
-/* The caller's copy without a password or token. */
+/* A copy without a password or token. */
 char *mirror_public_url(const char *url);
 /*
- * The caller's revision that will always mean what `ref` does now, such as HASH^1 for BRANCH^1.
+ * The revision that will always mean what `ref` does now, such as HASH^1 for BRANCH^1.
  * Fetches nothing. A process asks for each name once, so that its builds agree even if the branch
  * is overwritten meanwhile.
  */

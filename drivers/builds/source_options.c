@@ -18,9 +18,7 @@ static char *default_compiler(void)
     if (chosen != NULL && chosen[0] != '\0')
         return str_copy(chosen);
     char *gcc = path_find_program("gcc");
-    char *compiler = str_copy(gcc != NULL ? "gcc" : "cc");
-    free(gcc);
-    return compiler;
+    return str_copy(gcc != NULL ? "gcc" : "cc");
 }
 
 static bool ask(const char *compiler, const char *question, Text *answer, Error *err)
@@ -35,12 +33,10 @@ static bool ask(const char *compiler, const char *question, Text *answer, Error 
         error_context(err, "the C compiler \"%s\" does not work", compiler);
         error_hint(err, SOURCE_TOOLS_HINT);
     }
-    pairs_free(&env);
-    list_free(&argv);
     return ok;
 }
 
-/* The caller's flags: `chosen`, and what a compiler with these predefined macros needs. */
+/* The flags: `chosen`, and what a compiler with these predefined macros needs. */
 static char *complete_flags(const char *chosen, const char *macros)
 {
     static const char standard[] = "#define __STDC_VERSION__ ";
@@ -51,6 +47,10 @@ static char *complete_flags(const char *chosen, const char *macros)
     if (version != NULL && strtol(version + strlen(standard), NULL, 10) > C17 &&
         strstr(chosen, "-std=") == NULL)
         text_add(&flags, " -std=gnu17");
+    /* valgrind 3.19 gives up on clang's DWARF 5. This flag turns no debug information on. */
+    if (strstr(macros, "#define __clang__ ") != NULL &&
+        strstr(macros, "#define __linux__ ") != NULL)
+        text_add(&flags, " -fdebug-default-version=4");
     /*
      * For layouts. On ARM and POWER a file's variables are reached from one anchor, so a section
      * for each would change the code.
@@ -97,7 +97,6 @@ static bool add_arguments(Compilation *compilation, const List *words, const cha
         list_add_each(arguments, "--without-readline", "--without-zlib", "--without-icu", NULL);
     char *flags = complete_flags(chosen_flags(words, flags_start, cflags), macros);
     list_add_owned(arguments, str_format("%s%s", flags_start, flags));
-    free(flags);
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
         if (str_starts_with(word, "--prefix") || str_starts_with(word, "--exec-prefix") ||
@@ -136,14 +135,5 @@ bool compilation_prepare(const SourceOptions *options, bool has_configure, Compi
     compilation->digest = compilation->compiler_digest;
     for (size_t i = 0; i < compilation->arguments.count; i++)
         compilation->digest = digest_string(compilation->digest, compilation->arguments.items[i]);
-    text_free(&macros);
-    text_free(&identity);
-    list_free(&words);
     return ok;
-}
-
-void compilation_free(Compilation *compilation)
-{
-    free(compilation->compiler);
-    list_free(&compilation->arguments);
 }

@@ -18,10 +18,9 @@ typedef struct {
 
 /*
  * Chooses meson for a tree without configure, or when an argument starts with -D. `options` may be
- * NULL. Free the compilation either way.
+ * NULL.
  */
 MUST_CHECK bool compilation_prepare(const SourceOptions *options, bool has_configure,
                                     Compilation *compilation, Error *err);
-void compilation_free(Compilation *compilation);
 
 #endif

@@ -3,16 +3,13 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "builds/source_git.h"
 #include "builds/source_mirror.h"
 
 static char *absolute_part(const char *text, size_t length)
 {
     char *part = str_copy_bytes(text, length);
-    char *path = path_absolute(part);
-    free(part);
-    return path;
+    return path_absolute(part);
 }
 
 static bool is_plain_file(const char *path)
@@ -28,7 +25,6 @@ static size_t longest_path(const char *text, char mark, bool (*test)(const char 
             continue;
         char *path = absolute_part(text, length);
         const bool passed = test(path);
-        free(path);
         if (passed)
             return length;
     }
@@ -65,9 +61,7 @@ static bool split_ref(const char *text, SourceSpec *spec, Error *err)
             spec->commit = commit;
             return true;
         }
-        list_free(&spec->patches);
-        free(commit);
-        free(ref);
+        spec->patches = (List){0};
         if (text[length] == '\0')
             return false;
     }
@@ -89,13 +83,4 @@ bool source_spec_parse(const char *text, SourceSpec *spec, Error *err)
                          "there is no folder \"%.*s\"", (int)strcspn(text, "@"), text);
     spec->repository = spec->is_url ? str_copy_bytes(text, length) : absolute_part(text, length);
     return split_ref(text + length + (text[length] == '@'), spec, err);
-}
-
-void source_spec_free(SourceSpec *spec)
-{
-    free(spec->repository);
-    free(spec->ref);
-    free(spec->commit);
-    list_free(&spec->patches);
-    *spec = (SourceSpec){0};
 }

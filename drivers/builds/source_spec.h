@@ -14,9 +14,8 @@ typedef struct {
 
 /*
  * Paths and refs may hold @ and +, so the text is split where the parts exist. Without @REF it
- * means HEAD. Free the spec either way.
+ * means HEAD.
  */
 MUST_CHECK bool source_spec_parse(const char *text, SourceSpec *spec, Error *err);
-void source_spec_free(SourceSpec *spec);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/process.h"
 
 #define FILES_NAMED 3
@@ -24,8 +23,6 @@ static bool matches(const char *patterns, const char *path)
     bool found = false;
     for (size_t i = 0; !found && i < list.count; i++)
         found = fnmatch(list.items[i], rooted, 0) == 0;
-    free(rooted);
-    list_free(&list);
     return found;
 }
 
@@ -38,7 +35,6 @@ static bool may_hold(const char *tree, const char *place, const char *names, con
     list_add_each(&argv, "grep", "-rqF", "--include", names, "-e", text, place, NULL);
     const bool ran =
         process_run(&(Command){.argv = &argv, .folder = tree}, NULL, &status, &ignored);
-    list_free(&argv);
     return !ran || status != 1;
 }
 
@@ -48,12 +44,8 @@ static bool has_object(const char *tree, const char *path, const char *meson_fol
                        ? str_format("/%s\"", path)
                        : str_format("%s/%.*s.o", tree, (int)(strrchr(path, '.') - path), path);
     char *for_server = str_format("%.*s_srv.o", (int)(strlen(sought) - strlen(".o")), sought);
-    const bool found = meson_folder != NULL
-                           ? may_hold(tree, meson_folder, "compile_commands.json", sought)
-                           : file_exists(sought) || file_exists(for_server);
-    free(for_server);
-    free(sought);
-    return found;
+    return meson_folder != NULL ? may_hold(tree, meson_folder, "compile_commands.json", sought)
+                                : file_exists(sought) || file_exists(for_server);
 }
 
 /* Code for a library that was not asked for, such as LLVM or OpenSSL, leaves no object. */
@@ -61,16 +53,18 @@ static bool is_compiled(const char *tree, const char *path, const char *meson_fo
 {
     char *included = str_format("%s\"", path_name(path));
     char *whole = path_join(tree, path);
-    const bool compiled = !file_exists(whole) || has_object(tree, path, meson_folder) ||
-                          may_hold(tree, ".", "*.[chly]", included);
-    free(whole);
-    free(included);
-    return compiled;
+    return !file_exists(whole) || has_object(tree, path, meson_folder) ||
+           may_hold(tree, ".", "*.[chly]", included);
+}
+
+bool unbuilt_is_never_built(const char *path)
+{
+    return matches(NEVER_BUILT, path);
 }
 
 static bool is_built(const char *tree, const char *path, const char *meson_folder)
 {
-    if (matches(NEVER_BUILT, path) ||
+    if (unbuilt_is_never_built(path) ||
         matches(meson_folder != NULL ? MAKE_FILES : MESON_FILES, path))
         return false;
     return !matches("*.c *.cpp", path) || is_compiled(tree, path, meson_folder);

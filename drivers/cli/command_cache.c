@@ -3,9 +3,11 @@
 
 const OptionTable cache_options = {
     .command = "cache",
-    .usage = "list | clear\n\n"
-             "Lists or clears the cache of builds and tables. PARTBENCH_CACHE moves it,\n"
-             "and PARTBENCH_CACHE_SIZE caps it.",
+    .usage = "list | clear",
+    .summary = "list or clear the cache of builds and tables",
+    .description = "`list` shows the [cache of builds and tables](builds.md#the-cache), and "
+                   "`clear` removes the entries that no run is using. `PARTBENCH_CACHE` moves it, "
+                   "and `PARTBENCH_CACHE_SIZE` caps it.",
 };
 
 ExitStatus command_cache(const Choices *choices)

@@ -25,70 +25,82 @@ typedef struct {
 #define FIELD(name) .field = offsetof(LoadChoices, name)
 
 static const Option options[] = {
-    {.kind = OPTION_HEADING, .help = "Options, as in pgbench"},
     {"file", "FILE[@WEIGHT]",
-     "a script; repeatable, to mix them.\nFILE@TPS/s gives it a rate and its own clients",
+     "A script. Repeatable, to mix them. `FILE@50/s` gives it its own rate and its own clients.",
      OPTION_REPEATED, FIELD(scripts), .letter = 'f'},
-    {"builtin", "NAME[@WEIGHT]", "tpcb-like (default), simple-update or\nselect-only; repeatable",
-     OPTION_REPEATED, FIELD(scripts), .letter = 'b'},
-    {"select-only", NULL, "the same as -b select-only", OPTION_FLAG, FIELD(builtin_flag),
+    {"builtin", "NAME[@WEIGHT]",
+     "`tpcb-like`, `simple-update` or `select-only`, on the tables of `pgbench -i`. Repeatable. "
+     "Default, without `-f`: `tpcb-like`.",
+     OPTION_REPEATED, FIELD(scripts), .letter = 'b',
+     .offers = "tpcb-like simple-update select-only"},
+    {"select-only", NULL, "The same as `-b select-only`.", OPTION_FLAG, FIELD(builtin_flag),
      .letter = 'S'},
-    {"skip-some-updates", NULL, "the same as -b simple-update", OPTION_FLAG, FIELD(builtin_flag),
+    {"skip-some-updates", NULL, "The same as `-b simple-update`.", OPTION_FLAG, FIELD(builtin_flag),
      .letter = 'N'},
-    {"client", "N", "clients (default: 1)", OPTION_INTEGER, FIELD(clients), .least = 1,
+    {"client", "N", "Clients. Default: 1.", OPTION_INTEGER, FIELD(clients), .least = 1,
      .most = CONFIG_MAX_CLIENTS, .letter = 'c'},
-    {"jobs", "N", "threads (default: 1)", OPTION_INTEGER, FIELD(threads), .least = 1, .most = 1024,
+    {"jobs", "N", "Threads. Default: 1.", OPTION_INTEGER, FIELD(threads), .least = 1, .most = 1024,
      .letter = 'j'},
-    {"time", "SECONDS", "how long to run", OPTION_REAL, FIELD(run.seconds), .least = 0.01,
+    {"time", "SECONDS", "How long to run.", OPTION_REAL, FIELD(run.seconds), .least = 0.01,
      .most = 1e8, .letter = 'T'},
-    {"transactions", "N", "for each client (default: 10)", OPTION_INTEGER, FIELD(run.transactions),
+    {"transactions", "N", "For each client. Default: 10.", OPTION_INTEGER, FIELD(run.transactions),
      .least = 1, .most = INT32_MAX, .letter = 't'},
-    {"protocol", "MODE", "simple (default), extended or prepared", OPTION_TEXT, FIELD(protocol),
-     .choices = "simple extended prepared", .letter = 'M'},
-    {"define", "NAME=VALUE", "a variable; repeatable", OPTION_VARIABLE, FIELD(run.defines),
+    {"protocol", "MODE", "`simple`, the default, `extended` or `prepared`.", OPTION_TEXT,
+     FIELD(protocol), .choices = "simple extended prepared", .letter = 'M',
+     .traits = TRAIT_LAST_WINS},
+    {"define", "NAME=VALUE", "A variable. Repeatable.", OPTION_VARIABLE, FIELD(run.defines),
      .letter = 'D'},
-    {"scale", "N", "the value of :scale; a built-in script\ntakes it from pgbench_branches",
+    {"scale", "N",
+     "The value of `:scale`. A built-in script takes it from `pgbench_branches` instead.",
      OPTION_INTEGER, FIELD(run.scale), .least = 1, .most = INT32_MAX, .letter = 's'},
-    {"rate", "TPS", "start transactions on a Poisson schedule", OPTION_REAL, FIELD(run.rate),
+    {"rate", "TPS", "Starts transactions on a Poisson schedule.", OPTION_REAL, FIELD(run.rate),
      .least = 0.001, .most = 1e8, .letter = 'R'},
-    {"latency-limit", "MS", "count those that take longer; under a\nrate, skip those that are late",
-     OPTION_REAL, FIELD(run.latency_limit_ms), .least = 0.001, .most = 1e9, .letter = 'L'},
-    {"connect", NULL, "open a connection for each transaction", OPTION_FLAG,
+    {"latency-limit", "MS",
+     "Counts transactions that take longer. Under a rate, skips those that are late.", OPTION_REAL,
+     FIELD(run.latency_limit_ms), .least = 0.001, .most = 1e9, .letter = 'L'},
+    {"connect", NULL, "Opens a new connection for each transaction.", OPTION_FLAG,
      FIELD(run.connect_each), .letter = 'C'},
     {"max-tries", "N",
-     "tries after a deadlock or a serialization\nfailure (default: 1); 0 for no limit",
+     "Tries for a transaction that deadlocks or cannot be serialized; 0 for no limit. Default: 1.",
      OPTION_INTEGER, FIELD(run.max_tries), .least = 0, .most = INT32_MAX},
-    {"continue-on-error", NULL, "count an SQL error as a failed\ntransaction, and go on",
+    {"continue-on-error", NULL, "Counts an SQL error as a failed transaction, and goes on.",
      OPTION_FLAG, FIELD(run.continue_on_error)},
-    {"failures-detailed", NULL, "tell the kinds of failure apart", OPTION_FLAG,
+    {"failures-detailed", NULL, "Tells the kinds of failure apart.", OPTION_FLAG,
      FIELD(run.failures_detailed)},
-    {"progress", "SECONDS", "print a line of progress this often", OPTION_REAL,
+    {"progress", "SECONDS", "Prints a line of progress this often.", OPTION_REAL,
      FIELD(run.progress_seconds), .least = 0.1, .most = 1e8, .letter = 'P'},
-    {"progress-timestamp", NULL, "give its time in seconds since 1970", OPTION_FLAG,
+    {"progress-timestamp", NULL, "Gives that line's time in seconds since 1970.", OPTION_FLAG,
      FIELD(run.progress_timestamp)},
-    {"log", NULL, "write a line for each transaction", OPTION_FLAG, FIELD(run.logged),
+    {"log", NULL, "Writes a line for each transaction to a log.", OPTION_FLAG, FIELD(run.logged),
      .letter = 'l'},
-    {"log-prefix", "PREFIX", "of the logs' names (default: pgbench_log)", OPTION_TEXT,
-     FIELD(run.log_prefix)},
-    {"sampling-rate", "SHARE", "log only this share, such as 0.01", OPTION_REAL,
-     FIELD(run.sampling_rate), .least = 1e-9, .most = 1},
-    {"aggregate-interval", "SECONDS", "log a line for each interval instead", OPTION_INTEGER,
+    {"log-prefix", "PREFIX", "Of the logs' names. Default: `pgbench_log`.", OPTION_TEXT,
+     FIELD(run.log_prefix), .traits = TRAIT_LAST_WINS},
+    {"sampling-rate", "SHARE", "Logs only this share of the transactions, such as 0.01.",
+     OPTION_REAL, FIELD(run.sampling_rate), .least = 1e-9, .most = 1},
+    {"aggregate-interval", "SECONDS", "Logs a line for each interval instead.", OPTION_INTEGER,
      FIELD(run.aggregate_seconds), .least = 1, .most = 1e8},
-    {"report-per-command", NULL, "show each statement's latency", OPTION_FLAG,
+    {"report-per-command", NULL, "Shows each statement's latency.", OPTION_FLAG,
      FIELD(run.per_statement), .letter = 'r'},
-    {"no-vacuum", NULL, "before a built-in script, do not vacuum,\nor empty pgbench_history",
+    {"no-vacuum", NULL,
+     "Before a built-in script, does not vacuum, and does not empty `pgbench_history`.",
      OPTION_FLAG, FIELD(run.no_vacuum), .letter = 'n'},
-    {"random-seed", "SEED", "a whole number, time or rand", OPTION_TEXT, FIELD(seed)},
-    {"host", "HOST", "the server's host or socket folder", OPTION_TEXT, FIELD(host), .letter = 'h'},
-    {"port", "PORT", "its port", OPTION_TEXT, FIELD(port), .letter = 'p'},
-    {"username", "USER", "the role to connect as", OPTION_TEXT, FIELD(user), .letter = 'U'},
+    {"random-seed", "SEED", "A whole number, `time` or `rand`.", OPTION_TEXT, FIELD(seed),
+     .traits = TRAIT_LAST_WINS, .offers = "time rand"},
+    {"host", "HOST", "The server's host or socket folder.", OPTION_TEXT, FIELD(host), .letter = 'h',
+     .traits = TRAIT_LAST_WINS},
+    {"port", "PORT", "Its port.", OPTION_TEXT, FIELD(port), .letter = 'p',
+     .traits = TRAIT_LAST_WINS},
+    {"username", "USER", "The role to connect as.", OPTION_TEXT, FIELD(user), .letter = 'U',
+     .traits = TRAIT_LAST_WINS},
 };
 
 const OptionTable load_options = {
     .command = "load",
-    .usage = "[OPTION]... [DBNAME]\n\n"
-             "Runs pgbench scripts against a running server, and prints pgbench's summary\n"
-             "with percentiles. If any client fails it prints no tps, and exits with 3.",
+    .usage = "[OPTION]... [DBNAME]",
+    .summary = "one plain run against a running server, as pgbench does",
+    .description =
+        "Runs pgbench scripts in a database of a running server, and prints pgbench's summary with "
+        "percentiles. If any client fails it prints no tps, and exits with 3.",
     .options = options,
     .count = COUNT_OF(options),
 };
@@ -136,7 +148,6 @@ static bool collect_scripts(const Choices *choices, LoadRun *run, Error *err)
         ScriptChoice script;
         ok = config_split_script(run->scripts.items[i], &script, err);
         run->scheduled = run->scheduled || script.rate > 0;
-        free(script.path);
     }
     if (ok && run->scheduled && run->rate > 0)
         return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
@@ -210,14 +221,6 @@ ExitStatus command_load(const Choices *choices)
         option_apply(choices, &chosen, &err) && collect_scripts(choices, &chosen.run, &err) &&
         complete(&chosen, &choices->operands, &err) && check_combinations(&chosen.run, &err) &&
         load_command_run(&chosen.run, &output, &started, &err);
-    char *const strings[] = {chosen.protocol, chosen.host, chosen.port,
-                             chosen.user,     chosen.seed, chosen.run.log_prefix};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        free(strings[i]);
-    list_free(&chosen.scripts);
-    list_free(&chosen.run.scripts);
-    pairs_free(&chosen.run.defines);
-    pairs_free(&chosen.run.endpoint);
     return ok ? exit_with_output(&output, EXIT_DONE)
               : exit_with_error(&err, started ? EXIT_CELL_FAILED : EXIT_BAD_INPUT);
 }

@@ -1,7 +1,9 @@
+/* The commands that read saved runs: report, diff and summary. */
 #include <math.h>
 
 #include "base/mem.h"
 #include "cli/commands.h"
+#include "report/overview.h"
 
 typedef struct {
     char *format;
@@ -14,40 +16,55 @@ typedef struct {
 #define FIELD(name) .field = offsetof(ReportChoices, name)
 
 static const Option options[] = {
-    {.kind = OPTION_HEADING, .help = "Options"},
-    {"format", "FORMAT", "text (default), markdown, csv or json", OPTION_TEXT, FIELD(format),
-     .choices = FORMAT_NAMES},
-    {"shape", "SHAPE", "of the tables: builds, clients, latency\nor deadlocks", OPTION_TEXT,
-     FIELD(shape), .choices = SHAPE_NAMES},
-    {"out", "DIR", "where the files go (default: the run's own\nfolder; for shards, nowhere)",
-     OPTION_TEXT, FIELD(out)},
-    {"fail-if-slower", "PERCENT", "exit 1 if a cell is surely that much slower", OPTION_REAL,
-     FIELD(fail_if_slower), .most = 99},
-    {"no-plots", NULL, "leave out the plots", OPTION_FLAG, FIELD(no_plots)},
+    {"format", "FORMAT",
+     "Of standard output: `text`, the default, `markdown`, [`csv`](formats.md#summarycsv) or "
+     "[`json`](formats.md#json).",
+     OPTION_TEXT, FIELD(format), .choices = FORMAT_NAMES, .traits = TRAIT_LAST_WINS},
+    {"shape", "SHAPE", "[Of the tables](report.md#shapes): {choices}.", OPTION_TEXT, FIELD(shape),
+     .choices = SHAPE_NAMES, .traits = TRAIT_LAST_WINS},
+    {"out", "DIR",
+     "Where the files go. Default: the run's own folder, and for shards, nowhere. Another run's "
+     "folder is refused.",
+     OPTION_TEXT, FIELD(out), .traits = TRAIT_LAST_WINS},
+    {"fail-if-slower", "PERCENT",
+     "[Exits with 1](statistics.md#the-gate) if an arm is surely more than that much slower than "
+     "its baseline. Without it, slow or failed arms do not change the exit status, even if the run "
+     "itself had this option.",
+     OPTION_REAL, FIELD(fail_if_slower), .most = 99},
+    {"no-plots", NULL, "Leaves out the plots.", OPTION_FLAG, FIELD(no_plots)},
 };
 
 const OptionTable report_options = {
     .command = "report",
-    .usage = "[OPTION]... DIR...\n\n"
-             "Makes the tables, plots and page again from a saved run, or from the\n"
-             "shards of one. It needs no server.",
+    .usage = "[OPTION]... DIR...",
+    .summary = "tables, plots and a page from saved runs",
+    .description = "Makes the [tables, plots and page](report.md) again from a saved run, or from "
+                   "the shards of one. It needs no server.",
     .options = options,
     .count = COUNT_OF(options),
 };
 
 static const Option options_of_diff[] = {
-    {.kind = OPTION_HEADING, .help = "Options"},
-    {"format", "FORMAT", "text (default), markdown or csv", OPTION_TEXT, FIELD(format),
-     .choices = "text markdown csv"},
+    {"format", "FORMAT", "`text`, the default, `markdown` or `csv`.", OPTION_TEXT, FIELD(format),
+     .choices = "text markdown csv", .traits = TRAIT_LAST_WINS},
 };
 
 const OptionTable diff_options = {
     .command = "diff",
-    .usage = "[--format FORMAT] DIR DIR\n\n"
-             "Says what differs between two runs: builds, settings, host, and the cells\n"
-             "that moved.",
+    .usage = "[OPTION]... DIR DIR",
+    .summary = "what differs between two runs",
+    .description = "Says [what differs between two runs](report.md#comparing-two-runs): builds, "
+                   "settings, host, and the cells that moved.",
     .options = options_of_diff,
     .count = COUNT_OF(options_of_diff),
+};
+
+const OptionTable summary_options = {
+    .command = "summary",
+    .usage = "DIR...",
+    .summary = "the ratios of several runs in one table",
+    .description = "Prints the ratios of several saved runs in one table, beside the published "
+                   "ones. It is the summary that [`make threads`](experiments.md) ends with.",
 };
 
 ReportFormat command_format(const char *name)
@@ -75,13 +92,6 @@ ExitStatus command_print_report(const ReportRequest *request, ExitStatus on_erro
     return ok ? status : exit_with_error(&err, err.kind == ERROR_SYSTEM ? EXIT_STOPPED : on_error);
 }
 
-static void free_choices(ReportChoices *chosen)
-{
-    free(chosen->format);
-    free(chosen->shape);
-    free(chosen->out);
-}
-
 ExitStatus command_report(const Choices *choices)
 {
     const List *folders = &choices->operands;
@@ -105,7 +115,6 @@ ExitStatus command_report(const Choices *choices)
     } else {
         status = exit_with_error(&err, EXIT_BAD_INPUT);
     }
-    free_choices(&chosen);
     return status;
 }
 
@@ -121,7 +130,17 @@ ExitStatus command_diff(const Choices *choices)
                                "diff needs two runs' folders, not %zu", folders->count)) &&
                     report_diff(folders->items[0], folders->items[1], command_format(chosen.format),
                                 &output, &err);
-    free_choices(&chosen);
     const ExitStatus status = exit_with_output(&output, EXIT_DONE);
     return ok ? status : exit_with_error(&err, EXIT_BAD_INPUT);
+}
+
+ExitStatus command_summary(const Choices *choices)
+{
+    Text output = {0};
+    Error err;
+    const bool ok = (choices->operands.count > 0 ||
+                     FAIL_HINT(&err, ERROR_INPUT, "Write partbench summary DIR...",
+                               "summary needs the folders of some runs")) &&
+                    overview_add(&choices->operands, &output, &err);
+    return ok ? exit_with_output(&output, EXIT_DONE) : exit_with_error(&err, EXIT_BAD_INPUT);
 }

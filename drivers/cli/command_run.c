@@ -1,6 +1,5 @@
-#include <errno.h>
-#include <sys/stat.h>
-#include <time.h>
+/* `partbench run` and `partbench review`: from a plan to a report, in a new folder or a saved one.
+ */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -11,33 +10,18 @@
 #include "cli/resume_args.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
+#include "cli/out_folder.h"
 #include "plan/forecast.h"
 #include "measure/run.h"
+#include "review/search.h"
 #include "store/journal.h"
-
-/* Makes it at once, so that two runs in the same second get different ones. */
-static char *new_default_folder(Error *err)
-{
-    const time_t now = time(NULL);
-    struct tm local;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    if (!file_make_folders("results", err))
-        return NULL;
-    char *folder = str_format("results/%s", stamp);
-    for (int32_t attempt = 2; mkdir(folder, 0777) != 0 && errno == EEXIST; attempt++) {
-        free(folder);
-        folder = str_format("results/%s-%d", stamp, attempt);
-    }
-    return folder;
-}
+#include "store/manifest_read.h"
 
 /* A run stopped while it built its tables has saved its arguments, and no raw files yet. */
 static bool find_saved_run(const char *folder, Record **record, List *arguments, Error *err)
 {
     char *manifest = path_join(folder, "manifest.csv");
     const bool unopened = !file_exists(manifest) && resume_args_read(folder, NULL, arguments);
-    free(manifest);
     if (unopened)
         return true;
     *record = record_read(folder, err);
@@ -48,33 +32,27 @@ static bool find_saved_run(const char *folder, Record **record, List *arguments,
 static bool check_recorded_options(const Choices *typed, const Config *config, const Record *saved,
                                    Error *err)
 {
-    const Label margin = number_real(config->margin);
-    const char *const options[][2] = {{"margin", margin.text},
-                                      {"title", config->title},
-                                      {"thread", config->thread},
-                                      {"note", config->note}};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(options); i++) {
-        if (choices_value(typed, options[i][0]) == NULL)
+    for (size_t i = 0; i < typed->count; i++) {
+        const Option *option = typed->items[i].option;
+        if (!(option->traits & TRAIT_FIXED))
             continue;
-        const char *before = facts_get(&saved->manifest, "run", "", options[i][0]);
-        char *now = privacy_scrub(options[i][1] != NULL ? options[i][1] : "");
-        ok = str_equal(before != NULL ? before : "", now) ||
-             FAIL_HINT(err, ERROR_INPUT,
-                       "Leave it out. The report takes it from the row of that name in "
-                       "manifest.csv, which you may edit.",
-                       "--%s cannot change on --resume", options[i][0]);
-        free(now);
+        const char *before = facts_get(&saved->manifest, KIND_RUN, "", option->fact);
+        const char *now = pairs_get(&config->recorded, option->fact);
+        if (!str_equal(before != NULL ? before : "", privacy_scrub(now != NULL ? now : "")))
+            return FAIL_HINT(err, ERROR_INPUT,
+                             "Leave it out. The report takes it from the row of that name in "
+                             "manifest.csv, which you may edit.",
+                             "--%s cannot change on --resume", option->name);
     }
-    return ok;
+    return true;
 }
 
-static void say_how_to_resume(const char *folder)
+static void say_how_to_resume(const Config *config, const char *folder)
 {
     Text command = {0};
     text_add_shell_word(&command, folder);
-    progress_note("To go on: partbench run --resume %s", text_string(&command));
-    text_free(&command);
+    progress_note("To go on: partbench %s --resume %s", config->review ? "review" : "run",
+                  text_string(&command));
 }
 
 static ExitStatus report_on(const Config *config, const char *folder, bool stopped)
@@ -87,18 +65,15 @@ static ExitStatus report_on(const Config *config, const char *folder, bool stopp
                                    .shape = config->shape,
                                    .fail_if_slower = config->fail_if_slower,
                                    .skip_plots = config->no_plots || stopped};
-    const ExitStatus status = command_print_report(&request, EXIT_STOPPED);
-    list_free(&folders);
-    return status;
+    return command_print_report(&request, EXIT_STOPPED);
 }
 
 static ExitStatus explain_stop(Error *err, bool opened)
 {
-    const bool full = error_is_full_disk(err);
-    if (full)
-        error_hint(err, "The disk is full, or a quota is used up. The run writes to --out, TMPDIR "
-                        "and PARTBENCH_CACHE; `partbench cache clear` empties the last.");
-    return exit_with_error(err, opened || full ? EXIT_STOPPED : EXIT_BAD_INPUT);
+    const LackOfSpace *lack = error_lack_of_space(err);
+    if (lack != NULL)
+        error_hint(err, "%s", lack->hint);
+    return exit_with_error(err, opened || lack != NULL ? EXIT_STOPPED : EXIT_BAD_INPUT);
 }
 
 /* What --resume found. Both are empty for a new run, and the record for one that has no files. */
@@ -119,17 +94,17 @@ static ExitStatus measure_and_report(const Plan *plan, const char *folder, const
         return explain_stop(&err, false);
 
     bool opened = false;
-    const bool finished = run_measure(plan, folder, saved, &opened, &err);
+    const bool finished =
+        (config->review ? search_measure : run_measure)(plan, folder, saved, &opened, &err);
     /* The folder may have been removed meanwhile. */
     const bool measured = opened;
     char *manifest = path_join(folder, "manifest.csv");
     opened = opened && file_exists(manifest);
-    free(manifest);
     ExitStatus status = opened ? report_on(config, folder, !finished) : EXIT_BAD_INPUT;
     if (!finished)
         status = explain_stop(&err, measured);
     if (!finished && status != EXIT_BAD_INPUT && (opened || !measured))
-        say_how_to_resume(folder);
+        say_how_to_resume(config, folder);
     else if (finished || config->resume == NULL)
         resume_args_remove(folder);
     else if (saved == NULL && !resume_args_save(folder, &earlier->arguments, &err))
@@ -137,12 +112,6 @@ static ExitStatus measure_and_report(const Plan *plan, const char *folder, const
     if (finished)
         progress_note("The run is in %s; open report.html there.", folder);
     return status;
-}
-
-/* The shell leaves a ~ alone in --out=~/x. */
-static char *named_folder(const char *name)
-{
-    return name[0] == '~' ? path_absolute(name) : str_copy(name);
 }
 
 static ExitStatus start(const Plan *plan, const SavedRun *saved)
@@ -153,48 +122,86 @@ static ExitStatus start(const Plan *plan, const SavedRun *saved)
         Text output = {0};
         if (forecast_describe(plan, &output, &err))
             return exit_with_output(&output, EXIT_DONE);
-        text_free(&output);
         return exit_with_error(&err, EXIT_BAD_INPUT);
     }
     const char *named = config->resume != NULL ? config->resume : config->out;
     const bool had_results = file_exists("results");
-    char *folder = named == NULL ? new_default_folder(&err) : named_folder(named);
+    char *folder = named == NULL ? out_folder_new(&err) : out_folder_named(named);
     if (folder == NULL)
         return exit_with_error(&err, EXIT_BAD_INPUT);
     const ExitStatus status = measure_and_report(plan, folder, saved);
     if (named == NULL && status == EXIT_BAD_INPUT && rmdir(folder) == 0 && !had_results)
         rmdir("results");
-    free(folder);
     return status;
 }
 
 static bool make_plan(Plan *plan, Config *config, const Record *saved, Error *err)
 {
     config->format_1 = saved != NULL && saved->version == 1;
+    config->equalised =
+        saved != NULL && facts_get(&saved->manifest, KIND_RUN, "", FACT_DEFAULTS) == NULL;
+    if (config->equalised && list_has(&config->preset_sets, "jit=off")) {
+        /* Such a run has it from its manifest, and its digest is of the other settings. */
+        const List all = config->sets;
+        config->sets = (List){0};
+        for (size_t i = 0, dropped = 0; i < all.count; i++) {
+            if (!str_equal(all.items[i], "jit=off") || dropped++ > 0)
+                list_add(&config->sets, all.items[i]);
+        }
+    }
     const bool ok = plan_make(plan, config, err);
     for (size_t i = 0; i < plan->warnings.count; i++)
         progress_warn("%s", plan->warnings.items[i]);
     return ok;
 }
 
-ExitStatus command_run(const Choices *choices)
+/* `run --resume` takes a review too, if the options beside it are a review's. */
+static bool configure_as_saved(const Choices *typed, bool review, const SavedRun *saved,
+                               Config *config, Error *err)
+{
+    const bool was_review =
+        saved->record != NULL ? manifest_is_of_review(&saved->record->manifest) : review;
+    if (!was_review)
+        return (!review || FAIL_HINT(err, ERROR_INPUT, "Use partbench run --resume.",
+                                     "\"%s\" holds no review", saved->record->folder)) &&
+               configure_run(typed, &saved->arguments, config, err);
+    Choices own = *typed;
+    own.items = NULL;
+    own.count = 0;
+    for (size_t i = 0; i < typed->count; i++) {
+        const Option *option = option_find(&review_options, typed->items[i].option->name, err);
+        if (option == NULL)
+            return false;
+        choices_add(&own, option, typed->items[i].value);
+    }
+    return configure_review(&own, &saved->arguments, config, err);
+}
+
+static ExitStatus measure(const Choices *choices, bool review)
 {
     const char *typed = choices_value(choices, "resume");
-    char *resume = typed != NULL ? named_folder(typed) : NULL;
+    char *resume = typed != NULL ? out_folder_named(typed) : NULL;
     SavedRun saved = {0};
     Config config = config_defaults();
     Plan plan = {0};
     Error err;
     const bool ok =
         (resume == NULL || find_saved_run(resume, &saved.record, &saved.arguments, &err)) &&
-        configure_run(choices, &saved.arguments, &config, &err) &&
+        configure_as_saved(choices, review, &saved, &config, &err) &&
         (saved.record == NULL || check_recorded_options(choices, &config, saved.record, &err)) &&
         make_plan(&plan, &config, saved.record, &err);
-    const ExitStatus status = ok ? start(&plan, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
-    plan_free(&plan);
-    config_free(&config);
-    list_free(&saved.arguments);
-    free(resume);
-    record_free(saved.record);
-    return status;
+    const char *note = configure_pgbench_note(choices);
+    if (ok && note != NULL)
+        progress_note("%s", note);
+    return ok ? start(&plan, &saved) : exit_with_error(&err, EXIT_BAD_INPUT);
+}
+
+ExitStatus command_run(const Choices *choices)
+{
+    return measure(choices, false);
+}
+
+ExitStatus command_review(const Choices *choices)
+{
+    return measure(choices, true);
 }

@@ -36,6 +36,5 @@ ExitStatus exit_with_output(Text *output, ExitStatus status)
     /* A reader that has seen enough, such as head, is no failure. */
     const bool ok = (fputs(text_string(output), stdout) >= 0 && fflush(stdout) == 0) ||
                     errno == EPIPE || FAIL_ERRNO(&err, "could not write to standard output");
-    text_free(output);
     return ok ? status : exit_with_error(&err, EXIT_STOPPED);
 }

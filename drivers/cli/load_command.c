@@ -111,7 +111,6 @@ static bool find_scale(const LoadRun *run, const Workload *workload, LoadTables 
         Program *trial = compile(run, workload, &run->defines, err);
         if (trial == NULL)
             return false;
-        program_free(trial);
         if (!load_tables_prepare(&run->endpoint, !run->no_vacuum, tables, err))
             return false;
     }
@@ -137,7 +136,6 @@ static bool run_program(const LoadRun *run, const Workload *workload, const Prog
     const bool ok = drive(run, workload, program, result, started, err);
     if (ok)
         load_summary_add(run, program, result, output);
-    free(result->latencies.statements);
     return ok;
 }
 
@@ -152,12 +150,5 @@ bool load_command_run(const LoadRun *run, Text *output, bool *started, Error *er
         find_scale(run, &workload, &result->tables, &defines, err))
         program = compile(run, &workload, &defines, err);
     result->scale = pairs_get(&defines, "scale");
-    const bool ok =
-        program != NULL && run_program(run, &workload, program, result, output, started, err);
-    if (program != NULL)
-        program_free(program);
-    free(result);
-    pairs_free(&defines);
-    workload_free(&workload);
-    return ok;
+    return program != NULL && run_program(run, &workload, program, result, output, started, err);
 }

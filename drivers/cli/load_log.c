@@ -138,10 +138,10 @@ bool load_log_close(LoadLog *log, Error *err)
         errno = thread->failure;
         ok = ok && (thread->failure == 0 ||
                     FAIL_ERRNO(err, "could not write the log \"%s\"", thread->path));
-        free(thread->path);
+        mem_free(thread->path);
     }
-    free(log->threads);
-    free(log->ended);
-    free(log);
+    mem_free(log->threads);
+    mem_free(log->ended);
+    mem_free(log);
     return ok;
 }

@@ -42,8 +42,8 @@ void load_progress_free(LoadProgress *progress)
         return;
     for (int32_t i = 0; i < progress->run->threads; i++)
         pthread_mutex_destroy(&progress->shares[i].lock);
-    free(progress->shares);
-    free(progress);
+    mem_free(progress->shares);
+    mem_free(progress);
 }
 
 void load_progress_add(LoadProgress *progress, const TransactionEnd *end)

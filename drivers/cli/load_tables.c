@@ -37,7 +37,6 @@ static bool read_partitions(PGconn *conn, LoadTables *tables, Error *err)
         tables->method = strategy == 'h' ? "hash" : strategy == 'r' ? "range" : "list";
         tables->partitions = number_int_or(rows.items[0].value, 0);
     }
-    pairs_free(&rows);
     return ok;
 }
 

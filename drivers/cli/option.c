@@ -5,13 +5,30 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "server/uri.h"
 
-#define HELP_COLUMN 30
 #define LONGEST_NAME 40
 
 void choices_add(Choices *choices, const Option *option, const char *value)
 {
-    *MEM_PUSH(choices->items, choices->count) = (Choice){option, str_copy(value)};
+    *MEM_PUSH(choices->items, choices->count) = (Choice){option, str_copy(value), false};
+}
+
+void choices_add_named(Choices *choices, const OptionTable *table, const char *name,
+                       const char *value)
+{
+    Error ignored;
+    choices_add(choices, option_find(table, name, &ignored), value);
+}
+
+bool choices_check_no_operands(const Choices *choices, Error *err)
+{
+    return choices->operands.count == 0 ||
+           FAIL_HINT(err, ERROR_INPUT,
+                     "Give a list as one argument, as in --parts 0,100, and each build its own "
+                     "--build.",
+                     "\"%s\" belongs to no option",
+                     uri_without_password(choices->operands.items[0]));
 }
 
 const char *choices_value(const Choices *choices, const char *name)
@@ -23,13 +40,84 @@ const char *choices_value(const Choices *choices, const char *name)
     return NULL;
 }
 
-void choices_free(Choices *choices)
+bool choices_have_any(const Choices *choices, const char *names)
 {
-    for (size_t i = 0; i < choices->count; i++)
-        free(choices->items[i].value);
-    free(choices->items);
-    list_free(&choices->operands);
-    *choices = (Choices){0};
+    for (size_t i = 0; i < choices->count; i++) {
+        if (option_is_one_of(choices->items[i].option, names))
+            return true;
+    }
+    return false;
+}
+
+bool choices_check_repeats(const Choices *choices, Error *err)
+{
+    for (size_t i = 0; i < choices->count; i++) {
+        const Option *option = choices->items[i].option;
+        if (option->kind != OPTION_TEXT || (option->traits & TRAIT_LAST_WINS) ||
+            str_equal(choices->items[i].value, choices_value(choices, option->name)))
+            continue;
+        error_set(err, ERROR_INPUT, "--%s is given twice, and a run takes only one", option->name);
+        error_hint(err, "Write --%s %s once.", option->name, option->value_name);
+        return false;
+    }
+    return true;
+}
+
+char *choice_flag(const Choice *choice)
+{
+    return choice->by_letter ? str_format("-%c", choice->option->letter)
+                             : str_format("--%s", choice->option->name);
+}
+
+void choice_add_arguments(const Choice *choice, List *arguments)
+{
+    list_add(arguments, choice_flag(choice));
+    if (choice->option->kind != OPTION_FLAG)
+        list_add(arguments, choice->value);
+}
+
+bool option_is_one_of(const Option *option, const char *names)
+{
+    const size_t length = strlen(option->name);
+    for (const char *at = names; (at = strstr(at, option->name)) != NULL; at++) {
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
+static const Option *find_own(const OptionTable *table, const char *name)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->options[i].kind != OPTION_HEADING && str_equal(table->options[i].name, name))
+            return &table->options[i];
+    }
+    return NULL;
+}
+
+void choices_split(const Choices *choices, const OptionTable *table, Choices *own, Choices *parents)
+{
+    for (size_t i = 0; i < choices->count; i++) {
+        Choices *side = find_own(table, choices->items[i].option->name) != NULL ? own : parents;
+        *MEM_PUSH(side->items, side->count) = choices->items[i];
+    }
+}
+
+const Option *option_at(const OptionTable *table, size_t index)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->options[i].kind != OPTION_HEADING && index-- == 0)
+            return &table->options[i];
+    }
+    for (size_t i = 0; table->parent != NULL && i < table->parent->count; i++) {
+        const Option *option = &table->parent->options[i];
+        if (option->kind != OPTION_HEADING && find_own(table, option->name) == NULL &&
+            (table->taken != NULL ? option_is_one_of(option, table->taken)
+                                  : !option_is_one_of(option, table->refused)) &&
+            index-- == 0)
+            return option;
+    }
+    return NULL;
 }
 
 /* Levenshtein's distance. `known` is no longer than LONGEST_NAME. */
@@ -54,9 +142,8 @@ const Option *option_find(const OptionTable *table, const char *name, Error *err
 {
     const Option *nearest = NULL;
     int64_t least = 3;
-    for (const Option *option = table->options; option < table->options + table->count; option++) {
-        if (option->kind == OPTION_HEADING)
-            continue;
+    const Option *option;
+    for (size_t i = 0; (option = option_at(table, i)) != NULL; i++) {
         if (str_equal(option->name, name))
             return option;
         const bool abbreviates = strlen(name) > 3 && strncmp(name, option->name, 4) == 0;
@@ -65,6 +152,10 @@ const Option *option_find(const OptionTable *table, const char *name, Error *err
             least = apart;
             nearest = option;
         }
+    }
+    if (table->parent != NULL && find_own(table->parent, name) != NULL) {
+        error_set(err, ERROR_INPUT, "--%s does not go with %s", name, table->command);
+        return NULL;
     }
     error_set(err, ERROR_INPUT, "unknown option \"--%.60s\"", name);
     if (nearest != NULL)
@@ -76,23 +167,22 @@ const Option *option_find(const OptionTable *table, const char *name, Error *err
 
 static const Option *find_letter(const OptionTable *table, int letter)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        if (table->options[i].letter == letter)
-            return &table->options[i];
-    }
-    return NULL;
+    const Option *option;
+    for (size_t i = 0; (option = option_at(table, i)) != NULL && option->letter != letter; i++)
+        continue;
+    return option;
 }
 
 /* Gives getopt_long()'s table, and adds its string of letters to `letters`. */
 static struct option *getopt_table(const OptionTable *table, Text *letters)
 {
     text_add(letters, "-:"); /* operands come in their place, and it prints nothing */
-    struct option *names = mem_alloc(table->count + 1, sizeof *names);
-    struct option *next = names;
-    for (const Option *option = table->options; option < table->options + table->count; option++) {
+    const size_t inherited = table->parent != NULL ? table->parent->count : 0;
+    struct option *names = mem_alloc(table->count + inherited + 1, sizeof *names);
+    const Option *option;
+    for (size_t i = 0; (option = option_at(table, i)) != NULL; i++) {
         const int value = option->kind == OPTION_FLAG ? no_argument : required_argument;
-        if (option->kind != OPTION_HEADING)
-            *next++ = (struct option){.name = option->name, .has_arg = value};
+        names[i] = (struct option){.name = option->name, .has_arg = value};
         if (option->letter != '\0')
             text_addf(letters, "%c%s", option->letter, value == no_argument ? "" : ":");
     }
@@ -104,9 +194,7 @@ static const Option *find_typed(const OptionTable *table, const char *word, int 
 {
     if (word[1] == '-') {
         char *name = str_copy_bytes(word + 2, strcspn(word + 2, "="));
-        const Option *option = option_find(table, name, err);
-        free(name);
-        return option;
+        return option_find(table, name, err);
     }
     error_set(err, ERROR_INPUT, "unknown option \"-%c\"", letter);
     error_hint(err, "`partbench %s --help` lists the options.", table->command);
@@ -120,11 +208,11 @@ static bool take(const OptionTable *table, char **words, int code, Choices *choi
     const Option *option = find_typed(table, words[0], refused ? optopt : code, err);
     if (option == NULL)
         return false;
-    choices->has_letters = choices->has_letters || words[0][1] != '-';
-    if (option->kind == OPTION_FLAG) {
-        choices_add(choices, option, "");
+    const bool is_flag = option->kind == OPTION_FLAG;
+    *MEM_PUSH(choices->items, choices->count) =
+        (Choice){option, str_copy(is_flag || refused ? "" : optarg), words[0][1] != '-'};
+    if (is_flag)
         return !refused || FAIL(err, ERROR_INPUT, "--%s takes no value", option->name);
-    }
     /* A forgotten value must not swallow the next option, but configure's arguments are fine. */
     if (refused || (optarg == words[1] && str_starts_with(optarg, "--") &&
                     option_find(table, optarg + 2, err) != NULL)) {
@@ -132,7 +220,6 @@ static bool take(const OptionTable *table, char **words, int code, Choices *choi
         error_hint(err, "Write --%s %s.", option->name, option->value_name);
         return false;
     }
-    choices_add(choices, option, optarg);
     return true;
 }
 
@@ -161,30 +248,5 @@ bool option_parse(const OptionTable *table, const List *arguments, Choices *choi
     }
     for (size_t i = (size_t)optind; ok && i < argv.count; i++) /* those after -- */
         list_add(&choices->operands, argv.items[i]);
-    list_free(&argv);
-    text_free(&letters);
-    free(names);
     return ok;
-}
-
-void option_help(const OptionTable *table, Text *output)
-{
-    text_addf(output, "Usage: partbench %s %s\n", table->command, table->usage);
-    for (const Option *option = table->options; option < table->options + table->count; option++) {
-        if (option->kind == OPTION_HEADING) {
-            text_addf(output, "\n%s:\n", option->help);
-            continue;
-        }
-        const size_t start = output->length;
-        text_add(output, "  ");
-        if (option->letter != '\0')
-            text_addf(output, "-%c, ", option->letter);
-        text_addf(output, "--%s%s%s", option->name, option->value_name ? " " : "",
-                  option->value_name ? option->value_name : "");
-        const int32_t room = HELP_COLUMN - (int32_t)(output->length - start);
-        text_addf(output, "%s%*s", room < 2 ? "\n" : "", room < 2 ? HELP_COLUMN : room, "");
-        for (const char *at = option->help; *at != '\0'; at++)
-            text_addf(output, "%c%*s", *at, *at == '\n' ? HELP_COLUMN : 0, "");
-        text_add_char(output, '\n');
-    }
 }

@@ -1,19 +1,27 @@
 /* Checks options' values against their table, and stores them. */
 #include "cli/option.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/number.h"
+
+List option_choices(const Option *option)
+{
+    List choices = {0};
+    list_add_split(&choices, option->choices != NULL ? option->choices : "", " ");
+    for (size_t i = 0; option->choice_at != NULL && option->choice_at(i) != NULL; i++)
+        list_add(&choices, option->choice_at(i));
+    return choices;
+}
 
 static bool refuse(const Option *option, const char *value, Error *err)
 {
     error_set(err, ERROR_INPUT, "--%s cannot take \"%.100s\"", option->name, value);
-    if (option->choices != NULL) {
-        char *listed = str_replaced(option->choices, " ", ", ");
-        error_hint(err, "Choose from %s.", listed);
-        free(listed);
+    const List choices = option_choices(option);
+    if (choices.count > 0 && !(option->traits & TRAIT_OPEN)) {
+        error_hint(err, "Choose from %s.", list_join(&choices, ", "));
     } else if (option->kind == OPTION_SIZE) {
         error_hint(err, "Give a size from %s with its unit, such as 4GB, or 0 for no limit.",
                    number_size((int64_t)option->least).text);
@@ -40,11 +48,8 @@ static bool is_in_range(const Option *option, double value)
 
 static bool is_a_choice(const Option *option, const char *value)
 {
-    List choices = {0};
-    list_add_split(&choices, option->choices != NULL ? option->choices : "", " ");
-    const bool ok = option->choices == NULL || list_has(&choices, value);
-    list_free(&choices);
-    return ok;
+    const List choices = option_choices(option);
+    return choices.count == 0 || (option->traits & TRAIT_OPEN) || list_has(&choices, value);
 }
 
 static bool store_real(const Option *option, const char *value, double *field)
@@ -55,9 +60,7 @@ static bool store_real(const Option *option, const char *value, double *field)
                                                                   : "ms";
     char *bare =
         str_copy_bytes(value, strlen(value) - (str_ends_with(value, unit) ? strlen(unit) : 0));
-    const bool ok = number_parse_real(bare, field) && is_in_range(option, *field);
-    free(bare);
-    return ok;
+    return number_parse_real(bare, field) && is_in_range(option, *field);
 }
 
 static bool store_list(const Option *option, const char *value, List *field, Error *err)
@@ -83,7 +86,6 @@ static bool store_list(const Option *option, const char *value, List *field, Err
             list_add(field, number_int(count).text);
         }
     }
-    list_free(&items);
     return ok;
 }
 
@@ -96,7 +98,6 @@ static bool store_variable(const char *value, Pairs *field)
         return false;
     char *name = str_copy_bytes(value, length);
     pairs_set(field, name, value + length + 1);
-    free(name);
     return true;
 }
 
@@ -147,4 +148,29 @@ bool option_apply(const Choices *choices, void *target, Error *err)
             return false;
     }
     return true;
+}
+
+char *option_stored(const Option *option, const void *target)
+{
+    const void *field = (const char *)target + option->field;
+    switch (option->kind) {
+    case OPTION_FLAG:
+        return *(const bool *)field ? str_copy("yes") : NULL;
+    case OPTION_TEXT:
+        return *(char *const *)field;
+    case OPTION_INTEGER:
+    case OPTION_SIZE:
+        return str_copy(number_int(*(const int64_t *)field).text);
+    case OPTION_REAL:
+        return isnan(*(const double *)field) ? NULL
+                                             : str_copy(number_real(*(const double *)field).text);
+    case OPTION_REPEATED:
+    case OPTION_NAMES:
+    case OPTION_COUNTS:
+        return ((const List *)field)->count > 0 ? list_join(field, ",") : NULL;
+    case OPTION_HEADING:
+    case OPTION_VARIABLE:
+        break;
+    }
+    return NULL;
 }

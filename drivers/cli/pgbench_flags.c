@@ -2,14 +2,7 @@
 
 #include <string.h>
 
-#include "base/mem.h"
 #include "cli/commands.h"
-
-static void add_named(Choices *choices, const char *name, const char *value)
-{
-    Error ignored; /* the names are our own */
-    choices_add(choices, option_find(&run_options, name, &ignored), value);
-}
 
 Choices pgbench_flags_translated(const Choices *given)
 {
@@ -21,41 +14,39 @@ Choices pgbench_flags_translated(const Choices *given)
         } else if (alias[0] != '\0') {
             const size_t length = strcspn(alias, " ");
             char *name = str_copy_bytes(alias, length);
-            add_named(&result, name, alias[length] != '\0' ? alias + length + 1 : choice->value);
-            free(name);
+            choices_add_named(&result, &run_options, name,
+                              alias[length] != '\0' ? alias + length + 1 : choice->value);
         }
     }
     return result;
 }
 
-static bool has_any(const Choices *choices, const char *names)
+const Choice *pgbench_flags_first(const Choices *given)
 {
-    List list = {0};
-    list_add_split(&list, names, " ");
-    bool found = false;
-    for (size_t i = 0; i < list.count; i++)
-        found = found || choices_value(choices, list.items[i]) != NULL;
-    list_free(&list);
-    return found;
+    for (size_t i = 0; i < given->count; i++) {
+        const Choice *choice = &given->items[i];
+        if (choice->by_letter || choice->option->alias != NULL ||
+            (choice->option->traits & TRAIT_PGBENCH))
+            return choice;
+    }
+    return NULL;
 }
 
 Choices pgbench_flags_defaults(const Choices *given, const Choices *translated)
 {
-    bool flagged = given->has_letters || has_any(given, "builtin scale");
-    for (size_t i = 0; i < given->count; i++)
-        flagged = flagged || given->items[i].option->alias != NULL;
     Choices defaults = {0};
-    if (!flagged || has_any(given, "experiment resume"))
+    if (pgbench_flags_first(given) == NULL || choices_have_any(given, "experiment resume"))
         return defaults;
-    add_named(&defaults, "protocol", "simple");
-    add_named(&defaults, "clients", "1");
-    if (!has_any(translated, "builtin script workload"))
-        add_named(&defaults, "builtin", "tpcb-like");
+    choices_add_named(&defaults, &run_options, "protocol", "simple");
+    choices_add_named(&defaults, &run_options, "clients", "1");
+    if (!choices_have_any(translated, "builtin script workload"))
+        choices_add_named(&defaults, &run_options, "builtin", "tpcb-like");
     /* partbench's own workloads, and --script, keep partbench's table. */
-    if (has_any(given, "setup") || (has_any(given, "workload script") && !has_any(given, "scale")))
+    if (choices_have_any(given, "setup") ||
+        (choices_have_any(given, "workload script") && !choices_have_any(given, "scale")))
         return defaults;
-    add_named(&defaults, "scale", "1");
-    add_named(&defaults, "parts", "0");
-    add_named(&defaults, "scheme", "range");
+    choices_add_named(&defaults, &run_options, "scale", "1");
+    choices_add_named(&defaults, &run_options, "parts", "0");
+    choices_add_named(&defaults, &run_options, "scheme", "range");
     return defaults;
 }

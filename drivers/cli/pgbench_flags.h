@@ -4,10 +4,12 @@
 
 #include "cli/option.h"
 
-/* The caller's choices, with each alias replaced by the option that it stands for. */
+/* The choices, with each alias replaced by the option that it stands for. */
 Choices pgbench_flags_translated(const Choices *given);
+/* The first choice that is one of pgbench's flags, or NULL. */
+const Choice *pgbench_flags_first(const Choices *given);
 /*
- * For a command in pgbench's flags, the caller's choices that give it pgbench's defaults. Empty for
+ * For a command in pgbench's flags, the choices that give it pgbench's defaults. Empty for
  * any other. `translated` is the same command.
  */
 Choices pgbench_flags_defaults(const Choices *given, const Choices *translated);

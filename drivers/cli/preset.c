@@ -5,9 +5,9 @@
 #include "base/assets.h"
 #include "base/conf.h"
 #include "base/file.h"
-#include "base/mem.h"
 #include "cli/commands.h"
-#include "plan/config.h"
+#include "plan/probe_file.h"
+#include "base/number.h"
 #include "cli/pgbench_flags.h"
 
 #define ENDING ".conf"
@@ -33,17 +33,14 @@ static char *find_shipped(const char *name, Error *err)
         }
         error_set(err, ERROR_INPUT, "there is no experiment \"%s\"", name);
         error_hint(err, "Choose from %sor give the path of a file.", text_string(&known));
-        text_free(&known);
     }
-    list_free(&files);
-    free(folder);
     return path;
 }
 
 static bool is_relative_path(const Option *option, const char *value)
 {
-    const bool always = str_has_word("setup script file during alongside config", option->name);
-    const bool may = str_equal(option->name, "workload") || str_equal(option->name, "scheme");
+    const bool always = option->path == PATH_FILE || option->path == PATH_FILE_OF_BUILD;
+    const bool may = option->path == PATH_NAMES_OR_FILES;
     return value[0] != '/' && value[0] != '~' && (always || (may && str_ends_with(value, ".sql")));
 }
 
@@ -53,12 +50,13 @@ static bool is_relative_path(const Option *option, const char *value)
  */
 static const char *value_for(const Option *option, const ConfEntry *entry)
 {
-    if (entry->value == NULL || str_has_word("title thread note configure", option->name))
+    if (entry->value == NULL || (option->traits & TRAIT_PROSE))
         return entry->typed;
     if (entry->typed[0] == '\'' || entry->typed[0] == '"')
         return entry->value[0] != '\0' ? entry->value : entry->typed;
     const bool is_fixed = option->kind == OPTION_FLAG || option->kind == OPTION_SIZE ||
-                          option->most > 0 || option->choices != NULL;
+                          option->most > 0 ||
+                          (option_choices(option).count > 0 && !(option->traits & TRAIT_OPEN));
     return is_fixed ? entry->value : entry->typed;
 }
 
@@ -69,7 +67,7 @@ static bool add_choice(const ConfEntry *entry, void *context, Error *err)
     if (option == NULL)
         return false;
     const char *value = value_for(option, entry);
-    if (str_has_word("experiment resume out", option->name))
+    if (option->traits & TRAIT_NO_PRESET)
         return FAIL(err, ERROR_INPUT, "an experiment cannot give --%s", option->name);
     if (option->kind == OPTION_FLAG && value[0] != '\0' && !str_has_word("yes on true", value))
         return str_has_word("no off false", value) ||
@@ -80,16 +78,11 @@ static bool add_choice(const ConfEntry *entry, void *context, Error *err)
                      ? str_format("%.*s%s/%s", (int)(file - value), value, folder, file)
                      : str_copy(value);
     choices_add(choices, option, option->kind == OPTION_FLAG ? "" : full);
-    free(full);
-    free(folder);
     /* Tried now, so that a bad value is blamed on its line. */
     Config trial = config_defaults();
     Choices one = pgbench_flags_translated(
         &(Choices){.items = &choices->items[choices->count - 1], .count = 1});
-    const bool ok = option_apply(&one, &trial, err);
-    choices_free(&one);
-    config_free(&trial);
-    return ok;
+    return option_apply(&one, &trial, err) && choices_check_repeats(choices, err);
 }
 
 bool preset_read(const char *experiment, Choices *choices, Error *err)
@@ -99,6 +92,33 @@ bool preset_read(const char *experiment, Choices *choices, Error *err)
     ok = ok && (choices->count > 0 ||
                 FAIL_HINT(err, ERROR_INPUT, "Write one on each line, such as parts = 0, 100.",
                           "the experiment \"%s\" gives no option", path));
-    free(path);
     return ok;
+}
+
+bool preset_read_probe(const Choices *chosen, Choices *choices, Error *err)
+{
+    const char *name = choices_value(chosen, "probe");
+    if (name == NULL)
+        return true;
+    for (const Choice *other = chosen->items; other < chosen->items + chosen->count; other++) {
+        if (option_is_one_of(other->option, "probe experiment") && !str_equal(other->value, name))
+            return FAIL_HINT(err, ERROR_INPUT, "`partbench review` measures several probes.",
+                             "--probe does not go with --experiment, or with another --probe");
+    }
+    ProbeFile probe;
+    if (!probe_file_load(&probe, name, &(List){0}, err))
+        return false;
+    choices_add_named(choices, &run_options, "setup", probe.setup);
+    choices_add_named(choices, &run_options, "script", probe.path);
+    choices_add_named(choices, &run_options, "protocol", probe.protocol);
+    choices_add_named(choices, &run_options, "clients", number_int(probe.clients).text);
+    if (probe.connect)
+        choices_add_named(choices, &run_options, "connect", "");
+    for (size_t i = 0; i < probe.count_count; i++)
+        choices_add_named(choices, &run_options, "parts", number_int(probe.counts[i]).text);
+    for (size_t i = 0; i < probe.settings.count; i++)
+        choices_add_named(
+            choices, &run_options, "set",
+            str_format("%s=%s", probe.settings.items[i].name, probe.settings.items[i].value));
+    return true;
 }

@@ -13,7 +13,7 @@
 #include "base/cache.h"
 #include "server/uri.h"
 
-/* The caller's path, with links and ".." resolved in as much of it as exists. */
+/* The path, with links and ".." resolved in as much of it as exists. */
 static char *resolved(const char *folder)
 {
     char *path = path_absolute(folder);
@@ -23,12 +23,8 @@ static char *resolved(const char *folder)
             continue;
         char *start = str_copy_bytes(path, length);
         const bool exists = realpath(start, real) != NULL;
-        free(start);
-        if (exists) {
-            char *whole = str_format("%s%s", real, path + length);
-            free(path);
-            return whole;
-        }
+        if (exists)
+            return str_format("%s%s", real, path + length);
     }
     return path;
 }
@@ -43,11 +39,7 @@ static char *resume_args_path(const char *folder)
     for (size_t i = 0; i < steps.count; i++)
         digest = str_equal(steps.items[i], ".") ? digest : digest_string(digest, steps.items[i]);
     char *root = cache_root();
-    char *path = str_format("%s/unfinished-%s", root, digest_label(digest).text);
-    free(root);
-    list_free(&steps);
-    free(absolute);
-    return path;
+    return str_format("%s/unfinished-%s", root, digest_label(digest).text);
 }
 
 /* False only if another process has the lock. A file system may have no locks at all. */
@@ -73,19 +65,15 @@ bool resume_args_save(const char *folder, const List *arguments, Error *err)
     for (size_t i = 0; i < arguments->count; i++) {
         char *argument = uri_without_password(arguments->items[i]);
         text_add_bytes(&content, argument, strlen(argument) + 1);
-        free(argument);
     }
     char *root = cache_root();
     char *path = resume_args_path(folder);
     /* Writing replaces the file, so the new one is locked again. */
     const bool ok = file_make_folders(root, err) && claim(path, folder, err) &&
-                    file_write(path, text_string(&content), content.length, err) &&
+                    file_write_private(path, text_string(&content), content.length, err) &&
                     claim(path, folder, err);
     if (!ok && err->hint[0] == '\0')
         error_hint(err, "PARTBENCH_CACHE moves the cache.");
-    free(path);
-    free(root);
-    text_free(&content);
     return ok;
 }
 
@@ -93,12 +81,11 @@ void resume_args_remove(const char *folder)
 {
     char *path = resume_args_path(folder);
     unlink(path);
-    free(path);
 }
 
 static const char *manifest_argument(const Record *record, size_t index)
 {
-    return facts_get(&record->manifest, "argument", "", number_int((int64_t)index + 1).text);
+    return facts_get(&record->manifest, KIND_ARGUMENT, "", number_int((int64_t)index + 1).text);
 }
 
 /* Another run may have used the folder's name before. Only values are ever scrubbed. */
@@ -121,11 +108,9 @@ bool resume_args_read(const char *folder, const Record *record, List *arguments)
     const bool found = file_read(path, 16 * MEGABYTE, &content, &ignored);
     for (size_t at = 0; found && at < content.length; at += strlen(content.data + at) + 1)
         list_add(arguments, content.data + at);
-    text_free(&content);
-    free(path);
     if (record == NULL || (found && belongs_to(arguments, record)))
         return found;
-    list_free(arguments);
+    *arguments = (List){0};
     for (size_t i = 0; manifest_argument(record, i) != NULL; i++)
         list_add(arguments, manifest_argument(record, i));
     return true;

@@ -1,7 +1,6 @@
 /* Suspends constraints and triggers with commands that a table's owner may give. */
 #include "dataset/constraints.h"
 
-#include "base/mem.h"
 #include "base/text.h"
 
 /* TRUNCATE refuses a table that a foreign key refers to, even with its triggers off. */
@@ -11,7 +10,7 @@ static const char constraints_query[] =
     "FROM pg_constraint, format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, "
     "                           conname, pg_get_constraintdef(oid)) AS addition "
     "WHERE (contype = 'f' AND conparentid = 0 OR "
-    "       contype = 'c' AND NOT convalidated AND coninhcount = 0) "
+    "       contype IN ('c', 'n') AND NOT convalidated AND coninhcount = 0) "
     "AND (conrelid IN (TABLE relations) OR confrelid IN (TABLE relations)) ORDER BY oid";
 
 /*
@@ -46,7 +45,6 @@ static bool suspend(PGconn *conn, const char *relations, const char *query, int6
             pairs_set(undo, PQgetvalue(commands, row, 1), PQgetvalue(commands, row, 2));
     }
     PQclear(commands);
-    free(sql);
     return ok;
 }
 
@@ -54,10 +52,8 @@ bool constraints_suspend(PGconn *conn, const List *relations, int64_t patience, 
                          Error *err)
 {
     char *oids = list_join(relations, ",");
-    const bool ok = suspend(conn, oids, constraints_query, patience, undo, err) &&
-                    suspend(conn, oids, triggers_query, patience, undo, err);
-    free(oids);
-    return ok;
+    return suspend(conn, oids, constraints_query, patience, undo, err) &&
+           suspend(conn, oids, triggers_query, patience, undo, err);
 }
 
 bool constraints_restore(PGconn *conn, const Pairs *undo, int64_t patience, Error *err)

@@ -6,9 +6,9 @@
 #include "server/conn.h"
 
 /*
- * Drops the foreign keys from and to the relations whose OIDs are given, and their checks that are
- * NOT VALID, and turns off their triggers. Adds the commands that undo it to `undo`, each with
- * another to try if it fails, or "".
+ * Drops the foreign keys from and to the relations whose OIDs are given, and their checks and
+ * NOT NULL constraints that are NOT VALID, and turns off their triggers. Adds the commands that
+ * undo it to `undo`, each with another to try if it fails, or "".
  */
 MUST_CHECK bool constraints_suspend(PGconn *conn, const List *relations, int64_t patience,
                                     Pairs *undo, Error *err);

@@ -2,15 +2,21 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/mem.h"
+#include "dataset/collation.h"
 #include "dataset/rows.h"
 #include "server/conn.h"
 
 #define KIND "tables"
 #define START_PATIENCE (60 * NS_PER_S)
+#define SECONDS_A_DAY 86400
+/* What a dump's text comes to, with its indexes. */
+#define SETUP_BYTES_A_SECOND 8e6
+#define STORED_BYTES_FOR_ONE 2
 
 /* These size the server, or steer how it plans and commits, and so leave the same tables. */
 static bool is_harmless(const char *name)
@@ -26,12 +32,20 @@ static bool is_harmless(const char *name)
            str_ends_with(name, "_cost") || str_ends_with(name, "_timeout");
 }
 
+static bool steers_autovacuum(const char *name)
+{
+    return str_equal(name, "autovacuum") ||
+           (str_starts_with(name, "autovacuum_") &&
+            (str_ends_with(name, "_threshold") || str_ends_with(name, "_scale_factor")));
+}
+
 Pairs dataset_shaping_settings(const DatasetSpec *spec, const Pairs *settings)
 {
     Pairs shaping = {0};
     for (const Pair *one = settings->items; one < settings->items + settings->count; one++) {
         /* Every dump names the timeouts, only to turn them off. */
         if (!is_harmless(one->name) ||
+            (!spec->preparation.frozen && steers_autovacuum(one->name)) ||
             (dataset_spec_mentions(spec, one->name) && !(spec->setup && spec->setup->only_dumps)))
             pairs_set(&shaping, one->name, one->value);
     }
@@ -52,6 +66,13 @@ static uint64_t key_of(const Build *build, const DatasetSpec *spec, const Pairs 
     key = digest_int(digest_string(key, build->fingerprint), (int64_t)spec->digest);
     /* Not in the spec's digest, by which a saved run is resumed: the tables are the same. */
     key = spec->hides_partitions ? digest_string(key, "hides partitions") : key;
+    if (spec->setup != NULL)
+        key = digest_string(digest_string(key, "allows"), list_join(&spec->allowed_outside, "\n"));
+    key = spec->dated ? digest_int(key, time(NULL) / SECONDS_A_DAY) : key;
+    const Preparation *how = &spec->preparation;
+    key = digest_int(digest_int(key, how->frozen), how->without_checksums);
+    key = digest_string(key, how->locale != NULL ? how->locale : "");
+    key = digest_string(key, how->role != NULL ? how->role : "");
     return digest_int(key, (int64_t)dataset_settings_digest(settings));
 }
 
@@ -94,13 +115,24 @@ static bool work_on_running_server(const Work *work, Error *err)
     const bool writes = work->kind != WORK_DUMP;
     char *name = writes ? remote_name_database(remote) : str_copy(work->start.database);
     Pairs endpoint = remote_endpoint(remote, name, work->maker->settings);
-    const bool ok = (!writes || remote_create_database(remote, name, work->start.database, err)) &&
-                    work_at(work, &endpoint, err);
+    const DatasetSpec *spec = work->maker->job.spec;
+    const bool ok =
+        (work->kind == WORK_BUILD && collation_matters(spec)
+             ? collation_create_remote(spec, remote, work->maker->installation->build->major, name,
+                                       &work->made->facts, err)
+             : !writes || remote_create_database(remote, name, work->start.database, err)) &&
+        work_at(work, &endpoint, err);
     if (writes)
         pairs_set(&work->made->facts, "database", name);
-    pairs_free(&endpoint);
-    free(name);
     return ok;
+}
+
+/* A design adds to its base's facts, so each has a name of its own. */
+static void note_refusals(const Cluster *cluster, Pairs *facts)
+{
+    const List refusals = cluster_refusals(cluster);
+    for (size_t i = 0; i < refusals.count; i++)
+        pairs_set(facts, str_format(DATASET_REFUSAL "%zu", facts->count), refusals.items[i]);
 }
 
 /* Leaves the stopped cluster in `target`, unless that is NULL. */
@@ -125,10 +157,12 @@ static bool work_on_cluster(const Work *work, const char *target, Error *err)
         cluster_has_ended(server_cluster(server), err->kind == ERROR_CRASH ? NS_PER_S : 0);
         char *tail = file_tail(cluster_log(server_cluster(server)), 12);
         error_detail(err, "%s", tail);
-        free(tail);
     }
+    if (!ok)
+        server_explain(server, err);
+    else if (work->made != NULL)
+        note_refusals(server_cluster(server), &work->made->facts);
     server_free(server);
-    pairs_free(&settings);
     return ok;
 }
 
@@ -137,11 +171,9 @@ static bool keep_ddl(Dataset *dataset, Error *err)
 {
     char *path = path_join(cache_folder(dataset->entry), "design.sql");
     Text *ddl = &dataset->ddl;
-    const bool ok = ddl->length > 0 ? cache_is_ready(dataset->entry) ||
-                                          file_write(path, ddl->data, ddl->length, err)
-                                    : !file_exists(path) || file_read(path, INT32_MAX, ddl, err);
-    free(path);
-    return ok;
+    return ddl->length > 0
+               ? cache_is_ready(dataset->entry) || file_write(path, ddl->data, ddl->length, err)
+               : !file_exists(path) || file_read(path, INT32_MAX, ddl, err);
 }
 
 /* `variant` tells apart datasets of one spec that were made from other rows. */
@@ -158,6 +190,10 @@ static bool make(Dataset *dataset, const Work *work, const char *variant, Error 
             KIND, digest_label(variant != NULL ? digest_string(key, variant) : key).text, err);
         if (dataset->entry == NULL)
             return false;
+        /* An entry's facts and DDL come from a user's setup, and lie beside its data folder. */
+        const char *entries = path_folder(cache_folder(dataset->entry));
+        if (chmod(entries, 0700) != 0)
+            return FAIL_ERRNO(err, "could not make \"%s\" private", entries);
     }
     CacheEntry *entry = dataset->entry;
     char *data = entry != NULL ? path_join(cache_folder(entry), "data")
@@ -172,8 +208,6 @@ static bool make(Dataset *dataset, const Work *work, const char *variant, Error 
     if (ok && entry != NULL)
         pairs_set_all(&dataset->facts, cache_facts(entry));
     dataset->image = ok ? tree_image_new(data, err) : NULL;
-    free(description);
-    free(data);
     return dataset->image != NULL;
 }
 
@@ -203,13 +237,16 @@ bool dataset_redesign(Dataset *dataset, const Dataset *base, const DatasetMaker 
         dataset_release(dataset);
         ok = redesign(dataset, base, maker, origin, origin, err);
     }
-    free(origin);
     return ok;
 }
 
 bool dataset_reload(Dataset *dataset, const Dataset *built, const DatasetMaker *maker,
                     const char *rows, const char *digest, Error *err)
 {
+    const char *untidy = pairs_get(&built->facts, TABLES_UNTIDY);
+    if (untidy != NULL)
+        return FAIL(err, ERROR_INPUT, "a copy would lack the dead rows or old statistics of %s",
+                    untidy);
     pairs_set_all(&dataset->facts, &built->facts);
     text_add(&dataset->ddl, text_string(&built->ddl));
     const Work work = {WORK_RELOAD, maker, dataset_data(built), rows, dataset};
@@ -228,8 +265,6 @@ void dataset_release(Dataset *dataset)
 {
     tree_image_free(dataset->image);
     cache_release(dataset->entry);
-    pairs_free(&dataset->facts);
-    text_free(&dataset->ddl);
     *dataset = (Dataset){0};
 }
 
@@ -263,14 +298,32 @@ void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sen
     }
 }
 
+Pairs dataset_given_up(const Dataset *dataset)
+{
+    Pairs guarantees = {0};
+    for (size_t i = 0; i < dataset->facts.count; i++) {
+        const Pair *fact = &dataset->facts.items[i];
+        if (str_starts_with(fact->name, TABLES_GIVEN_UP))
+            pairs_set(&guarantees, fact->name + strlen(TABLES_GIVEN_UP), fact->value);
+    }
+    return guarantees;
+}
+
+static int64_t setup_bytes(const DatasetSpec *spec)
+{
+    return spec->setup != NULL ? spec->setup->bytes : 0;
+}
+
 double dataset_expected_seconds(const DatasetSpec *spec, const Build *build)
 {
     const double count = fmax(spec->parts, 0);
     const bool linear = spec->hides_partitions && (build == NULL || build->bindir[0] != '\0');
-    return 0.5 + 1.2e-3 * count + (linear ? 1e-3 : 5e-7 * count) * count;
+    return 0.5 + (double)setup_bytes(spec) / SETUP_BYTES_A_SECOND + 1.2e-3 * count +
+           (linear ? 1e-3 : 5e-7 * count) * count;
 }
 
-int64_t dataset_expected_bytes(int32_t parts)
+int64_t dataset_expected_bytes(const DatasetSpec *spec)
 {
-    return 48 * MEGABYTE + number_max(parts, 0) * (INT64_C(56) << 10);
+    return 48 * MEGABYTE + STORED_BYTES_FOR_ONE * setup_bytes(spec) +
+           number_max(spec->parts, 0) * (INT64_C(56) << 10);
 }

@@ -8,6 +8,9 @@
 #include "dataset/tables.h"
 #include "server/server.h"
 
+/* Starts the name of a fact for each refusal that its server met, and that failed nothing. */
+#define DATASET_REFUSAL "refusal "
+
 /* Starts as {0}. */
 typedef struct {
     CacheEntry *entry; /* NULL for one that only this run may use */
@@ -23,7 +26,7 @@ typedef struct {
     TablesJob job;
 } DatasetMaker;
 
-/* The caller's list of those among the user's settings that may leave a mark on the tables. */
+/* The list of those among the user's settings that may leave a mark on the tables. */
 Pairs dataset_shaping_settings(const DatasetSpec *spec, const Pairs *settings);
 /* Equal for equal settings. */
 uint64_t dataset_settings_digest(const Pairs *settings);
@@ -43,14 +46,16 @@ void dataset_release(Dataset *dataset);
 ServerData dataset_data(const Dataset *dataset);
 /* A whole number among its facts, or 0. */
 int64_t dataset_count(const Dataset *dataset, const char *name);
-/* The caller's settings that its setup stored, for a prefix such as TABLES_SYSTEM_SETTING. */
+/* The settings that its setup stored, for a prefix such as TABLES_SYSTEM_SETTING. */
 Pairs dataset_stored_settings(const Dataset *dataset, const char *prefix);
+/* The guarantees that its design lost, in a few words each, named from 1. */
+Pairs dataset_given_up(const Dataset *dataset);
 /* Adds its sentences of one kind, such as TABLES_CHANGE, unless they are in the list. */
 void dataset_add_sentences(const Dataset *dataset, const char *prefix, List *sentences);
 
 bool dataset_seems_cached(const Build *build, const DatasetSpec *spec, const Pairs *settings);
 /* Rough costs of building tables. `build` is NULL for one that is yet to be compiled or fetched. */
 double dataset_expected_seconds(const DatasetSpec *spec, const Build *build);
-int64_t dataset_expected_bytes(int32_t parts);
+int64_t dataset_expected_bytes(const DatasetSpec *spec);
 
 #endif

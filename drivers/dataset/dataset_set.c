@@ -8,6 +8,8 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "server/confinement.h"
+#include "server/mask.h"
 
 #define MOST_BUILDERS 8
 
@@ -40,10 +42,8 @@ static const DatasetUse *want(DatasetSet *set, const DatasetSpec *spec, const Da
         const DatasetUse *earlier = set->uses[i];
         if (!is_same_request(earlier, spec, &shaping))
             continue;
-        if (earlier->installation == installation) {
-            pairs_free(&shaping);
+        if (earlier->installation == installation)
             return earlier;
-        }
         if (maker == NULL && can_share(set, earlier->installation, installation))
             maker = earlier->maker;
     }
@@ -126,6 +126,7 @@ static DatasetMaker maker_of(const DatasetSet *set, const DatasetUse *use)
                           &use->settings,
                           {.spec = use->spec,
                            .bindir = use->installation->build->bindir,
+                           .settings = &use->settings,
                            .scratch = set->scratch,
                            .patience = set->patience}};
 }
@@ -154,13 +155,12 @@ static void do_task(void *context, size_t index)
                                    "--setup needs psql, and found none")) &&
         (use->base != NULL ? dataset_redesign(&use->built, dataset_in_use(use->base), &maker, &err)
                            : dataset_build(&use->built, &maker, &err));
-    free(psql);
     if (ok) {
         report_share(task, 1);
         return;
     }
     dataset_release(&use->built);
-    if (error_is_full_disk(&err))
+    if (error_lack_of_space(&err) != NULL)
         err.kind = ERROR_SYSTEM;
     if (err.kind == ERROR_TIMEOUT)
         error_hint(&err, "PARTBENCH_SETUP_TIMEOUT sets the limit, in seconds.");
@@ -215,7 +215,6 @@ static bool build_pending(const DatasetSet *set, Stage stage)
     pthread_mutex_init(&queue.lock, NULL);
     parallel_run(queue.count, builders, do_task, &queue);
     pthread_mutex_destroy(&queue.lock);
-    free(queue.tasks);
     return !queue.stopped;
 }
 
@@ -278,7 +277,6 @@ static bool copy_rows(const DatasetSet *set, size_t from, Error *err)
             dataset_release(&use->reloaded);
     }
     tree_remove(rows);
-    free(rows);
     return ok;
 }
 
@@ -297,7 +295,7 @@ static bool make_rows_equal(const DatasetSet *set, Stage stage, List *warnings, 
         list_add_owned(warnings,
                        str_format("%s gave the sides different rows, which could not be copied "
                                   "from one to the others: %s",
-                                  first->spec->description, err->message));
+                                  first->spec->description, mask_error(err)));
     }
     return true;
 }
@@ -323,13 +321,19 @@ static bool build_stage(const DatasetSet *set, Stage stage, List *warnings, Erro
 bool dataset_set_build(DatasetSet *set, List *warnings, Error *err)
 {
     const int64_t began = clock_now();
+    if (set->built == set->count)
+        return true;
+    set->built = set->count;
     if (!build_stage(set, STAGE_BASES, warnings, err) ||
         !build_stage(set, STAGE_DESIGNS, warnings, err))
         return false;
-    for (size_t i = 0; i < set->count; i++)
+    List refusals = {0};
+    for (size_t i = 0; i < set->count; i++) {
         dataset_add_sentences(&set->uses[i]->built, TABLES_WARNING, warnings);
-    if (set->count > 0)
-        progress_step("tables ready after %.1f s", clock_seconds(clock_now() - began));
+        dataset_add_sentences(&set->uses[i]->built, DATASET_REFUSAL, &refusals);
+    }
+    confinement_add_warnings(&refusals, warnings);
+    progress_step("tables ready after %.1f s", clock_seconds(clock_now() - began));
     return cache_trim(err);
 }
 
@@ -347,11 +351,7 @@ void dataset_set_free(DatasetSet *set)
         DatasetUse *use = set->uses[i];
         dataset_release(&use->built);
         dataset_release(&use->reloaded);
-        pairs_free(&use->settings);
-        free(use->failure);
-        free(use);
     }
-    free(set->uses);
     *set = (DatasetSet){0};
 }
 

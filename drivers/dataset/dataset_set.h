@@ -29,6 +29,7 @@ typedef struct {
     bool shared;      /* whether different builds may share a dataset */
     DatasetUse **uses;
     size_t count;
+    size_t built; /* of those */
 } DatasetSet;
 
 /* Gives the set's own use, new or not. Want a baseline's first. */
@@ -40,7 +41,7 @@ const DatasetUse *dataset_set_want(DatasetSet *set, const DatasetSpec *spec,
  * goes on. A mistake in the user's own SQL fails the call.
  */
 MUST_CHECK bool dataset_set_build(DatasetSet *set, List *warnings, Error *err);
-/* The caller's sentences on what PostgreSQL demanded of the designs, each once. */
+/* The sentences on what PostgreSQL demanded of the designs, each once. */
 List dataset_set_changes(const DatasetSet *set);
 void dataset_set_free(DatasetSet *set);
 

@@ -7,23 +7,84 @@
 #include "dataset/psql_reader.h"
 
 #define PATIENCE (120 * NS_PER_S)
-#define TAR_MAGIC_AT 257
 
-bool dump_check_format(const char *path, const char *head, size_t length, Error *err)
+#define TITLE "-- PostgreSQL database dump"
+#define CLUSTER_TITLE "-- PostgreSQL database cluster dump"
+/* Each dump has both, and few other files have either. People take the first one out. */
+#define EMPTY_SEARCH_PATH "SELECT pg_catalog.set_config('search_path', '', false);\n"
+#define XML_OPTION "SET xmloption = content;\n"
+
+/* `starts` ends with NULL. */
+static bool starts_with_any(const char *piece, const char *const *starts)
 {
-    static const char *const compressed[] = {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18",
-                                             "\xFD\x37zXZ", "BZh9"};
-    if (str_starts_with(head, "PGDMP") ||
-        (length > TAR_MAGIC_AT && str_starts_with(head + TAR_MAGIC_AT, "ustar") &&
-         str_equal(head, "toc.dat")))
-        return FAIL_HINT(err, ERROR_INPUT, "Turn it into SQL with pg_restore -f dump.sql FILE.",
-                         "\"%s\" is an archive of pg_dump, and a setup must be plain SQL", path);
-    for (size_t i = 0; i < COUNT_OF(compressed); i++) {
-        if (str_starts_with(head, compressed[i]))
-            return FAIL_HINT(err, ERROR_INPUT, "Unpack it first.",
-                             "\"%s\" is compressed, and a setup must be plain SQL", path);
-    }
-    return true;
+    while (*starts != NULL && !str_starts_with(piece, *starts))
+        starts++;
+    return *starts != NULL;
+}
+
+#define STARTS_WITH_ANY(piece, ...) starts_with_any(piece, (const char *const[]){__VA_ARGS__, NULL})
+
+bool dump_starts_in(const char *head)
+{
+    return strstr(head, TITLE "\n") != NULL || strstr(head, CLUSTER_TITLE "\n") != NULL ||
+           strstr(head, EMPTY_SEARCH_PATH) != NULL || strstr(head, XML_OPTION) != NULL;
+}
+
+void dump_follow(DumpPlace *place, const char *piece)
+{
+    if (str_equal(piece, CLUSTER_TITLE "\n"))
+        *place = (DumpPlace){DUMP_CLEANING, true};
+    else if (str_equal(piece, TITLE "\n") ||
+             (place->part == DUMP_OUTSIDE &&
+              (str_equal(piece, EMPTY_SEARCH_PATH) || str_equal(piece, XML_OPTION))))
+        place->part = DUMP_CLEANING;
+    else if (str_equal(piece,
+                       place->of_cluster ? CLUSTER_TITLE " complete\n" : TITLE " complete\n"))
+        *place = (DumpPlace){DUMP_OUTSIDE, false};
+    else if (place->part == DUMP_CLEANING &&
+             STARTS_WITH_ANY(piece, "CREATE ", "COPY ", "INSERT ") &&
+             !str_starts_with(piece, "CREATE OR REPLACE VIEW "))
+        place->part = DUMP_BODY;
+}
+
+bool dump_is_preamble(const char *statement)
+{
+    return STARTS_WITH_ANY(statement, "SET client_encoding = ", EMPTY_SEARCH_PATH);
+}
+
+bool dump_holds_rows(const char *statement)
+{
+    return STARTS_WITH_ANY(statement, "INSERT INTO ", "SELECT pg_catalog.lowrite(",
+                           "SELECT pg_catalog.setval(");
+}
+
+/* pg_dump gives a plain name, or one in a connection string that has nothing else. */
+static bool names_only_a_database(const char *arguments)
+{
+    static const char lead[] = "-reuse-previous=on \"dbname=";
+    const char *text = str_trimmed(arguments);
+    PsqlWord word = {.start = text};
+    if (!str_starts_with(text, lead))
+        return psql_next_word(&word) && word.start[word.length] == '\0' &&
+               strpbrk(text, "=:") == NULL;
+    const char *at = text + strlen(lead);
+    if (*at++ != '\'')
+        return false;
+    while (*at != '\0' && *at != '\'' && (*at != '"' || at[1] == '"'))
+        at += (*at == '\\' || *at == '"') && at[1] != '\0' ? 2 : 1;
+    return str_equal(at, "'\"");
+}
+
+bool dump_allows_command(const char *command)
+{
+    if (strchr(command, '`') != NULL)
+        return false;
+    if (psql_command_is(command, "c connect"))
+        return names_only_a_database(psql_command_arguments(command));
+    return command[1] == '\\' || command[1] == '.' ||
+           psql_command_is(command,
+                           "restrict unrestrict encoding set unset if elif else endif gexec "
+                           "gset echo timing i include ir include_relative");
 }
 
 static bool is_word(const List *words, size_t index, const char *word)
@@ -33,20 +94,16 @@ static bool is_word(const List *words, size_t index, const char *word)
 
 static bool is_privilege(const char *statement)
 {
-    return str_starts_with(statement, "GRANT ") || str_starts_with(statement, "REVOKE ") ||
-           str_starts_with(statement, "ALTER DEFAULT PRIVILEGES ");
+    return STARTS_WITH_ANY(statement, "GRANT ", "REVOKE ", "ALTER DEFAULT PRIVILEGES ");
 }
 
 /* The words of a statement that may name a role or a database. pg_dump's keywords are capitals. */
 static List words_of_interest(const char *statement)
 {
-    static const char *const starts[] = {"ALTER ",         "SET SESSION ",     "CREATE POLICY ",
-                                         "CREATE SCHEMA ", "CREATE DATABASE ", "CREATE USER "};
-    bool wanted = is_privilege(statement);
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        wanted = wanted || str_starts_with(statement, starts[i]);
     List words = {0};
-    if (wanted)
+    if (is_privilege(statement) ||
+        STARTS_WITH_ANY(statement, "ALTER ", "SET SESSION ", "CREATE POLICY ", "CREATE SCHEMA ",
+                        "CREATE DATABASE ", "CREATE USER "))
         psql_split_words(statement, &words);
     return words;
 }
@@ -76,7 +133,7 @@ static void note_role(const char *word, List *roles)
     if (!str_equal(word, "DEFAULT") && !str_equal(word, "PUBLIC") && !str_equal(name, "public") &&
         !str_starts_with(name, "pg_"))
         list_add_once(roles, name);
-    free(name);
+    mem_free(name);
 }
 
 void dump_note_needs(const char *statement, DumpNeeds *needs)
@@ -92,7 +149,8 @@ void dump_note_needs(const char *statement, DumpNeeds *needs)
     }
     if (str_starts_with(statement, "CREATE DATABASE ") && words.count > 2) {
         Text sql = {0};
-        for (size_t i = 0; i < words.count && !is_word(&words, i, "TABLESPACE"); i++)
+        for (size_t i = 0;
+             i < words.count && !is_word(&words, i, "TABLESPACE") && !is_word(&words, i, ";"); i++)
             text_addf(&sql, "%s ", words.items[i]);
         pairs_set(&needs->databases, words.items[2], text_string(&sql));
         text_free(&sql);
@@ -100,35 +158,49 @@ void dump_note_needs(const char *statement, DumpNeeds *needs)
     list_free(&words);
 }
 
-void dump_needs_free(DumpNeeds *needs)
-{
-    list_free(&needs->roles);
-    pairs_free(&needs->databases);
-}
-
 static bool is_for_own_cluster(const char *piece)
 {
-    static const char *const starts[] = {
-        "\\connect ",           "ALTER DATABASE ",       "ALTER ROLE ",
-        "COMMENT ON DATABASE ", "COMMENT ON EXTENSION ", "SET SESSION AUTHORIZATION "};
     List words = words_of_interest(piece);
-    bool found = is_privilege(piece) || sets_owner(&words);
+    const bool owner = sets_owner(&words);
     list_free(&words);
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        found = found || str_starts_with(piece, starts[i]);
-    return found;
+    return owner || is_privilege(piece) ||
+           STARTS_WITH_ANY(piece, "\\connect ", "ALTER DATABASE ", "ALTER ROLE ",
+                           "COMMENT ON DATABASE ", "COMMENT ON EXTENSION ",
+                           "SET SESSION AUTHORIZATION ");
 }
 
-const char *dump_adapt(const char *piece, bool own_cluster)
+/* A tablespace is a folder of the machine that was dumped. The last came with 17, at its default.
+ */
+static bool is_left_out(const char *piece, DumpPart part)
 {
-    /* The last is a setting that came with 17, at its default. */
-    static const char *const left_out[] = {
-        "CREATE DATABASE ", "DROP DATABASE ",
-        "SET default_tablespace = ", "SET transaction_timeout = 0;"};
-    for (size_t i = 0; i < COUNT_OF(left_out); i++) {
-        if (str_starts_with(piece, left_out[i]))
-            return "";
-    }
+    return STARTS_WITH_ANY(piece, "CREATE DATABASE ", "DROP DATABASE ", "CREATE TABLESPACE ",
+                           "ALTER TABLESPACE ", "DROP TABLESPACE ", "COMMENT ON TABLESPACE ",
+                           "UPDATE pg_catalog.pg_database ",
+                           "SET default_tablespace = ", "SET transaction_timeout = 0;") ||
+           (is_privilege(piece) && strstr(piece, " ON TABLESPACE ") != NULL) ||
+           (part == DUMP_CLEANING && STARTS_WITH_ANY(piece, "DROP EXTENSION ", "DROP ROLE ",
+                                                     "SELECT pg_catalog.lo_unlink("));
+}
+
+/* The view is a stand-in that breaks a circle of dependencies, and is dropped next. */
+static bool cleans(const char *piece)
+{
+    return str_ends_with(piece, ";\n") &&
+           (STARTS_WITH_ANY(piece, "DROP ", "CREATE OR REPLACE VIEW ") ||
+            (str_starts_with(piece, "ALTER ") && strstr(piece, " DROP ") != NULL));
+}
+
+const char *dump_adapt(const char *piece, DumpPart part, bool own_cluster)
+{
+    if (part == DUMP_OUTSIDE)
+        return piece;
+    if (is_left_out(piece, part))
+        return "";
+    if (part == DUMP_CLEANING && cleans(piece))
+        return str_format("DO $clean$BEGIN %.*s EXCEPTION WHEN undefined_table OR undefined_object "
+                          "OR undefined_function OR undefined_column OR invalid_schema_name THEN "
+                          "NULL; END$clean$;\n",
+                          (int)strlen(piece) - 1, piece);
     if (str_equal(piece, "SET default_table_access_method = heap;\n")) /* which 11 lacks */
         return "SELECT pg_catalog.set_config(name, 'heap', false) FROM pg_catalog.pg_settings "
                "WHERE name = 'default_table_access_method';\n";
@@ -144,7 +216,7 @@ static bool for_roles(PGconn *conn, const List *roles, const char *command, cons
     for (size_t i = 0; i < roles->count; i++) {
         char *literal = conn_literal(roles->items[i]);
         text_addf(&sql, "%s%s", i > 0 ? ", " : "", literal);
-        free(literal);
+        mem_free(literal);
     }
     text_addf(&sql, "]::text[]) AS name WHERE %s", condition);
     Pairs commands = {0};
@@ -156,28 +228,10 @@ static bool for_roles(PGconn *conn, const List *roles, const char *command, cons
     return ok;
 }
 
-static bool create_database(PGconn *conn, const Pair *database, List *warnings, Error *err)
+bool dump_prepare(PGconn *conn, const DumpNeeds *needs, Error *err)
 {
-    if (str_equal(database->name, "postgres") || conn_execute(conn, database->value, PATIENCE, err))
-        return true;
-    if (err->kind != ERROR_SQL)
-        return false;
-    list_add_owned(warnings, str_format("the dump's database %s has the C locale and UTF8 here, as "
-                                        "the server refused its own: %s",
-                                        database->name, err->message));
-    char *sql = str_format("CREATE DATABASE %s", database->name);
-    const bool ok = conn_execute(conn, sql, PATIENCE, err);
-    free(sql);
-    return ok;
-}
-
-bool dump_prepare(PGconn *conn, const DumpNeeds *needs, List *warnings, Error *err)
-{
-    bool ok = for_roles(conn, &needs->roles, "CREATE ROLE %I SUPERUSER",
-                        "name NOT IN (SELECT rolname FROM pg_roles)", err);
-    for (size_t i = 0; ok && i < needs->databases.count; i++)
-        ok = create_database(conn, &needs->databases.items[i], warnings, err);
-    return ok;
+    return for_roles(conn, &needs->roles, "CREATE ROLE %I SUPERUSER",
+                     "name NOT IN (SELECT rolname FROM pg_roles)", err);
 }
 
 bool dump_finish(PGconn *conn, const DumpNeeds *needs, Error *err)

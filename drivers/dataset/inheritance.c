@@ -26,9 +26,6 @@ bool inheritance_restore(PGconn *conn, const Text *rows, int64_t patience, Error
                               "FROM unnest(string_to_array(%s, ' ')) AS line",
                               literal);
     /* Emptied first, so that the catalog and its indexes grow just as they would have. */
-    const bool ok = conn_execute(conn, "VACUUM FULL pg_inherits", patience, err) &&
-                    conn_execute(conn, insert, patience, err);
-    free(insert);
-    free(literal);
-    return ok;
+    return conn_execute(conn, "VACUUM FULL pg_inherits", patience, err) &&
+           conn_execute(conn, insert, patience, err);
 }

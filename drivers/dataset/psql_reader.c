@@ -1,163 +1,187 @@
 #include "dataset/psql_reader.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/mem.h"
 
+static bool is_among(const char *word, size_t length, const char *words,
+                     int (*compare)(const char *, const char *, size_t))
+{
+    for (; *words != '\0'; words += strspn(words, " ")) {
+        const size_t span = strcspn(words, " ");
+        if (span == length && compare(words, word, length) == 0)
+            return true;
+        words += span;
+    }
+    return false;
+}
+
+const char *psql_command_arguments(const char *command)
+{
+    return command + 1 + (command[1] == '!' ? 1 : strcspn(command + 1, " \t\r\n\\"));
+}
+
+bool psql_command_is(const char *command, const char *names)
+{
+    return is_among(command + 1, (size_t)(psql_command_arguments(command) - command) - 1, names,
+                    strncmp);
+}
+
+const char *psql_command_pipe(const char *command)
+{
+    const char *at = psql_command_arguments(command);
+    at += strspn(at, " \t");
+    if (*at == '(') /* \g takes options for its format */
+        at += strcspn(at, ")") + strspn(at + strcspn(at, ")"), ") \t");
+    return *at == '|' && psql_command_is(command, "o out w write g gx") ? at : NULL;
+}
+
+static bool takes_whole_line(const char *command)
+{
+    return psql_command_is(command, "! copy ef ev h help sf sf+ sv sv+ unrestrict") ||
+           psql_command_pipe(command) != NULL;
+}
+
+/* The first `wanted` that is outside quotes in a command's arguments, or their end. */
+static const char *find_unquoted(const char *at, char wanted)
+{
+    for (char quote = '\0'; *at != '\0' && (quote != '\0' || *at != wanted); at++) {
+        if (quote == '\'' && *at == '\\' && at[1] != '\0')
+            at++;
+        else if (*at == quote)
+            quote = '\0';
+        else if (quote == '\0' && strchr("'\"`", *at) != NULL)
+            quote = *at;
+    }
+    return at;
+}
+
+const char *psql_next_backquote(const char *arguments)
+{
+    const char *found = find_unquoted(arguments, '`');
+    return *found != '\0' ? found : NULL;
+}
+
+const char *psql_command_backquote(const char *command)
+{
+    return takes_whole_line(command) ? NULL : psql_next_backquote(psql_command_arguments(command));
+}
+
+static size_t command_length(const char *command)
+{
+    if (command[1] == '\\')
+        return 2;
+    return takes_whole_line(command)
+               ? strlen(command)
+               : (size_t)(find_unquoted(psql_command_arguments(command), '\\') - command);
+}
+
 static bool read_line(PsqlReader *reader)
 {
-    if (reader->taken < reader->length)
+    if (reader->taken < reader->lines.line.length)
         return true;
-    const ssize_t length = getline(&reader->line, &reader->room, reader->file);
-    reader->length = length > 0 ? (size_t)length : 0;
     reader->taken = 0;
-    reader->line_number += length > 0;
-    return length > 0;
+    const bool read = lines_next(&reader->lines);
+    reader->line_number += read;
+    return read;
 }
 
-static void take(PsqlReader *reader, size_t end)
+static void take(PsqlReader *reader, size_t length)
 {
-    text_add_bytes(&reader->piece, reader->line + reader->taken, end - reader->taken);
-    reader->taken = end;
-}
-
-/* The length of the $tag$ at `at`, or 0. */
-static size_t dollar_tag(const char *at)
-{
-    size_t length = 1;
-    while (at[length] != '$' && str_is_name_char(at[length]))
-        length++;
-    return at[length] == '$' && !isdigit((unsigned char)at[1]) ? length + 1 : 0;
-}
-
-/* Gives how many bytes it went over, inside a string, a quoted name or a block comment. */
-static size_t pass_enclosed(PsqlReader *reader, const char *at)
-{
-    if (reader->closing == NULL) {
-        const int32_t change = str_starts_with(at, "/*") - str_starts_with(at, "*/");
-        reader->comments += change;
-        return change != 0 ? 2 : 1;
-    }
-    if (reader->escapes && at[1] != '\0' && (at[0] == '\\' || str_starts_with(at, "''")))
-        return 2;
-    if (at[0] != reader->closing[0] || !str_starts_with(at, reader->closing))
-        return 1;
-    const size_t length = strlen(reader->closing);
-    str_assign(&reader->closing, NULL);
-    return length;
-}
-
-static size_t pass_token(PsqlReader *reader, const char *at)
-{
-    reader->escapes = (*at == 'E' || *at == 'e') && at[1] == '\'';
-    if (reader->escapes || *at == '\'' || *at == '"') {
-        reader->closing = str_copy_bytes(at + reader->escapes, 1);
-        return reader->escapes ? 2 : 1;
-    }
-    size_t length = *at == '$' ? dollar_tag(at) : 0;
-    if (length > 0) {
-        reader->closing = str_copy_bytes(at, length);
-        return length;
-    }
-    while (str_is_name_char(at[length]) || (length > 0 && at[length] == '$'))
-        length++;
-    return length > 0 ? length : *at == '\\' ? 2 : 1;
+    text_add_bytes(&reader->piece, reader->lines.line.data + reader->taken, length);
+    reader->taken += length;
 }
 
 /* Takes the line up to any backslash command. *open is whether a statement is unfinished. */
 static void take_sql(PsqlReader *reader, bool *open)
 {
-    size_t place = reader->taken;
-    while (place < reader->length) {
-        const char *at = reader->line + place;
-        if (reader->closing != NULL || reader->comments > 0 || str_starts_with(at, "/*")) {
-            place += pass_enclosed(reader, at);
-        } else if (str_starts_with(at, "--")) {
-            place = reader->length;
-        } else if (at[0] == '\\' && at[1] != ';' && at[1] != ':') {
-            break;
-        } else {
-            *open = isspace((unsigned char)*at) ? *open : *at != ';';
-            place += pass_token(reader, at);
+    const char *start = reader->lines.line.data + reader->taken;
+    const char *at = start;
+    while (*at != '\0') {
+        if (*at == '\\' && !sql_scanner_is_open(&reader->scanner)) {
+            if (at[1] != ';' && at[1] != ':') {
+                take(reader, (size_t)(at - start));
+                return;
+            }
+            *open = true;
+            at += 2;
+            continue;
         }
+        const Lexeme lexeme = sql_scan(&reader->scanner, at);
+        if (!lexeme_is_blank(lexeme))
+            *open = lexeme.kind != LEXEME_SIGN || *at != ';';
+        at += lexeme.length;
     }
-    take(reader, place);
+    take(reader, reader->lines.line.length - reader->taken);
 }
 
 static bool starts_copy_in(const char *piece)
 {
-    if (!str_has_word(piece, "stdin"))
-        return false;
-    List words = {0};
-    psql_split_words(piece, &words);
     bool copy = false;
-    bool found = false;
-    for (size_t i = 1; i < words.count; i++) {
-        const char *before = words.items[i - 1];
-        copy = copy || strcasecmp(before, "copy") == 0;
-        found = found || (copy && strcasecmp(before, "from") == 0 &&
-                          strcasecmp(words.items[i], "stdin") == 0);
+    bool from = false;
+    for (PsqlWord word = {.start = piece}; psql_next_word(&word);) {
+        if (copy && from && psql_word_is(word, "stdin"))
+            return true;
+        copy = copy || psql_word_is(word, "copy");
+        from = psql_word_is(word, "from");
     }
-    list_free(&words);
-    return found;
+    return false;
 }
 
 bool psql_reader_next(PsqlReader *reader)
 {
+    const Text *line = &reader->lines.line;
     text_clear(&reader->piece);
     if (!read_line(reader))
         return false;
     if (reader->in_copy && reader->taken == 0) {
         reader->kind = PIECE_DATA;
-        reader->in_copy = !str_equal(reader->line, "\\.\n");
-        take(reader, reader->length);
+        reader->in_copy = !str_equal(line->data, "\\.\n");
+        take(reader, line->length);
         return true;
     }
     bool open = false;
     do
         take_sql(reader, &open);
-    while (reader->taken == reader->length && (open || reader->comments > 0) && read_line(reader));
+    while (reader->taken == line->length && (open || sql_scanner_is_open(&reader->scanner)) &&
+           read_line(reader));
     reader->kind = reader->piece.length > 0 ? PIECE_SQL : PIECE_COMMAND;
     if (reader->kind == PIECE_COMMAND)
-        take(reader, reader->length);
+        take(reader, command_length(line->data + reader->taken));
     reader->in_copy = reader->in_copy || starts_copy_in(text_string(&reader->piece));
     return true;
 }
 
-void psql_reader_close(PsqlReader *reader)
+bool psql_reader_close(PsqlReader *reader, const char *name, Error *err)
 {
-    if (reader->file != NULL)
-        fclose(reader->file);
     text_free(&reader->piece);
-    free(reader->line);
-    free(reader->closing);
-    *reader = (PsqlReader){0};
+    return lines_close(&reader->lines, name, err);
 }
 
-static size_t word_length(const char *at)
+bool psql_next_word(PsqlWord *word)
 {
-    size_t length = 1;
-    if (*at == '\'' || *at == '"') {
-        while (at[length] != '\0' && (at[length] != *at || at[length + 1] == *at))
-            length += at[length] == *at ? 2 : 1;
-        return length + (at[length] != '\0');
-    }
-    while (str_is_name_char(*at) && (str_is_name_char(at[length]) || at[length] == '$'))
-        length++;
-    return length;
+    SqlScanner scanner = {0};
+    Lexeme lexeme = {.length = word->length};
+    do {
+        word->start += lexeme.length;
+        lexeme = sql_scan(&scanner, word->start);
+    } while (lexeme_is_blank(lexeme));
+    text_free(&scanner.tag);
+    word->length = lexeme.length;
+    word->kind = lexeme.kind;
+    return lexeme.kind != LEXEME_END;
+}
+
+bool psql_word_is(PsqlWord word, const char *keywords)
+{
+    return is_among(word.start, word.length, keywords, strncasecmp);
 }
 
 void psql_split_words(const char *sql, List *words)
 {
-    while (*(sql += strspn(sql, " \t\r\n")) != '\0') {
-        const bool comment = str_starts_with(sql, "--");
-        const size_t length = comment ? strcspn(sql, "\n") : word_length(sql);
-        if (!comment)
-            list_add_owned(words, str_copy_bytes(sql, length));
-        sql += length;
-    }
+    for (PsqlWord word = {.start = sql}; psql_next_word(&word);)
+        list_add_owned(words, str_copy_bytes(word.start, word.length));
 }
 
 char *psql_unquoted(const char *word)
@@ -168,6 +192,6 @@ char *psql_unquoted(const char *word)
     char *inner = str_copy_bytes(word + 1, length - 2);
     char *text =
         word[0] == '"' ? str_replaced(inner, "\"\"", "\"") : str_replaced(inner, "''", "'");
-    free(inner);
+    mem_free(inner);
     return text;
 }

@@ -14,7 +14,7 @@ enum { SUM_ROWS, SUM_HASHES, SUM_PLACED_HASHES, SUM_COUNT };
 static const char sums_query[] =
     "SELECT count(*), " WRAPPED("sum(hash)") ", " WRAPPED("sum((hash >> 32) * place)");
 
-/* The caller's SQL for a row as text. A float goes by its bits, of which NaN has several forms. */
+/* The SQL for a row as text. A float goes by its bits, of which NaN has several forms. */
 static char *row_as_text(const UserTable *table)
 {
     Text sql = {0};
@@ -59,7 +59,7 @@ static bool sum_table(PGconn *conn, const UserTable *table, int64_t patience,
     if (!ok)
         error_context(err, "table %s", table->label);
     text_free(&sql);
-    free(row);
+    mem_free(row);
     return ok;
 }
 
@@ -86,7 +86,6 @@ bool rows_digest(PGconn *conn, int64_t patience, Pairs *facts, Error *err)
         pairs_set(facts, "rows", digest_label(rows).text);
         pairs_set(facts, "row_order", digest_label(order).text);
     }
-    user_tables_free(&tables);
     pairs_free(&settings);
     return ok;
 }

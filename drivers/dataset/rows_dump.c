@@ -38,7 +38,7 @@ static bool put_sequences(PGconn *conn, FILE *file, int64_t patience, Error *err
         put_field(file, name);
         put_field(file, ok ? PQgetvalue(position, 0, 0) : "");
         PQclear(position);
-        free(sql);
+        mem_free(sql);
     }
     put_field(file, "");
     PQclear(names);
@@ -67,7 +67,7 @@ static bool put_rows(PGconn *conn, FILE *file, const UserTable *table, int64_t p
         char *sql = rows_file_copy_command(table, table->leaves.items[i], "TO STDOUT");
         ok = stream_copy_out(&stream, sql, file, err);
         put_field(file, "");
-        free(sql);
+        mem_free(sql);
     }
     if (!ok)
         error_context(err, "table %s", table->label);
@@ -100,7 +100,6 @@ bool rows_dump(PGconn *conn, const char *path, int64_t patience, Error *err)
     ok = user_tables_reset(conn, &before, patience, ok, err);
     if (!ok)
         remove(path);
-    user_tables_free(&tables);
     pairs_free(&settings);
     return ok;
 }

@@ -28,7 +28,7 @@ char *rows_file_copy_command(const UserTable *table, const char *relation, const
     char *joined = list_join(&names, ", ");
     char *command = names.count > 0 ? str_format("COPY %s (%s) %s", relation, joined, way)
                                     : str_format("COPY %s %s", relation, way);
-    free(joined);
+    mem_free(joined);
     list_free(&names);
     return command;
 }
@@ -100,13 +100,13 @@ void rows_file_close(RowsFile *file)
     if (file->file != NULL)
         fclose(file->file);
     for (size_t i = 0; i < file->table_count; i++) {
-        free(file->tables[i].name);
+        mem_free(file->tables[i].name);
         list_free(&file->tables[i].columns);
         list_free(&file->tables[i].leaves);
     }
-    free(file->tables);
+    mem_free(file->tables);
     free(file->field);
-    free(file->encoding);
+    mem_free(file->encoding);
     pairs_free(&file->sequences);
     *file = (RowsFile){0};
 }

@@ -40,7 +40,7 @@ typedef struct {
 
 /* Adds what must agree about a table's columns, sorted. */
 void rows_file_columns(const UserTable *table, List *columns);
-/* The caller's COPY command for the table's columns in `relation`. `way` is "TO STDOUT" or so. */
+/* The COPY command for the table's columns in `relation`. `way` is "TO STDOUT" or so. */
 char *rows_file_copy_command(const UserTable *table, const char *relation, const char *way);
 
 /* Checks that the file is whole, and reads up to its first row. Close it even if this fails. */

@@ -36,8 +36,8 @@ static bool check_columns(const UserTable *table, const DumpedTable *dumped, Err
         error_set(err, ERROR_SQL, "table %s has other columns than the rows to be loaded into it",
                   table->label);
         error_detail(err, "The rows have: %s\nThe table has: %s", there, here);
-        free(there);
-        free(here);
+        mem_free(there);
+        mem_free(here);
     }
     list_free(&columns);
     return ok;
@@ -86,7 +86,7 @@ static bool copy_rows(Load *load, const UserTable *table, const char *relation, 
         }
     }
     text_free(&rows);
-    free(sql);
+    mem_free(sql);
     return started && stream_copy_end(&stream, ok, err);
 }
 
@@ -207,8 +207,8 @@ static bool set_sequences(const Load *load, Error *err)
         char *name = conn_literal(sequence->name);
         char *sql = str_format("SELECT setval(to_regclass(%s), %s)", name, sequence->value);
         ok = conn_execute(load->conn, sql, load->patience, err);
-        free(sql);
-        free(name);
+        mem_free(sql);
+        mem_free(name);
     }
     return ok;
 }
@@ -247,7 +247,6 @@ bool rows_load(PGconn *conn, const char *path, int64_t patience, Error *err)
          refresh_views(&load, err) && set_sequences(&load, err);
     ok = user_tables_reset(conn, &before, patience, ok, err);
     pairs_free(&settings);
-    user_tables_free(&load.tables);
     rows_file_close(&load.file);
     return ok;
 }

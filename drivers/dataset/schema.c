@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "lang/sql_scanner.h"
 #include "server/conn.h"
 
 #define MAX_NESTING 16
@@ -13,28 +14,13 @@
 typedef struct {
     Schema *schema;
     const Pairs *variables;
+    SqlScanner scanner;
     Text pending;
+    size_t code_end;         /* in `pending`, before any white space and comments at its end */
     bool taken[MAX_NESTING]; /* for each open \if, whether the present branch runs */
     int32_t conditions;
     int32_t includes;
 } Reader;
-
-/* The length of the quoted string or dollar-quoted body at `at`, or 0. -1 if it does not end. */
-static int64_t quoted_length(const char *at)
-{
-    size_t mark = *at == '\'' || *at == '"';
-    if (*at == '$' && !(at[1] >= '0' && at[1] <= '9')) {
-        size_t end = 1;
-        while (str_is_name_char(at[end]))
-            end++;
-        mark = at[end] == '$' ? end + 1 : 0;
-    }
-    for (const char *next = at + mark; mark > 0 && *next != '\0'; next++) {
-        if (strncmp(next, at, mark) == 0)
-            return next + mark - at;
-    }
-    return mark > 0 ? -1 : 0;
-}
 
 /* Adds what stands for the :name or :'name' at `at`, and gives its length, or 0 if it is none. */
 static size_t add_variable(Text *out, const char *at, const Pairs *variables)
@@ -45,22 +31,22 @@ static size_t add_variable(Text *out, const char *at, const Pairs *variables)
         end++;
     char *name = str_copy_bytes(at + 1 + quote, end - 1 - quote);
     const char *value = pairs_get(variables, name);
-    free(name);
     if (value == NULL || (quote && at[end] != '\''))
         return 0;
     char *text = quote ? conn_literal(value) : str_copy(value);
     text_add(out, text);
-    free(text);
     return end + quote;
 }
 
 char *schema_substitute(const char *sql, const Pairs *variables)
 {
     Text out = {0};
+    SqlScanner scanner = {0};
     while (*sql != '\0') {
+        const Lexeme lexeme = sql_scan(&scanner, sql);
         size_t length = *sql == ':' ? add_variable(&out, sql, variables) : 0;
         if (length == 0) {
-            length = str_starts_with(sql, "::") ? 2 : (size_t)number_max(quoted_length(sql), 1);
+            length = str_starts_with(sql, "::") ? 2 : lexeme.length;
             text_add_bytes(&out, sql, length);
         }
         sql += length;
@@ -68,43 +54,59 @@ char *schema_substitute(const char *sql, const Pairs *variables)
     return text_take(&out);
 }
 
-/* Cuts a closing comment off the pending text. False while a quote is still open. */
-static bool tidy_pending(Text *pending)
+static char *pending_code(const Reader *reader)
 {
-    char *at = pending->data;
-    while (*at != '\0' && !str_starts_with(at, "--")) {
-        const int64_t length = quoted_length(at);
-        if (length < 0)
-            return false;
-        at += number_max(length, 1);
-    }
-    while (at > pending->data && strchr(" \t\n", at[-1]) != NULL)
-        at--;
-    *at = '\0';
-    pending->length = (size_t)(at - pending->data);
-    return true;
+    return str_copy_bytes(text_string(&reader->pending), reader->code_end);
 }
 
 static void finish_statement(Reader *reader, size_t terminator_length, bool generates)
 {
-    reader->pending.data[reader->pending.length - terminator_length] = '\0';
-    char *bare = str_trimmed(reader->pending.data);
+    reader->code_end -= terminator_length;
+    char *bare = str_trimmed(pending_code(reader));
     if (bare[0] != '\0')
         *MEM_PUSH(reader->schema->statements, reader->schema->count) =
             (SchemaStatement){schema_substitute(bare, reader->variables), generates};
-    free(bare);
     text_clear(&reader->pending);
+    reader->code_end = 0;
 }
 
+static bool code_ends_with(const Reader *reader, const char *ending)
+{
+    const size_t length = strlen(ending);
+    return reader->code_end >= length &&
+           memcmp(reader->pending.data + reader->code_end - length, ending, length) == 0;
+}
+
+/* Leaves out -- comments, and white space at the line's end. A block comment may be a hint. */
 static void add_sql_line(Reader *reader, const char *line)
 {
-    text_addf(&reader->pending, "%s%s", reader->pending.length > 0 ? "\n" : "", line);
-    if (!tidy_pending(&reader->pending))
+    Text *pending = &reader->pending;
+    Text blanks = {0};
+    if (pending->length > 0 && !sql_scanner_is_open(&reader->scanner))
+        text_add_char(&blanks, '\n');
+    for (Lexeme lexeme; (lexeme = sql_scan(&reader->scanner, line)).kind != LEXEME_END;
+         line += lexeme.length) {
+        if (lexeme.kind == LEXEME_SPACE) {
+            text_add_bytes(&blanks, line, lexeme.length);
+        } else if (lexeme.kind != LEXEME_LINE_COMMENT) {
+            text_add(pending, text_take(&blanks));
+            text_add_bytes(pending, line, lexeme.length);
+            reader->code_end = lexeme_is_comment(lexeme) ? reader->code_end : pending->length;
+        }
+    }
+    if (sql_scanner_is_open(&reader->scanner))
         return;
-    if (str_ends_with(reader->pending.data, "\\gexec"))
+    if (code_ends_with(reader, "\\gexec"))
         finish_statement(reader, strlen("\\gexec"), true);
-    else if (str_ends_with(reader->pending.data, ";"))
+    else if (code_ends_with(reader, ";"))
         finish_statement(reader, 1, false);
+}
+
+/* A branch that does not run is scanned too, since a quote or a comment may hide its end. */
+static void skip_sql_line(SqlScanner *scanner, const char *line)
+{
+    while (*line != '\0')
+        line += sql_scan(scanner, line).length;
 }
 
 static bool is_active(const Reader *reader)
@@ -126,7 +128,6 @@ static bool open_condition(Reader *reader, const char *condition, Error *err)
                 FAIL(err, ERROR_INPUT, "\\if is nested more than %d deep", MAX_NESTING));
     if (ok)
         reader->taken[reader->conditions++] = yes;
-    free(value);
     return ok;
 }
 
@@ -141,8 +142,6 @@ static bool include(Reader *reader, const char *from, const char *name, Error *e
     reader->includes++;
     const bool ok = read_file(reader, path, err);
     reader->includes--;
-    free(path);
-    free(folder);
     return ok;
 }
 
@@ -176,72 +175,59 @@ static bool read_directive(const Reader *reader, const char *line, Error *err)
               FAIL(err, ERROR_INPUT, "a schema's only directives are \"keys\" and \"bounds\"");
     const char *keys = pairs_get(&directives, "keys");
     const char *bounds = pairs_get(&directives, "bounds");
-    if (keys != NULL) {
-        free(schema->keys_query);
+    if (keys != NULL)
         schema->keys_query = schema_substitute(keys, reader->variables);
-    }
     if (ok && bounds != NULL) {
         schema->disjoint = str_equal(bounds, "disjoint");
         ok = schema->disjoint ||
              FAIL(err, ERROR_INPUT, "\"bounds\" can only be \"disjoint\", not \"%s\"", bounds);
     }
-    pairs_free(&directives);
     return ok;
 }
 
 static bool read_line(Reader *reader, const char *path, const char *line, Error *err)
 {
-    char *bare = str_trimmed(line);
-    bool ok = true;
-    if (bare[0] == '\\' && !str_equal(bare, "\\gexec")) {
-        ok = run_command(reader, path, bare, err);
-    } else if (is_active(reader)) {
-        ok = read_directive(reader, bare, err);
-        add_sql_line(reader, line);
+    const char *bare = sql_scanner_is_open(&reader->scanner) ? "" : str_trimmed(line);
+    if (bare[0] == '\\' && !str_equal(bare, "\\gexec"))
+        return run_command(reader, path, bare, err);
+    if (!is_active(reader)) {
+        skip_sql_line(&reader->scanner, line);
+        return true;
     }
-    free(bare);
-    return ok;
+    add_sql_line(reader, line);
+    return read_directive(reader, bare, err);
 }
 
 static bool read_file(Reader *reader, const char *path, Error *err)
 {
-    char *text = file_read_text(path, MEGABYTE, err);
-    bool ok = text != NULL;
-    char *line = text;
-    for (int32_t number = 1; ok && line != NULL; number++) {
-        char *end = strchr(line, '\n');
-        if (end != NULL)
-            *end = '\0';
-        ok = read_line(reader, path, line, err);
-        if (!ok)
+    const char *text = file_read_text(path, MEGABYTE, err);
+    if (text == NULL)
+        return false;
+    int32_t closed_lines = 0;
+    for (int32_t number = 1; *text != '\0'; number++) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        if (!read_line(reader, path, str_copy_bytes(text, length), err)) {
             error_context(err, "%s:%d", path, number);
-        line = end != NULL ? end + 1 : NULL;
+            return false;
+        }
+        closed_lines = sql_scanner_is_open(&reader->scanner) ? closed_lines : number;
+        text += length;
     }
-    if (ok && reader->pending.length > 0)
-        finish_statement(reader, 0, false);
-    free(text);
-    return ok;
+    if (sql_scanner_is_open(&reader->scanner))
+        return FAIL(err, ERROR_INPUT, "%s:%d: a quote or a comment is never closed", path,
+                    closed_lines + 1);
+    finish_statement(reader, 0, false);
+    return true;
 }
 
 bool schema_load(Schema *schema, const char *path, const Pairs *variables, Error *err)
 {
     *schema = (Schema){0};
     Reader reader = {.schema = schema, .variables = variables};
-    const bool ok =
-        read_file(&reader, path, err) &&
-        (reader.conditions == 0 || FAIL(err, ERROR_INPUT, "%s: \\if without \\endif", path)) &&
-        (schema->count > 0 || FAIL(err, ERROR_INPUT, "%s: the schema has no SQL", path));
-    text_free(&reader.pending);
-    return ok;
-}
-
-void schema_free(Schema *schema)
-{
-    for (size_t i = 0; i < schema->count; i++)
-        free(schema->statements[i].sql);
-    free(schema->statements);
-    free(schema->keys_query);
-    *schema = (Schema){0};
+    return read_file(&reader, path, err) &&
+           (reader.conditions == 0 || FAIL(err, ERROR_INPUT, "%s: \\if without \\endif", path)) &&
+           (schema->count > 0 || FAIL(err, ERROR_INPUT, "%s: the schema has no SQL", path));
 }
 
 char *schema_as_psql(const Schema *schema)

@@ -20,12 +20,12 @@ typedef struct {
     bool disjoint;    /* from "--# bounds: disjoint": its partitions are known not to overlap */
 } Schema;
 
-/* Leaves plain SQL, with no variables, conditions or comments. Free it also after a failure. */
+/* Leaves plain SQL, with no variables, conditions or -- comments. */
 MUST_CHECK bool schema_load(Schema *schema, const char *path, const Pairs *variables, Error *err);
-void schema_free(Schema *schema);
-/* The caller's psql file that builds the same tables. */
+/* The psql file that builds the same tables. */
 char *schema_as_psql(const Schema *schema);
-/* The caller's copy of `sql` with :name replaced, except inside quotes, as psql does. */
+/* A copy of `sql` with :name replaced, except inside quotes and comments, as psql does.
+ */
 char *schema_substitute(const char *sql, const Pairs *variables);
 
 #endif

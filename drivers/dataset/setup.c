@@ -1,122 +1,49 @@
 #include "dataset/setup.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/arena.h"
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/mem.h"
-#include "dataset/psql_reader.h"
+#include "dataset/archive.h"
+#include "dataset/sql_mask.h"
 
 #define NO_FILE SIZE_MAX
-
-/* A reader that knows when it has come to a dump. */
-typedef struct {
-    PsqlReader psql;
-    const char *piece;
-    bool in_dump;
-    bool of_cluster; /* pg_dumpall's output creates its own roles and databases */
-} SetupReader;
-
-static bool reader_open(SetupReader *reader, const SetupFile *file, Error *err)
-{
-    *reader = (SetupReader){0};
-    /* Some systems refuse an empty buffer. */
-    reader->psql.file = file->text == NULL      ? fopen(file->path, "rb")
-                        : file->text[0] == '\0' ? fopen("/dev/null", "rb")
-                                                : fmemopen(file->text, strlen(file->text), "r");
-    return reader->psql.file != NULL || FAIL_ERRNO(err, "could not open \"%s\"", file->path);
-}
-
-static bool reader_next(SetupReader *reader)
-{
-    if (interrupt_pending() || !psql_reader_next(&reader->psql))
-        return false;
-    reader->piece = text_string(&reader->psql.piece);
-    if (reader->psql.kind == PIECE_SQL) {
-        reader->of_cluster = reader->of_cluster || str_equal(reader->piece, DUMP_CLUSTER_TITLE);
-        if (str_equal(reader->piece, DUMP_TITLE))
-            reader->in_dump = !reader->of_cluster;
-        else if (str_equal(reader->piece, "-- PostgreSQL database dump complete\n"))
-            reader->in_dump = false;
-    }
-    return true;
-}
-
-static bool reader_close(SetupReader *reader, const char *path, bool ok, Error *err)
-{
-    ok = ok && interrupt_check(err) &&
-         (!ferror(reader->psql.file) || FAIL_ERRNO(err, "could not read \"%s\"", path));
-    psql_reader_close(&reader->psql);
-    return ok;
-}
-
-/* Whether the piece is a backslash command with one of those names. */
-static bool is_command(const SetupReader *reader, const char *names)
-{
-    if (reader->psql.kind != PIECE_COMMAND)
-        return false;
-    char *name = str_copy_bytes(reader->piece + 1, strcspn(reader->piece + 1, " \t\n\\"));
-    const bool found = name[0] != '\0' && str_has_word(names, name);
-    free(name);
-    return found;
-}
-
-/* The caller's real path of the file that the piece includes, or NULL if it cannot be told. */
-static char *included_path(const SetupReader *reader, const SetupFile *file)
-{
-    if (!is_command(reader, "i include ir include_relative"))
-        return NULL;
-    char *word = str_trimmed(reader->piece + strcspn(reader->piece, " \t\n"));
-    for (size_t length = strlen(word); length > 0 && word[length - 1] == ';';)
-        word[--length] = '\0';
-    const bool plain = strpbrk(word, word[0] == '\'' ? "\\" : " \t:`'\"\\") == NULL;
-    char *name = psql_unquoted(word);
-    char *folder =
-        is_command(reader, "i include") ? str_copy(file->folder) : path_folder(file->path);
-    char *path = name[0] == '/' || name[0] == '~' ? path_absolute(name) : path_join(folder, name);
-    char real[PATH_MAX];
-    const bool found = plain && realpath(path, real) != NULL && !file_is_folder(real);
-    free(path);
-    free(folder);
-    free(name);
-    free(word);
-    return found ? str_copy(real) : NULL;
-}
 
 static size_t find_included(const Setup *setup, const char *path, const char *folder)
 {
     for (size_t i = 0; path != NULL && i < setup->count; i++) {
-        const SetupFile *file = &setup->files[i];
+        const SetupFile *file = setup->files[i];
         if (!file->given && str_equal(file->path, path) && str_equal(file->folder, folder))
             return i;
     }
     return NO_FILE;
 }
 
-/* A dump's strings may hold any bytes, so it is cleaned only if an editor or a shell changed it. */
-static bool load_text(SetupFile *file, Error *err)
+size_t setup_included(const Setup *setup, const SetupReader *reader)
 {
-    char head[512] = {0};
-    size_t length = 0;
-    struct stat status;
-    FILE *stream =
-        stat(file->path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file->path, "rb") : NULL;
-    if (stream != NULL) {
-        length = fread(head, 1, sizeof head - 1, stream);
-        fclose(stream);
-    }
+    const size_t found = find_included(setup, setup_reader_included(reader), reader->file->folder);
+    return found != NO_FILE && !setup->files[found]->opaque ? found : NO_FILE;
+}
+
+/* A pipe can be read only once, so it is held in memory whatever it has. */
+static bool load_text(SetupFile *file, const List *restorers, Error *err)
+{
+    file->archive = file->given && archive_is_one(file->path);
+    if (file->archive)
+        return archive_find_restorer(file->path, restorers, &file->unpacker, err);
     if (file_is_folder(file->path))
-        return FAIL_HINT(err, ERROR_INPUT,
-                         "If pg_dump made it, turn it into SQL with pg_restore -f dump.sql FOLDER.",
-                         "the setup \"%s\" is a folder", file->path);
-    return str_starts_with(head, "--\n" DUMP_TITLE) ||
-           str_starts_with(head, "--\n" DUMP_CLUSTER_TITLE) ||
-           (dump_check_format(file->path, head, length, err) &&
-            (file->text = file_read_text(file->path, SETUP_MAX_BYTES, err)) != NULL);
+        return FAIL_HINT(err, ERROR_INPUT, "Name a file, or a folder that pg_dump -Fd made.",
+                         "the setup \"%s\" is a folder with no toc.dat", file->path);
+    file->unpacker = lines_decompressor(file->path);
+    const Text head = file_head(file->path, 4095);
+    Error not_text;
+    const char *start = file_clean_text(file->path, text_string(&head), head.length, &not_text);
+    return file->unpacker.count > 0 || (start != NULL && dump_starts_in(start)) ||
+           (file->text = file_read_text(file->path, SETUP_MAX_BYTES, err)) != NULL;
 }
 
 /* pg_dump writes only constants, so these were added to a dump by hand. */
@@ -141,76 +68,124 @@ static bool computes_rows(const char *piece)
     return computes;
 }
 
+/* What a COMMENT says is never run, though it may read as CREATE USER or dblink. */
+static bool is_comment_alone(const char *piece)
+{
+    PsqlWord word = {.start = piece};
+    bool more = str_starts_with(piece, "COMMENT ON ");
+    while (more && (more = psql_next_word(&word)) && *word.start != ';')
+        ;
+    return more && !psql_next_word(&word);
+}
+
 static void note_piece(Setup *setup, const SetupReader *reader)
 {
     const char *piece = reader->piece;
-    if (reader->psql.kind == PIECE_DATA || is_command(reader, "restrict unrestrict"))
+    if (reader->psql.kind == PIECE_DATA || setup_reader_at(reader, "restrict unrestrict"))
         return;
     const bool blank = piece[strspn(piece, " \t\n")] == '\0' || str_starts_with(piece, "--");
-    if (!reader->in_dump || computes_rows(piece)) {
+    if (reader->place.part == DUMP_OUTSIDE || computes_rows(piece)) {
         setup->only_dumps = setup->only_dumps && blank;
         text_add(&setup->sql, piece);
-    } else if (!blank && !str_starts_with(piece, "INSERT INTO ") &&
-               !str_starts_with(piece, "SELECT pg_catalog.lowrite(")) {
+    } else if (!blank && !dump_holds_rows(piece) && !is_comment_alone(piece)) {
         dump_note_needs(piece, &setup->needs);
-        text_add(&setup->sql, dump_adapt(piece, false));
+        text_add(&setup->sql, dump_adapt(piece, DUMP_BODY, false));
     }
+    PsqlWord word;
+    const char *data = setup_reader_copied(reader, &word);
+    if (data != NULL)
+        list_add_once(&setup->data_files, data);
 }
 
-static bool read_file(Setup *setup, const char *path, const char *folder, bool given, Error *err);
+static void add_to_digests(Setup *setup, const SetupReader *reader)
+{
+    const Text *piece = &reader->psql.piece;
+    const bool dumped = reader->file->has_dump;
+    if (setup_reader_at_new_key(reader))
+        return;
+    setup->bytes += (int64_t)piece->length;
+    setup->digest = digest_bytes(setup->digest, piece->data, piece->length);
+    if (reader->psql.kind == PIECE_DATA || (dumped && dump_holds_rows(reader->piece))) {
+        setup->public_digest = digest_bytes(setup->public_digest, piece->data, piece->length);
+        return;
+    }
+    Arena *arena = arena_begin();
+    Text shown = {0};
+    (dumped ? sql_mask_strings : sql_mask_credentials)(reader->psql.kind, reader->piece, &shown);
+    setup->public_digest = digest_bytes(setup->public_digest, text_string(&shown), shown.length);
+    arena_end(arena);
+}
+
+static bool read_file(Setup *setup, SetupFile source, Error *err);
 
 /* NOLINTNEXTLINE(misc-no-recursion): a file that is being read is not read again */
-static bool follow(Setup *setup, size_t index, const SetupReader *reader, bool *moved, Error *err)
+static bool follow(Setup *setup, SetupFile *file, const SetupReader *reader, Error *err)
 {
-    char *path = *moved ? NULL : included_path(reader, &setup->files[index]);
-    const char *folder = setup->files[index].folder;
-    size_t target = find_included(setup, path, folder);
-    bool ok = true;
-    if (path != NULL && target == NO_FILE) {
-        target = setup->count;
-        ok = read_file(setup, path, folder, false, err);
+    char *path = setup_reader_included(reader);
+    if (path != NULL && find_included(setup, path, file->folder) == NO_FILE &&
+        !read_file(setup, (SetupFile){.path = path, .folder = file->folder}, err))
+        return false;
+    if (path == NULL || setup_included(setup, reader) == NO_FILE) {
+        note_piece(setup, reader);
+        file->opaque = file->opaque || setup_reader_at(reader, "i include ir include_relative");
     }
-    free(path);
-    if (target != NO_FILE && !setup->files[target].opaque)
-        return ok;
-    note_piece(setup, reader);
-    *moved = *moved || is_command(reader, "cd");
-    for (const char *at = reader->piece; reader->psql.kind == PIECE_COMMAND && *at != '\0'; at++) {
-        if (str_starts_with(at, "\\i ") || str_starts_with(at, "\\ir ") ||
-            str_starts_with(at, "\\include"))
-            setup->files[index].opaque = true;
-    }
-    return ok;
+    return true;
+}
+
+/* What a compressed file holds shows only as it is read. */
+static bool check_text(const Setup *setup, const SetupReader *reader, Error *err)
+{
+    const SetupFile *file = reader->file;
+    if (file->unpacker.count > 0 && strlen(reader->piece) < reader->psql.piece.length)
+        return FAIL_HINT(err, ERROR_INPUT, "If it is an archive of pg_dump, unpack it first.",
+                         "what \"%s\" holds is not SQL", file->path);
+    return (int64_t)setup->sql.length <= SETUP_MAX_BYTES ||
+           FAIL(err, ERROR_INPUT, "\"%s\" has over %s of SQL beside a dump's rows", file->path,
+                number_size(SETUP_MAX_BYTES).text);
+}
+
+static bool check_command(const SetupReader *reader, Error *err)
+{
+    return reader->psql.kind != PIECE_COMMAND || !reader->file->has_dump ||
+           dump_allows_command(reader->piece) ||
+           FAIL_HINT(err, ERROR_INPUT, "If you mean it to run, put it in a setup file of its own.",
+                     "%s:%s: a dump may not use this %.*s, which can reach outside the run",
+                     reader->file->path, number_int(reader->psql.line_number).text,
+                     (int)(psql_command_arguments(reader->piece) - reader->piece), reader->piece);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool read_file(Setup *setup, const char *path, const char *folder, bool given, Error *err)
+static bool read_file(Setup *setup, SetupFile source, Error *err)
 {
-    const size_t index = setup->count;
-    SetupFile *file = MEM_PUSH(setup->files, setup->count);
-    *file = (SetupFile){.path = str_copy(path), .folder = str_copy(folder), .given = given};
-    if (!load_text(file, err))
+    SetupFile *file = mem_alloc(1, sizeof *file);
+    *file = source;
+    setup->files = mem_grow(setup->files, setup->count, sizeof(SetupFile *));
+    setup->files[setup->count++] = file;
+    if (file->text == NULL && !load_text(file, &setup->restorers, err))
         return false;
-    if (given && file->text != NULL && file->text[strspn(file->text, " \t\n")] == '\0')
-        return FAIL_HINT(err, ERROR_INPUT, "It should create the tables that the script uses.",
-                         "the setup file \"%s\" is empty", path);
+    file->has_dump = file->text == NULL;
     SetupReader reader;
-    bool ok = reader_open(&reader, file, err);
-    bool moved = false;
+    bool ok = setup_reader_open(&reader, file, err);
     bool restricted = false;
-    while (ok && reader_next(&reader)) {
-        if (is_command(&reader, "restrict unrestrict"))
-            restricted = is_command(&reader, "restrict");
-        setup->digest = digest_bytes(setup->digest, reader.piece, reader.psql.piece.length);
-        ok = follow(setup, index, &reader, &moved, err);
+    while (ok && setup_reader_next(&reader)) {
+        if (setup_reader_at(&reader, "restrict unrestrict"))
+            restricted = setup_reader_at(&reader, "restrict");
+        file->has_dump = file->has_dump || reader.place.part != DUMP_OUTSIDE;
+        file->has_rows = file->has_rows || reader.psql.kind == PIECE_DATA;
+        setup->of_cluster = setup->of_cluster || reader.place.of_cluster;
+        add_to_digests(setup, &reader);
+        ok = check_text(setup, &reader, err) && check_command(&reader, err) &&
+             follow(setup, file, &reader, err);
     }
     /* psql would take the end of the file for the end of the rows. */
-    if (ok && (restricted || (reader.in_dump && reader.psql.in_copy)) && !interrupt_pending())
-        ok = FAIL_HINT(err, ERROR_INPUT, "Dump it or copy it again.",
-                       "the dump \"%s\" is cut short", path);
+    const bool cut = restricted || (reader.place.part != DUMP_OUTSIDE && reader.psql.in_copy);
+    setup->has_dump = setup->has_dump || file->has_dump;
     setup->digest = digest_string(setup->digest, "");
+    setup->public_digest = digest_string(setup->public_digest, "");
     text_add(&setup->sql, "\n;\n");
-    return reader_close(&reader, path, ok, err);
+    return setup_reader_close(&reader, ok, err) &&
+           (!cut || FAIL_HINT(err, ERROR_INPUT, "Dump it or copy it again.",
+                              "the dump \"%s\" is cut short", file->path));
 }
 
 /* A role that a setup creates must not be there already. */
@@ -219,7 +194,7 @@ static void forget_created_roles(Setup *setup)
     List words = {0};
     List missing = {0};
     List created = {0};
-    if (setup->needs.roles.count > 0 && !setup->only_dumps)
+    if (setup->needs.roles.count > 0 && (!setup->only_dumps || setup->of_cluster))
         psql_split_words(text_string(&setup->sql), &words);
     for (size_t i = 2; i < words.count; i++) {
         if (!str_has_word("create", words.items[i - 2]) ||
@@ -234,155 +209,47 @@ static void forget_created_roles(Setup *setup)
         if (!list_has(&created, setup->needs.roles.items[i]))
             list_add(&missing, setup->needs.roles.items[i]);
     }
-    list_free(&setup->needs.roles);
     setup->needs.roles = missing;
-    list_free(&created);
-    list_free(&words);
 }
 
-Setup *setup_read(const List *paths, Error *err)
+static Setup *setup_new(void)
 {
     Setup *setup = mem_alloc(1, sizeof *setup);
-    *setup = (Setup){.only_dumps = true, .digest = DIGEST_START, .holders = 1};
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        char *folder = path_folder(paths->items[i]);
-        ok = read_file(setup, paths->items[i], folder, true, err);
-        free(folder);
-    }
-    if (ok) {
-        forget_created_roles(setup);
-        return setup;
-    }
-    setup_release(setup);
-    return NULL;
-}
-
-Setup *setup_hold(Setup *setup)
-{
-    if (setup != NULL)
-        setup->holders++;
+    *setup = (Setup){.only_dumps = true, .digest = DIGEST_START, .public_digest = DIGEST_START};
     return setup;
 }
 
-void setup_release(Setup *setup)
+static SetupFile given_file(const char *path)
 {
-    if (setup == NULL || --setup->holders > 0)
-        return;
-    for (size_t i = 0; i < setup->count; i++) {
-        free(setup->files[i].path);
-        free(setup->files[i].folder);
-        free(setup->files[i].text);
+    return (SetupFile){.path = str_copy(path), .folder = path_folder(path), .given = true};
+}
+
+Setup *setup_read(const List *paths, const List *restorers, Error *err)
+{
+    Setup *setup = setup_new();
+    setup->restorers = *restorers;
+    for (size_t i = 0; i < paths->count; i++) {
+        const size_t index = setup->count;
+        if (!read_file(setup, given_file(paths->items[i]), err))
+            return NULL;
+        const char *text = setup->files[index]->text;
+        if (text != NULL && text[strspn(text, " \t\n")] == '\0') {
+            error_set(err, ERROR_INPUT, "the setup file \"%s\" is empty", paths->items[i]);
+            error_hint(err, "It should create the tables that the script uses.");
+            return NULL;
+        }
     }
-    free(setup->files);
-    text_free(&setup->sql);
-    dump_needs_free(&setup->needs);
-    free(setup);
+    /* Beside a dump, such rows were most likely cut out of another. */
+    for (size_t i = 0; setup->has_dump && i < setup->count; i++)
+        setup->files[i]->has_dump = setup->files[i]->has_dump || setup->files[i]->has_rows;
+    forget_created_roles(setup);
+    return setup;
 }
 
-void setup_add_psql_word(Text *text, const char *word)
+Setup *setup_from_text(const char *path, const char *text, Error *err)
 {
-    text_add_char(text, '\'');
-    for (; *word != '\0'; word++) {
-        if (*word == '\'' || *word == '\\')
-            text_add_char(text, *word);
-        if (*word == '\n')
-            text_add(text, "\\n");
-        else
-            text_add_char(text, *word);
-    }
-    text_add_char(text, '\'');
-}
-
-char *setup_copy_name(const Setup *setup, const SetupCopy *copy, size_t file)
-{
-    char *stem = path_stem(setup->files[file].path);
-    for (char *at = stem; *at != '\0'; at++)
-        *at = isalnum((unsigned char)*at) || *at == '-' ? *at : '_';
-    char *name = str_format("%s%s%s%zu-%.60s.sql", copy->relative ? "" : copy->folder,
-                            copy->relative ? "" : "/", copy->prefix, file + 1, stem);
-    free(stem);
-    return name;
-}
-
-/* Before 16, psql cannot tell that a shell command failed, so the shell ends it. */
-static void add_shell_command(Text *out, const SetupReader *reader, const SetupFile *file)
-{
-    char *command = str_trimmed(reader->piece + 2);
-    char *message = str_format("%s:%s: ERROR:  the shell command failed", path_name(file->path),
-                               number_int(reader->psql.line_number).text);
-    text_add(out, "\\setenv PGDATABASE :DBNAME \\\\ \\! sh -c ");
-    text_add_shell_word(out, command);
-    text_add(out, " </dev/null || { echo ");
-    text_add_shell_word(out, message);
-    text_add(out, " with status $? >&2; kill $PPID; }\n");
-    free(message);
-    free(command);
-}
-
-/* Gives false if the piece stays as it is. */
-static bool rewrite(const Setup *setup, const SetupCopy *copy, const SetupFile *file,
-                    const SetupReader *reader, Text *out)
-{
-    if (reader->psql.kind == PIECE_DATA)
-        return false;
-    char *path = included_path(reader, file);
-    const size_t target = find_included(setup, path, file->folder);
-    free(path);
-    if (target != NO_FILE && !setup->files[target].opaque) {
-        char *name = setup_copy_name(setup, copy, target);
-        text_add(out, "\\ir ");
-        setup_add_psql_word(out, name);
-        text_add_char(out, '\n');
-        free(name);
-        return true;
-    }
-    if (reader->psql.kind == PIECE_COMMAND && reader->piece[1] == '!') {
-        add_shell_command(out, reader, file);
-        return true;
-    }
-    const char *adapted = is_command(reader, "restrict unrestrict")
-                              ? (copy->restricts ? reader->piece : "")
-                          : reader->in_dump ? dump_adapt(reader->piece, copy->own_cluster)
-                                            : reader->piece;
-    if (adapted == reader->piece)
-        return false;
-    text_add(out, adapted);
-    for (const char *at = reader->piece; adapted[0] == '\0' && *at != '\0'; at++)
-        text_add(out, *at == '\n' ? "\n" : "");
-    return true;
-}
-
-static bool copy_file(const Setup *setup, const SetupCopy *copy, size_t index, Error *err)
-{
-    const SetupFile *file = &setup->files[index];
-    char *name = setup_copy_name(setup, copy, index);
-    char *path = path_join(copy->folder, path_name(name));
-    FILE *target = fopen(path, "wb");
-    SetupReader reader = {0};
-    bool ok = (target != NULL || FAIL_ERRNO(err, "could not write \"%s\"", path)) &&
-              reader_open(&reader, file, err);
-    Text changed = {0};
-    while (ok && reader_next(&reader)) {
-        text_clear(&changed);
-        const Text *out =
-            rewrite(setup, copy, file, &reader, &changed) ? &changed : &reader.psql.piece;
-        ok = fwrite(text_string(out), 1, out->length, target) == out->length ||
-             FAIL_ERRNO(err, "could not write \"%s\"", path);
-    }
-    ok = reader_close(&reader, file->path, ok, err);
-    if (target != NULL && fclose(target) != 0 && ok)
-        ok = FAIL_ERRNO(err, "could not write \"%s\"", path);
-    text_free(&changed);
-    free(path);
-    free(name);
-    return ok;
-}
-
-bool setup_copy(const Setup *setup, const SetupCopy *copy, Error *err)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < setup->count; i++)
-        ok = copy_file(setup, copy, i, err);
-    return ok;
+    Setup *setup = setup_new();
+    SetupFile file = given_file(path);
+    file.text = str_copy(text);
+    return read_file(setup, file, err) ? setup : NULL;
 }

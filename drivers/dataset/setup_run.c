@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/tree.h"
 
@@ -20,24 +19,22 @@ static bool psql_restricts(const char *psql)
     List argv = {0};
     Text help = {0};
     list_add_each(&argv, psql, "--help=commands", NULL);
-    const bool known = process_check(&(Command){.argv = &argv}, &help, &ignored) &&
-                       strstr(text_string(&help), "\\restrict") != NULL;
-    text_free(&help);
-    list_free(&argv);
-    return known;
+    return process_check(&(Command){.argv = &argv}, &help, &ignored) &&
+           strstr(text_string(&help), "\\restrict") != NULL;
 }
 
-static void name_originals(const Setup *setup, const SetupCopy *copy, char **output)
+/* Before release 15 the server names only the control file that it did not find. */
+static const char *missing_extension(const char *output)
 {
-    for (size_t i = 0; i < setup->count; i++) {
-        char *name = setup_copy_name(setup, copy, i);
-        char *place = str_format("psql:%s", name);
-        char *named = str_replaced(*output, place, setup->files[i].path);
-        free(*output);
-        *output = named;
-        free(place);
-        free(name);
-    }
+    const char *unavailable = strstr(output, "\" is not available");
+    const char *end =
+        unavailable != NULL && strstr(output, "ERROR:  extension \"") != NULL ? unavailable
+        : strstr(output, "extension control file") != NULL ? strstr(output, ".control\"")
+                                                           : NULL;
+    const char *start = end;
+    while (start != NULL && start > output && strchr("\"/", start[-1]) == NULL)
+        start--;
+    return start != NULL ? str_copy_bytes(start, (size_t)(end - start)) : NULL;
 }
 
 static bool explain_failure(const TablesJob *job, const SetupCopy *copy, const char *path,
@@ -45,19 +42,25 @@ static bool explain_failure(const TablesJob *job, const SetupCopy *copy, const c
 {
     const char *first = output + number_max(0, (int64_t)strlen(output) - 2000);
     const char *error = strstr(output, "ERROR: ");
-    if (error != NULL && strstr(output, "the shell command failed") == NULL) {
+    if (error != NULL && strstr(output, SETUP_SHELL_FAILED) == NULL) {
         for (first = error; first > output && first[-1] != '\n';)
             first--;
     }
-    char *named = str_replaced(first, "psql:<stdin>", path);
-    name_originals(job->spec->setup, copy, &named);
+    char *named = setup_copy_name_originals(job->spec->setup, copy,
+                                            str_replaced(first, "psql:<stdin>", path));
     /* psql's exit status is 2 when its connection went bad. */
     error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the setup file \"%s\" failed", path);
     error_detail(err, "%s", named);
+    const char *extension = missing_extension(named);
+    if (extension != NULL)
+        error_hint(err,
+                   "This PostgreSQL lacks the extension \"%s\". Install its package for this "
+                   "release, or give --build a PostgreSQL that has it. If your tables do not need "
+                   "it, pg_dump 17 and later leave it out with --exclude-extension.",
+                   extension);
     if (!is_own_cluster(job) && strstr(named, "ERROR:  role \"") != NULL)
         error_hint(err, "partbench creates no role on a running server. Create it there, or give "
                         "the build as a path.");
-    free(named);
     return false;
 }
 
@@ -69,7 +72,7 @@ static bool run_file(const TablesJob *job, const SetupCopy *copy, size_t index, 
                      Error *err)
 {
     const DatasetSpec *spec = job->spec;
-    const SetupFile *file = &spec->setup->files[index];
+    const SetupFile *file = spec->setup->files[index];
     char *input = setup_copy_name(spec->setup, copy, index);
     Pairs env = {0};
     pairs_set(&env, "LC_ALL", "C");
@@ -99,31 +102,26 @@ static bool run_file(const TablesJob *job, const SetupCopy *copy, size_t index, 
         mark[strcspn(mark, "\n")] = '\0';
         pairs_set(endpoint, "dbname", mark + strlen(DATABASE_MARK));
     }
-    text_free(&output);
-    list_free(&argv);
-    pairs_free(&env);
-    free(input);
     return ok;
 }
 
-bool setup_run(const TablesJob *job, Pairs *endpoint, List *warnings, Error *err)
+bool setup_run(const TablesJob *job, Pairs *endpoint, Error *err)
 {
     const Setup *setup = job->spec->setup;
     const DumpNeeds *needs = &setup->needs;
-    const bool prepares = is_own_cluster(job) && needs->roles.count + needs->databases.count > 0;
+    const bool prepares = is_own_cluster(job) && needs->roles.count > 0;
     char *folder = scratch_new_path(job->scratch, "setup");
     const SetupCopy copy = {.folder = folder,
                             .prefix = "",
                             .own_cluster = is_own_cluster(job),
                             .restricts = psql_restricts(job->psql)};
     PGconn *conn = prepares ? conn_open(endpoint, 60 * NS_PER_S, err) : NULL;
-    bool ok = (!prepares || (conn != NULL && dump_prepare(conn, needs, warnings, err))) &&
-              file_make_folders(folder, err) && setup_copy(setup, &copy, err);
+    bool ok = (!prepares || (conn != NULL && dump_prepare(conn, needs, err))) &&
+              setup_copy(setup, &copy, err);
     for (size_t i = 0; ok && i < setup->count; i++)
-        ok = !setup->files[i].given || run_file(job, &copy, i, endpoint, err);
+        ok = !setup->files[i]->given || run_file(job, &copy, i, endpoint, err);
     ok = ok && (!prepares || dump_finish(conn, needs, err));
     PQfinish(conn);
     tree_remove(folder);
-    free(folder);
     return ok;
 }

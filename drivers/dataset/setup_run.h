@@ -5,6 +5,6 @@
 #include "dataset/tables_job.h"
 
 /* A setup may connect to another database, which `endpoint` then names. */
-MUST_CHECK bool setup_run(const TablesJob *job, Pairs *endpoint, List *warnings, Error *err);
+MUST_CHECK bool setup_run(const TablesJob *job, Pairs *endpoint, Error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Builds a spec's tables in a database, checks them, and leaves them vacuumed and analysed. */
+/* Builds a spec's tables in a database, checks them, and vacuums them as its preparation says. */
 #ifndef PARTBENCH_DATASET_TABLES_H
 #define PARTBENCH_DATASET_TABLES_H
 
@@ -8,8 +8,15 @@
 #define TABLES_SYSTEM_SETTING "system "     /* by ALTER SYSTEM */
 #define TABLES_DATABASE_SETTING "database " /* by ALTER DATABASE or ALTER ROLE */
 /* These and a number name the facts that are sentences for the user. */
-#define TABLES_CHANGE "change " /* what PostgreSQL demanded of a design */
-#define TABLES_WARNING "warning "
+#define TABLES_CHANGE "change "     /* what PostgreSQL demanded of a design */
+#define TABLES_GIVEN_UP "given up " /* a guarantee that the design lost, in a few words */
+/* And these name a fact each. */
+#define TABLES_UNTIDY "untidy"             /* a table left with dead rows or old statistics */
+#define TABLES_TEXT_INDEXES "text_indexes" /* how many have the database's collation */
+#define TABLES_AFTER_DESIGN "after design" /* the SQL that analysed it */
+
+/* Those that the setup stored with ALTER SYSTEM, with the user's own over them. */
+Pairs tables_autovacuum_settings(const Pairs *facts, const Pairs *chosen);
 
 /*
  * Adds to `facts`: database (where the tables are), partitions (of the largest table), relations

@@ -8,10 +8,14 @@
 /* So that random() gives the same rows whatever the partition count, setting or variable. */
 #define TABLES_SET_SEED "SELECT setseed(0.5)"
 
+/* Starts the name of each fact that is a warning for the user. */
+#define TABLES_WARNING "warning "
+
 typedef struct {
     const DatasetSpec *spec;
-    const char *psql;   /* for a setup file */
-    const char *bindir; /* the build's, for a setup's shell commands; "" on a running server */
+    const char *psql;      /* for a setup file */
+    const char *bindir;    /* the build's, for a setup's shell commands; "" on a running server */
+    const Pairs *settings; /* the user's, as far as they shape the tables */
     Scratch *scratch;
     /* Called now and then with the share that is done, 0..1. */
     void (*report)(void *context, double share);

@@ -65,7 +65,6 @@ static bool find_columns(PGconn *conn, int64_t patience, UserTables *tables, Err
         column->generated = PQgetvalue(columns, row, 3)[0] == 't';
     }
     PQclear(columns);
-    text_free(&sql);
     return columns != NULL;
 }
 
@@ -76,25 +75,6 @@ bool user_tables_find(PGconn *conn, int64_t patience, UserTables *tables, Error 
         add_member(tables, members, row);
     PQclear(members);
     return members != NULL && find_columns(conn, patience, tables, err);
-}
-
-void user_tables_free(UserTables *tables)
-{
-    for (size_t i = 0; i < tables->count; i++) {
-        UserTable *table = &tables->items[i];
-        for (size_t c = 0; c < table->column_count; c++) {
-            free(table->columns[c].name);
-            free(table->columns[c].type);
-        }
-        free(table->columns);
-        free(table->name);
-        free(table->bare_name);
-        free(table->label);
-        list_free(&table->leaves);
-        list_free(&table->members);
-    }
-    free(tables->items);
-    *tables = (UserTables){0};
 }
 
 void user_tables_settings(PGconn *conn, Pairs *settings)
@@ -130,12 +110,9 @@ bool user_tables_set(PGconn *conn, const Pairs *settings, int64_t patience, Pair
     for (size_t i = 0; i < settings->count; i++) {
         char *value = conn_literal(settings->items[i].value);
         text_addf(&sql, "%s('%s', %s)", i > 0 ? ", " : "", settings->items[i].name, value);
-        free(value);
     }
     text_add(&sql, ") AS settings (name, value)");
-    const bool ok = conn_pairs(conn, text_string(&sql), patience, before, err);
-    text_free(&sql);
-    return ok;
+    return conn_pairs(conn, text_string(&sql), patience, before, err);
 }
 
 bool user_tables_reset(PGconn *conn, Pairs *before, int64_t patience, bool ok, Error *err)
@@ -144,7 +121,6 @@ bool user_tables_reset(PGconn *conn, Pairs *before, int64_t patience, bool ok, E
     Pairs ours = {0};
     const bool reset = before->count == 0 || PQtransactionStatus(conn) != PQTRANS_IDLE ||
                        user_tables_set(conn, before, patience, &ours, ok ? err : &later);
-    pairs_free(&ours);
-    pairs_free(before);
+    *before = (Pairs){0};
     return ok && reset;
 }

@@ -48,7 +48,6 @@ typedef struct {
  * views that are not populated, and tables that the user may not read in full.
  */
 MUST_CHECK bool user_tables_find(PGconn *conn, int64_t patience, UserTables *tables, Error *err);
-void user_tables_free(UserTables *tables);
 
 /*
  * Adds the settings under which every release prints a value alike and scans a table from its

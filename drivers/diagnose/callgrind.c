@@ -27,8 +27,14 @@ List callgrind_wrapper(const char *valgrind, const char *folder)
                   "--toggle-collect=pgstat_assoc_relation", "--collect-atstart=yes", NULL);
     char *escaped = str_replaced(folder, "%", "%%");
     list_add_owned(&argv, str_format("--callgrind-out-file=%s/%%p", escaped));
-    free(escaped);
     return argv;
+}
+
+void callgrind_explain(Error *failure)
+{
+    if (strstr(failure->detail, "debuginfo reader") != NULL)
+        error_hint(failure, "valgrind cannot read this build's debug information. Compile it with "
+                            "-gdwarf-4, or install a later valgrind.");
 }
 
 /* callgrind names a function "inner'caller'outer". */
@@ -42,7 +48,6 @@ static void set_frames(Text *frames, const char *name)
         text_add(frames, str_starts_with(names.items[i], "0x") ? "[unknown]" : names.items[i]);
         text_add(frames, i > 0 ? ";" : "");
     }
-    list_free(&names);
 }
 
 void callgrind_parse(char *dump, Stacks *stacks)
@@ -59,7 +64,6 @@ void callgrind_parse(char *dump, Stacks *stacks)
             stacks_add(stacks, text_string(&frames), number_int_or(cost + 1, 0));
         of_call = str_starts_with(line, "calls=");
     }
-    text_free(&frames);
     stacks_combine(stacks);
 }
 
@@ -76,9 +80,6 @@ bool callgrind_collect(const char *folder, Stacks *stacks, Error *err)
             callgrind_parse(dump.data, stacks);
             unlink(path);
         }
-        text_free(&dump);
-        free(path);
     }
-    list_free(&names);
     return ok;
 }

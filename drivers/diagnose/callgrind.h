@@ -9,9 +9,11 @@
 /* About how many times slower a server then runs. */
 #define CALLGRIND_SLOWDOWN 50
 
-/* The caller's command to put before the server's. Its account must be able to write in `folder`.
+/* The command to put before the server's. Its account must be able to write in `folder`.
  */
 List callgrind_wrapper(const char *valgrind, const char *folder);
+/* Adds the cure to the failure of a server under valgrind, if one is known. */
+void callgrind_explain(Error *failure);
 /* Adds the dumps that are there, a backend's and its parallel workers', and removes them. */
 MUST_CHECK bool callgrind_collect(const char *folder, Stacks *stacks, Error *err);
 /* Adds one dump, and changes its text. */

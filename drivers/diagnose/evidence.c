@@ -1,5 +1,6 @@
 #include "diagnose/evidence.h"
 
+#include <string.h>
 #include <math.h>
 
 #include "base/digest.h"
@@ -26,12 +27,10 @@ bool evidence_check_count(const Target *target, int64_t committed, Error *err)
     double held = 0;
     const bool read =
         conn_number(target->observer, sql, number_max(target->timeout, 120 * NS_PER_S), &held, err);
-    free(sql);
-    pairs_free(&variables);
     if (!read)
         return false;
-    facts_set(target->evidence, "rows", "", "counted", number_int(committed).text);
-    facts_set(target->evidence, "rows", "", "held", number_int((int64_t)held).text);
+    facts_set(target->evidence, KIND_ROWS, "", FACT_COUNTED, number_int(committed).text);
+    facts_set(target->evidence, KIND_ROWS, "", FACT_HELD, number_int((int64_t)held).text);
     return held == (double)committed ||
            FAIL(err, ERROR_SQL, "%s transactions were committed, but the tables show %.0f",
                 number_int(committed).text, held);
@@ -51,8 +50,9 @@ static void note_memory(const Target *target)
         total += bytes;
         peak = number_max(peak, host_process_peak_memory(pid));
     }
-    facts_set(target->evidence, "memory", "", "peak_backend_bytes", number_int(peak).text);
-    facts_set(target->evidence, "memory", "", "backend_bytes", number_int(total / clients).text);
+    facts_set(target->evidence, KIND_MEMORY, "", FACT_PEAK_BACKEND_BYTES, number_int(peak).text);
+    facts_set(target->evidence, KIND_MEMORY, "", FACT_BACKEND_BYTES,
+              number_int(total / clients).text);
 }
 
 typedef struct {
@@ -82,7 +82,6 @@ static bool look_at_waits(void *context, Error *err)
         pairs_set(&tally->counts, seen.items[i].name, number_int(before + count).text);
         tally->total += count;
     }
-    pairs_free(&seen);
     return ok && target->monitor.check(target->monitor.context, err);
 }
 
@@ -96,21 +95,26 @@ bool evidence_sample_load(const Target *target, Phase phase, double time, double
     double wal_after = 0;
     if (!server_wal_position(target->observer, target->timeout, &wal_before, err))
         return false;
+    bool peaks_forgotten = server_cluster(target->server) != NULL;
+    for (int32_t i = 0; peaks_forgotten && i < target->options.clients; i++)
+        peaks_forgotten = host_process_forget_peak(target_backend(target, i));
     WaitTally tally = {.target = target, .until = clock_now() + phase.length};
     PhaseTotals totals;
     const bool ok =
         client_set_run(target->clients, &phase,
                        &(Monitor){look_at_waits, &tally, WAIT_LOOK_INTERVAL}, &totals, err) &&
         server_wal_position(target->observer, target->timeout, &wal_after, err);
-    if (ok && totals.succeeded > 0)
-        facts_set_real(target->evidence, "wal", "", "bytes",
+    if (ok && totals.succeeded > 0 && !isnan(wal_after - wal_before))
+        facts_set_real(target->evidence, KIND_WAL, "", FACT_BYTES,
                        (wal_after - wal_before) / (double)totals.succeeded);
+    if (ok && peaks_forgotten && totals.succeeded > 0)
+        facts_set(target->evidence, KIND_MEMORY, "", FACT_WARM_PEAK_BYTES,
+                  number_int(target_peak_memory(target)).text);
     if (tally.total > 0)
-        facts_set(target->evidence, "wait", "", "samples", number_int(tally.total).text);
+        facts_set(target->evidence, KIND_WAIT, "", FACT_SAMPLES, number_int(tally.total).text);
     for (size_t i = 0; i < tally.counts.count; i++)
-        facts_set_real(target->evidence, "wait", tally.counts.items[i].name, "share",
+        facts_set_real(target->evidence, KIND_WAIT, tally.counts.items[i].name, FACT_SHARE,
                        (double)number_int_or(tally.counts.items[i].value, 0) / (double)tally.total);
-    pairs_free(&tally.counts);
     return ok;
 }
 
@@ -120,8 +124,8 @@ static bool note_locks(const Target *target, const Probe *probe, Error *err)
     int64_t fast_path = 0;
     if (!probe_rehearse(probe, err) || !probe_locks(probe, &held, &fast_path, err))
         return probe_is_unfit(err);
-    facts_set(target->evidence, "locks", "", "relation", number_int(held).text);
-    facts_set(target->evidence, "locks", "", "fast_path", number_int(fast_path).text);
+    facts_set(target->evidence, KIND_LOCKS, "", FACT_RELATION, number_int(held).text);
+    facts_set(target->evidence, KIND_LOCKS, "", FACT_FAST_PATH, number_int(fast_path).text);
     return true;
 }
 
@@ -129,39 +133,83 @@ static void note_plan(Facts *evidence, const char *statement, const PlanSeen *pl
 {
     static const char *const kinds[] = {
         [PLAN_UNPREPARED] = "unprepared", [PLAN_CUSTOM] = "custom", [PLAN_GENERIC] = "generic"};
-    facts_set(evidence, "plan", statement, "kind", kinds[plan->kind]);
+    facts_set(evidence, KIND_PLAN, statement, FACT_KIND, kinds[plan->kind]);
     if (plan->partitions >= 0)
-        facts_set(evidence, "plan", statement, "partitions", number_int(plan->partitions).text);
+        facts_set(evidence, KIND_PLAN, statement, FACT_PARTITIONS,
+                  number_int(plan->partitions).text);
     if (!isnan(plan->planning_ms)) {
-        facts_set(evidence, "plan", statement, "samples", number_int(plan->samples).text);
-        facts_set(evidence, "plan", statement, "planning_ms", number_real(plan->planning_ms).text);
-        facts_set_real(evidence, "plan", statement, "execution_ms", plan->execution_ms);
+        facts_set(evidence, KIND_PLAN, statement, FACT_SAMPLES, number_int(plan->samples).text);
+        facts_set(evidence, KIND_PLAN, statement, FACT_PLANNING_MS,
+                  number_real(plan->planning_ms).text);
+        facts_set_real(evidence, KIND_PLAN, statement, FACT_EXECUTION_MS, plan->execution_ms);
     }
-    facts_set(evidence, "plan", statement, "text", plan->text);
+    facts_set(evidence, KIND_PLAN, statement, FACT_TEXT, plan->text);
+}
+
+/* Asking loads LLVM, so that is done last, and not in a client's backend. */
+static bool warn_of_missing_jit(const Target *target, const PlanSeen *plan, Error *err)
+{
+    const char *costs = plan->text != NULL ? strstr(plan->text, "(cost=") : NULL;
+    const char *total = costs != NULL ? strstr(costs, "..") : NULL;
+    double missing = 0;
+    const bool ok =
+        total == NULL ||
+        conn_number(target->observer,
+                    str_format("SELECT CASE WHEN current_setting('jit')::bool AND "
+                               "current_setting('jit_above_cost')::float8 BETWEEN 0 AND %s "
+                               "THEN (NOT pg_jit_available())::int ELSE 0 END",
+                               number_real(strtod(total + 2, NULL)).text),
+                    target->timeout, &missing, err);
+    if (missing > 0)
+        list_add_owned(
+            target->warnings,
+            str_format("build \"%s\" has no JIT to start, though a plan is costly enough. "
+                       "A server that has one, as most packages do, may be far slower",
+                       target->arm->build->name));
+    return ok;
+}
+
+/* Whoever gives --role has said who runs the scripts, even one who bypasses the policies. */
+static bool note_policies(const Target *target, Error *err)
+{
+    const Workload *workload = target->arm->workload;
+    Probe probe = target_probe(target, target->clients);
+    bool bypasses = false;
+    if (target->arm->spec->preparation.role != NULL || target->arm->spec->setup == NULL ||
+        workload_is_probe(workload))
+        return true;
+    for (probe.script = 0; !bypasses && probe.script < workload->script_count; probe.script++) {
+        if (workload_share(workload, probe.script) > 0 &&
+            !probe_bypasses_policy(&probe, &bypasses, err))
+            return false;
+    }
+    if (bypasses)
+        facts_set(target->evidence, KIND_UNLIKE, "", FACT_POLICY, "bypassed");
+    return true;
 }
 
 static bool note_plans(const Target *target, const Probe *probe, Error *err)
 {
     const size_t count = program_statement_count(probe->program);
     PlanSeen *plans = mem_alloc(count, sizeof *plans);
-    const bool ok = explain_plans(probe, plans, err) || probe_is_unfit(err);
+    bool ok = explain_plans(probe, plans, err) || probe_is_unfit(err);
     for (size_t i = 0; i < count; i++) {
         if (plans[i].kind != PLAN_NOT_SEEN)
             note_plan(target->evidence, number_int((int64_t)i + 1).text, &plans[i]);
-        free(plans[i].text);
+        ok = ok && warn_of_missing_jit(target, &plans[i], err);
     }
-    free(plans);
     return ok;
 }
 
 void evidence_note_state(const Target *target)
 {
     note_memory(target);
-    if (target->arm->workload->shipped)
+    if (target->arm->workload->shipped || workload_rows_are_optional(target->arm->workload))
         return;
     for (size_t i = 0; i < program_statement_count(target->program); i++) {
         const Statement *statement = program_statement(target->program, i);
-        if (client_set_never_found_rows(target->clients, i))
+        const RowCounts counts = client_set_row_counts(target->clients, i);
+        if (counts.runs > 0 && counts.rows == 0)
             list_add_owned(target->warnings, str_format("%s:%d: the statement never found a row",
                                                         statement->file, statement->line));
     }
@@ -184,11 +232,9 @@ static bool note_modules(const Target *target, const Probe *probe, Error *err)
         char *path =
             path_join(server_installation(target->server)->build->pkglibdir, names.items[i].name);
         ok = !file_exists(path) || digest_file(&digest, path, err);
-        free(path);
     }
     if (ok && digest != DIGEST_START)
-        facts_set(target->evidence, "modules", "", "digest", digest_label(digest).text);
-    pairs_free(&names);
+        facts_set(target->evidence, KIND_MODULES, "", FACT_DIGEST, digest_label(digest).text);
     return ok || probe_is_unfit(err);
 }
 
@@ -196,5 +242,5 @@ bool evidence_probe(const Target *target, Error *err)
 {
     const Probe probe = target_probe(target, target->clients);
     return note_locks(target, &probe, err) && note_plans(target, &probe, err) &&
-           note_modules(target, &probe, err);
+           note_modules(target, &probe, err) && note_policies(target, err);
 }

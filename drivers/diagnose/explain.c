@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/mem.h"
 #include "diagnose/plan_text.h"
 #include "server/conn.h"
 #include "stats/quantile.h"
@@ -40,7 +39,6 @@ static const char *options_for(const Step *step)
     char *own = str_copy_bytes(step->sql, (size_t)(explained_statement(step->sql) - step->sql));
     const bool runs =
         own[0] == '\0' || str_has_word(own, "analyze") || str_has_word(own, "analyse");
-    free(own);
     return runs ? WITH_EXECUTION : WITHOUT_EXECUTION;
 }
 
@@ -86,7 +84,6 @@ static bool send_explain(const Probe *probe, const Step *step, const char *optio
         conn_describe_failure(conn, NULL, err);
         ok = false;
     }
-    text_free(&sql);
     return ok;
 }
 
@@ -116,9 +113,7 @@ static bool count_generic_plans(const Probe *probe, size_t statement, double *co
         return true;
     char *sql = str_format("SELECT generic_plans FROM pg_prepared_statements WHERE name = '%s'",
                            client_prepared_name(statement).text);
-    const bool ok = conn_number(conn, sql, probe->timeout, count, err);
-    free(sql);
-    return ok;
+    return conn_number(conn, sql, probe->timeout, count, err);
 }
 
 static bool count_partitions(const Probe *probe, const List *lines, int64_t *count, Error *err)
@@ -133,8 +128,6 @@ static bool count_partitions(const Probe *probe, const List *lines, int64_t *cou
     ok = ok &&
          (names[0] == '\0' || conn_number(probe->monitor, sql.data, probe->timeout, &found, err));
     *count = found > 0 ? (int64_t)found : -1;
-    text_free(&sql);
-    free(names);
     return ok;
 }
 
@@ -151,7 +144,7 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
     while (ok && count < MOST_EXPLAINS &&
            (count == 0 ||
             clock_now() - began < (count < FEW_EXPLAINS ? FEW_EXPLAINS_BUDGET : EXPLAIN_BUDGET))) {
-        list_free(&lines);
+        lines = (List){0};
         ok = explain_once(probe, step, options_for(step), &lines, err);
         planning[count] = plan_text_milliseconds(&lines, "Planning Time:");
         execution[count++] = plan_text_milliseconds(&lines, "Execution Time:");
@@ -170,7 +163,6 @@ static bool explain_step(const Probe *probe, const Step *step, PlanSeen *plan, E
         plan->execution_ms = quantile_median(execution, count);
         plan->text = plan_text_shortened(&lines);
     }
-    list_free(&lines);
     return ok;
 }
 
@@ -189,7 +181,6 @@ static bool add_planning(const Probe *probe, const Step *step, void *total, Erro
     List lines = {0};
     const bool ok = explain_once(probe, step, TIME_ALONE, &lines, err);
     *(double *)total += fmax(plan_text_milliseconds(&lines, "Planning Time:"), 0);
-    list_free(&lines);
     return ok;
 }
 

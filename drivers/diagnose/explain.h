@@ -12,7 +12,7 @@ typedef struct {
     int64_t samples;    /* that the two times are medians of */
     double planning_ms;
     double execution_ms; /* NAN where the script itself only explains */
-    char *text;          /* the caller's */
+    char *text;
 } PlanSeen;
 
 /* Fills in an item of `plans`, which starts zeroed, for each statement that has a plan. */

@@ -23,7 +23,9 @@ static const char waiters_query[] =
 static const char waits_query[] =
     "SELECT w.application_name, concat_ws(' ', w.pid, w.query_start, l.mode, l.object) AS "
     "identity, "
-    "w.query AS statement, l.mode, l.object, h.holder, h.holder_statement, h.holder_waits "
+    "w.query AS " FACT_STATEMENT ", l.mode AS " FACT_MODE ", l.object AS " FACT_OBJECT ", "
+    "h.holder AS " FACT_HOLDER ", h.holder_statement AS " FACT_HOLDER_STATEMENT ", "
+    "h.holder_waits AS " FACT_HOLDER_WAITS " "
     "FROM (SELECT DISTINCT ON (application_name) * FROM pg_stat_activity "
     "WHERE wait_event_type = 'Lock' AND backend_type = 'client backend' "
     "AND datname = current_database() ORDER BY application_name, query_start) w, "
@@ -68,7 +70,6 @@ static bool read_waits(LockWaits *waits, PGconn *observer, const char *action, i
         else if (str_starts_with(own, name)) /* the server cuts a long name */
             note_row(&waits->of[WAITER_ACTION], result, row, clock_now());
     }
-    free(own);
     PQclear(result);
     return true;
 }
@@ -102,21 +103,12 @@ bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *action, int
 
 void lock_waits_describe(const LockWaits *waits, const char *item, Facts *evidence)
 {
-    static const char *const kinds[WAITER_COUNT] = {"load-wait", "action-wait"};
+    static const char *const kinds[WAITER_COUNT] = {KIND_LOAD_WAIT, KIND_ACTION_WAIT};
     for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
         const LockWait *wait = &waits->of[waiter];
         facts_set_pairs(evidence, kinds[waiter], item, &wait->details);
         if (wait->details.count > 0)
-            facts_set_real(evidence, kinds[waiter], item, "ms", (double)wait->longest / NS_PER_MS);
-    }
-}
-
-void lock_waits_free(LockWaits *waits)
-{
-    free(waits->waiters);
-    for (Waiter waiter = 0; waiter < WAITER_COUNT; waiter++) {
-        free(waits->of[waiter].identity);
-        pairs_free(&waits->of[waiter].first);
-        pairs_free(&waits->of[waiter].details);
+            facts_set_real(evidence, kinds[waiter], item, FACT_MS,
+                           (double)wait->longest / NS_PER_MS);
     }
 }

@@ -32,6 +32,5 @@ MUST_CHECK bool lock_waits_look(LockWaits *waits, PGconn *observer, const char *
                                 int64_t patience, Error *err);
 /* The longest wait of the load, and of the action, under the kinds load-wait and action-wait. */
 void lock_waits_describe(const LockWaits *waits, const char *item, Facts *evidence);
-void lock_waits_free(LockWaits *waits);
 
 #endif

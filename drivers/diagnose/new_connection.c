@@ -47,8 +47,8 @@ static bool time_first(const Target *target, double time, double *median, Error 
         firsts[count++] = 1000 * clock_seconds(totals.longest);
     }
     *median = quantile_median(firsts, count);
-    facts_set_real(target->evidence, "first", "", "ms", *median);
-    facts_set(target->evidence, "first", "", "samples", number_int((int64_t)count).text);
+    facts_set_real(target->evidence, KIND_FIRST, "", FACT_MS, *median);
+    facts_set(target->evidence, KIND_FIRST, "", FACT_SAMPLES, number_int((int64_t)count).text);
     return true;
 }
 
@@ -68,7 +68,7 @@ static bool count_peak_locks(const Target *target, ClientSet *client, Error *err
             return probe_is_unfit(err);
         peak = number_max(peak, held);
     }
-    facts_set(target->evidence, "locks", "", "peak", number_int(peak).text);
+    facts_set(target->evidence, KIND_LOCKS, "", FACT_PEAK, number_int(peak).text);
     return true;
 }
 
@@ -78,7 +78,7 @@ bool new_connection_probe(const Target *target, double time, Error *err)
     if (!time_first(target, time, &first_ms, err))
         return probe_is_unfit(err);
     /* Where a warm client's locks could not be counted, neither can these. */
-    if (facts_get(target->evidence, "locks", "", "relation") == NULL ||
+    if (facts_get(target->evidence, KIND_LOCKS, "", FACT_RELATION) == NULL ||
         PREPARED_EXECUTIONS * first_ms / 1000 > fmax(time, SHORTEST_PATIENCE))
         return true;
     ClientSet *client = connect_one(target, 0, err);

@@ -1,4 +1,4 @@
-/* Reads the lines of EXPLAIN (ANALYZE, VERBOSE). Every string that is returned is the caller's. */
+/* Reads the lines of EXPLAIN (ANALYZE, VERBOSE). */
 #ifndef PARTBENCH_DIAGNOSE_PLAN_TEXT_H
 #define PARTBENCH_DIAGNOSE_PLAN_TEXT_H
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/mem.h"
-#include "server/conn.h"
+#include "load/client_results.h"
+#include "server/stream.h"
 
 bool probe_sql_starts_with(const char *sql, const char *words)
 {
@@ -12,9 +12,29 @@ bool probe_sql_starts_with(const char *sql, const char *words)
     while (str_is_name_char(sql[length]))
         length++;
     char *first = str_copy_bytes(sql, length);
-    const bool found = length > 0 && str_has_word(words, first);
-    free(first);
-    return found;
+    return length > 0 && str_has_word(words, first);
+}
+
+/* Passes over the results of any statements before the COPY FROM STDIN, and sends its rows. */
+static bool copy_in(const Stream *stream, const Text *rows, Error *err)
+{
+    for (;;) {
+        PGresult *result = NULL;
+        if (!stream_result(stream, &result, err))
+            return false;
+        const ExecStatusType status = PQresultStatus(result);
+        const bool earlier = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
+        if (!earlier && status != PGRES_COPY_IN)
+            conn_describe_failure(stream->conn, result, err);
+        PQclear(result);
+        if (status == PGRES_COPY_IN)
+            return stream_copy_rows(stream, rows, err);
+        if (!earlier)
+            break;
+    }
+    Error later;
+    PQclear(conn_await(stream->conn, stream->patience, &later));
+    return false;
 }
 
 static bool run_step(const Probe *probe, const Step *step, Error *err)
@@ -24,10 +44,13 @@ static bool run_step(const Probe *probe, const Step *step, Error *err)
         conn_describe_failure(conn, NULL, err);
         return false;
     }
+    const Stream stream = stream_begin(conn, probe->timeout);
+    if (step->rows != NULL && !copy_in(&stream, step->rows, err))
+        return false;
     PGresult *result = conn_await(conn, probe->timeout, err);
     const bool ok = result != NULL &&
                     (program_statement(probe->program, step->statement)->store == STORE_NOTHING ||
-                     client_store(probe->client, step->statement, result, err));
+                     client_results_store(probe->client, step->statement, result, err));
     PQclear(result);
     return ok;
 }
@@ -108,7 +131,54 @@ bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *e
         *held = number_int_or(counts.items[0].name, 0);
         *fast_path = number_int_or(counts.items[0].value, 0);
     }
-    pairs_free(&counts);
-    free(sql);
     return roll_back(probe, ok, err);
+}
+
+bool probe_bypasses_policy(const Probe *probe, bool *bypasses, Error *err)
+{
+    static const char bypassed[] =
+        "SELECT count(*) FROM pg_class WHERE relrowsecurity AND NOT row_security_active(oid)";
+    const char *locked = str_format(
+        "%s AND oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid())", bypassed);
+    double count = 0;
+    bool ok = conn_number(probe->monitor, bypassed, probe->timeout, &count, err);
+    if (ok && count > 0) {
+        ok = run_to_commit(probe, NULL, err) &&
+             conn_number(client_connection(probe->client), locked, probe->timeout, &count, err);
+        ok = roll_back(probe, ok, err) || probe_is_unfit(err);
+    }
+    *bypasses = count > 0;
+    return ok;
+}
+
+/* Adds the OID of each partition that the next transaction locks, with a comma after it. */
+static bool add_locked_partitions(const Probe *probe, Text *oids, Error *err)
+{
+    int32_t pid = 0;
+    if (!run_to_commit(probe, NULL, err) ||
+        !conn_backend_pid(client_connection(probe->client), probe->timeout, &pid, err))
+        return roll_back(probe, false, err);
+    char *sql = str_format("SELECT DISTINCT relation FROM pg_locks JOIN pg_class c ON c.oid = "
+                           "relation WHERE pid = %d AND relispartition AND relkind IN ('r', 'f')",
+                           pid);
+    PGresult *result = conn_query(probe->monitor, sql, probe->timeout, err);
+    for (int row = 0; row < PQntuples(result); row++)
+        text_addf(oids, "%s,", PQgetvalue(result, row, 0));
+    PQclear(result);
+    return roll_back(probe, result != NULL, err);
+}
+
+bool probe_recurrence(const Probe *probe, double *chance, Error *err)
+{
+    enum { TRANSACTIONS = 3 };
+    Text oids = {0};
+    for (int32_t i = 0; i < TRANSACTIONS; i++) {
+        if (!add_locked_partitions(probe, &oids, err))
+            return false;
+    }
+    char *sql = str_format("SELECT coalesce(sum(n * (n - 1)) / sum(n * %d), 0) FROM (SELECT "
+                           "count(*) AS n FROM unnest('{%s0}'::oid[]) AS id WHERE id <> 0 "
+                           "GROUP BY id) AS times",
+                           TRANSACTIONS - 1, text_string(&oids));
+    return conn_number(probe->monitor, sql, probe->timeout, chance, err);
 }

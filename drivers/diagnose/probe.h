@@ -19,6 +19,16 @@ typedef struct {
 MUST_CHECK bool probe_rehearse(const Probe *probe, Error *err);
 /* The relation locks held just before the commit. */
 MUST_CHECK bool probe_locks(const Probe *probe, int64_t *held, int64_t *fast_path, Error *err);
+/*
+ * Whether the transaction uses a table whose row-level security does not apply to the client. A
+ * script that cannot be probed is taken to use every table.
+ */
+MUST_CHECK bool probe_bypasses_policy(const Probe *probe, bool *bypasses, Error *err);
+/*
+ * The chance that a partition which one transaction locks is also locked by another, from a few
+ * of them. 0 if they lock none.
+ */
+MUST_CHECK bool probe_recurrence(const Probe *probe, double *chance, Error *err);
 
 typedef struct {
     /* Called before each statement that has a plan. */

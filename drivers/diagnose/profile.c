@@ -13,6 +13,7 @@
 #define ATTACH_PATIENCE (5 * NS_PER_S)
 #define MOST_BACKENDS 8 /* they all do the same, and perf maps a buffer for each */
 #define TOP_FUNCTIONS 20
+#define COMPLAINT_LINES 5
 
 /* perf script gives "ADDRESS FUNCTION" for each frame, innermost first, then an empty line. */
 static void read_stacks(const char *output, Stacks *stacks)
@@ -30,12 +31,10 @@ static void read_stacks(const char *output, Stacks *stacks)
             for (size_t i = frames.count; i-- > 0;)
                 text_addf(&stack, "%s%s", frames.items[i], i > 0 ? ";" : "");
             stacks_add(stacks, text_string(&stack), 1);
-            text_free(&stack);
-            list_free(&frames);
+            frames = (List){0};
         }
         output = end + 1;
     }
-    list_free(&frames);
     stacks_combine(stacks);
 }
 
@@ -56,21 +55,25 @@ static void note_top_functions(const Target *target, const Stacks *stacks)
     stacks_combine(&leaves);
     qsort(leaves.items, leaves.count, sizeof(Stack), compare_counts);
     for (size_t i = 0; i < leaves.count && i < TOP_FUNCTIONS; i++)
-        facts_set_real(target->evidence, "profile", leaves.items[i].frames, "share",
+        facts_set_real(target->evidence, KIND_PROFILE, leaves.items[i].frames, FACT_SHARE,
                        (double)leaves.items[i].count / (double)stacks_total(stacks));
-    stacks_free(&leaves);
 }
 
 /* perf writes its file's header once it has attached, which is slow on a busy machine. */
-static void await_attachment(const char *data)
+static bool ends_before_attaching(pid_t perf, const char *data)
 {
     const int64_t deadline = clock_now() + ATTACH_PATIENCE;
     struct stat file;
-    while ((stat(data, &file) != 0 || file.st_size == 0) && clock_now() < deadline)
-        clock_sleep(10 * NS_PER_MS);
+    int32_t status = 0;
+    while ((stat(data, &file) != 0 || file.st_size == 0) && clock_now() < deadline) {
+        if (process_wait(perf, 10 * NS_PER_MS, &status))
+            return true;
+    }
+    return false;
 }
 
-static bool record(const Target *target, const char *perf, const char *data, Error *err)
+static bool record(const Target *target, const char *perf, const char *data, const char *log,
+                   Error *err)
 {
     /* perf follows what the postmaster starts from now on, which takes in parallel workers. */
     Text pids = {0};
@@ -81,12 +84,11 @@ static bool record(const Target *target, const char *perf, const char *data, Err
     /* DWARF, since few builds keep frame pointers; cpu-clock, since few VMs count cycles. */
     list_add_each(&argv, perf, "record", "--no-buildid", "-e", "cpu-clock", "-F", "1499",
                   "--call-graph", "dwarf,8192", "-o", data, "-p", text_string(&pids), NULL);
-    const pid_t pid = process_start(&(Command){.argv = &argv}, err);
-    list_free(&argv);
-    text_free(&pids);
+    const pid_t pid = process_start(&(Command){.argv = &argv, .log = log}, err);
     if (pid < 0)
         return false;
-    await_attachment(data);
+    if (ends_before_attaching(pid, data))
+        return true;
     PhaseTotals totals;
     int32_t status = 0;
     const bool ok =
@@ -98,30 +100,50 @@ static bool record(const Target *target, const char *perf, const char *data, Err
     return ok;
 }
 
+/* The first lines that perf printed, without its notes of progress, which are in brackets. */
+static char *complaint_in(const char *output)
+{
+    List lines = {0};
+    List kept = {0};
+    list_add_split(&lines, output, "\n");
+    for (size_t i = 0; i < lines.count && kept.count < COMPLAINT_LINES; i++) {
+        if (lines.items[i][0] != '[')
+            list_add_owned(&kept, str_trimmed(lines.items[i]));
+    }
+    return list_join(&kept, " ");
+}
+
+static char *explain_no_profile(const char *record_log, const char *script_output)
+{
+    Error ignored;
+    const char *logged = file_read_text(record_log, MEGABYTE, &ignored);
+    const char *complaint = complaint_in(logged != NULL ? logged : "");
+    if (complaint[0] == '\0')
+        complaint = complaint_in(script_output);
+    return str_format("perf recorded nothing, so there is no profile%s%s",
+                      complaint[0] != '\0' ? ". It said: " : "", complaint);
+}
+
 static bool profile_with(const Target *target, const char *run_folder, const char *perf, Error *err)
 {
     char *data = scratch_new_path(server_installation(target->server)->programs.scratch, "perf");
+    char *log = str_format("%s.log", data);
     List argv = {0};
     list_add_each(&argv, perf, "script", "--no-inline", "-F", "ip,sym", "-i", data, NULL);
     Text output = {0};
     int32_t status = 0;
-    bool ok = record(target, perf, data, err) &&
+    bool ok = record(target, perf, data, log, err) &&
               process_run(&(Command){.argv = &argv}, &output, &status, err);
     Stacks stacks = {0};
     read_stacks(text_string(&output), &stacks);
     if (ok && stacks.count == 0) {
-        list_add_owned(target->warnings,
-                       str_copy("perf recorded nothing, so there is no profile: it may need "
-                                "`sysctl kernel.perf_event_paranoid=1`"));
+        list_add_owned(target->warnings, explain_no_profile(log, text_string(&output)));
     } else if (ok) {
         note_top_functions(target, &stacks);
-        ok = stacks_save(&stacks, run_folder, target->arm, "profile", target->evidence, err);
+        ok = stacks_save(&stacks, run_folder, target->arm, KIND_PROFILE, target->evidence, err);
     }
     tree_remove(data);
-    stacks_free(&stacks);
-    text_free(&output);
-    list_free(&argv);
-    free(data);
+    tree_remove(log);
     return ok;
 }
 
@@ -137,6 +159,5 @@ bool profile_take(const Target *target, const char *run_folder, Error *err)
                                 "linux-perf, linux-tools-generic or perf"));
     else
         ok = profile_with(target, run_folder, perf, err);
-    free(perf);
     return ok;
 }

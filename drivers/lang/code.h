@@ -19,25 +19,49 @@ typedef struct {
     char *define;      /* the text that it starts with, or NULL */
 } Slot;
 
-/* A :name in a statement. */
+/* A :name in a statement, or in its rows. */
 typedef struct {
-    size_t at; /* of the colon, in Query.text */
+    size_t at; /* of the colon, in Template.text */
     size_t length;
     int32_t slot;
 } Hole;
 
+/* A text before any variable is put in. */
 typedef struct {
-    Statement statement;
-    char *text; /* what pgbench sends, before any variable is put in */
+    char *text;
     size_t length;
-    char *numbered; /* owns statement.sql */
     Hole *holes;
     size_t hole_count;
-    char *prefix; /* of \gset or \aset */
+} Template;
+
+typedef struct {
+    int32_t slot;
+    int32_t root;
+} RowSet;
+
+/* What follows a COPY FROM STDIN. */
+typedef struct {
+    Template lines;
+    int32_t repeats; /* the expression of \rows, or NO_NODE */
+    int32_t counter; /* the slot of :row */
+    RowSet *sets;    /* done before each repetition */
+    size_t set_count;
+    int32_t *inputs; /* the slots that it reads before it has set them */
+    size_t input_count;
+} CopyRows;
+
+typedef struct {
+    Statement statement;
+    Template command;     /* what pgbench sends */
+    CopyRows rows;        /* if statement.copies_in */
+    char *numbered;       /* owns statement.sql */
+    const int32_t *bound; /* the slots of a logged statement's $1 and so on, or NULL */
+    char *prefix;         /* of \gset or \aset */
 } Query;
 
 typedef enum {
     DO_SQL,
+    DO_DRAW, /* a row of logged values */
     DO_SET,
     DO_IF,
     DO_ELIF,
@@ -66,6 +90,8 @@ typedef struct {
 typedef struct {
     char *name;
     int64_t weight;
+    const LoggedValues *values;
+    int32_t *value_slots;
     Instruction *code;
     size_t length;
 } Script;
@@ -83,6 +109,7 @@ struct Program {
     Slot *slots; /* one for each name */
     size_t slot_count;
     List warnings;
+    atomic_llong *keys_made;
     bool tells_clients_apart;
 };
 

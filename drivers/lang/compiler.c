@@ -53,11 +53,4 @@ void compiler_check_uses(const Compiler *compiler)
         source_warn(use->source, use->at, &program->warnings, "nothing sets :%.*s, so %s",
                     source_quote_length(name, strlen(name)), name, use->outcome);
     }
-    free(checked);
-}
-
-void compiler_free(Compiler *compiler)
-{
-    free(compiler->uses);
-    names_free(&compiler->prefixes);
 }

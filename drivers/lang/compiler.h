@@ -21,8 +21,9 @@ typedef struct {
     size_t use_count;
     Names prefixes; /* of every \gset and \aset */
 
-    const Source *source; /* these three describe the script in hand */
+    const Source *source; /* these four describe the script in hand */
     Script *script;
+    size_t first_query;
     size_t at;
 } Compiler;
 
@@ -36,6 +37,5 @@ Instruction *compiler_add(Compiler *compiler, Action action, size_t at);
 void compiler_note_use(Compiler *compiler, int32_t slot, size_t at, const char *outcome);
 /* Warns once of each variable that is read and that nothing can set. */
 void compiler_check_uses(const Compiler *compiler);
-void compiler_free(Compiler *compiler);
 
 #endif

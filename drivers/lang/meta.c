@@ -28,18 +28,6 @@ static bool expect_end(Compiler *compiler, const Meta *meta)
                         "unexpected \"%.*s\" after \\%s", TOKEN_QUOTED(word), meta->name);
 }
 
-static bool read_target(Compiler *compiler, const Meta *meta, int32_t *slot)
-{
-    const Token name = next_word(compiler);
-    if (name.kind == TOKEN_END)
-        return COMPILE_FAIL(compiler, name.at, NULL, "\\%s needs a variable's name", meta->name);
-    if (name_length(name.text) != name.length)
-        return COMPILE_FAIL(compiler, name.at, NAME_RULE, "\"%.*s\" cannot name a variable",
-                            TOKEN_QUOTED(name));
-    *slot = compiler_slot(compiler, name.text, name.length);
-    return true;
-}
-
 static bool compile_bare(Compiler *compiler, const Meta *meta, size_t at)
 {
     compiler_add(compiler, meta->action, at);
@@ -54,7 +42,7 @@ static bool compile_condition(Compiler *compiler, const Meta *meta, size_t at)
 static bool compile_set(Compiler *compiler, const Meta *meta, size_t at)
 {
     Instruction *instruction = compiler_add(compiler, meta->action, at);
-    if (!read_target(compiler, meta, &instruction->slot))
+    if (!parser_read_target(compiler, meta->name, &instruction->slot))
         return false;
     compiler->program->slots[instruction->slot].assigned = true;
     return parser_read_expression(compiler, &instruction->root);
@@ -135,7 +123,7 @@ static bool compile_shell(Compiler *compiler, const Meta *meta, size_t at)
     compiler_add(compiler, meta->action, at);
     if (str_equal(meta->name, "setshell")) {
         int32_t slot = 0;
-        if (!read_target(compiler, meta, &slot))
+        if (!parser_read_target(compiler, meta->name, &slot))
             return false;
         compiler->program->slots[slot].set_by_shell = true;
     }

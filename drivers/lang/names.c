@@ -24,7 +24,6 @@ static size_t probe(const Names *names, const char *name, size_t length)
 
 static void grow(Names *names)
 {
-    free(names->buckets);
     names->bucket_count = names->bucket_count > 0 ? 2 * names->bucket_count : 32;
     names->buckets = mem_alloc(names->bucket_count, sizeof *names->buckets);
     for (size_t slot = 0; slot < names->list.count; slot++) {
@@ -48,13 +47,6 @@ int32_t names_add(Names *names, const char *name, size_t length)
         names->buckets[bucket] = (int32_t)names->list.count;
     }
     return names->buckets[bucket] - 1;
-}
-
-void names_free(Names *names)
-{
-    list_free(&names->list);
-    free(names->buckets);
-    *names = (Names){0};
 }
 
 size_t name_span(const char *text)

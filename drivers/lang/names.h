@@ -17,7 +17,6 @@ typedef struct {
 int32_t names_find(const Names *names, const char *name, size_t length);
 /* The name's slot, which is new if the name is. */
 int32_t names_add(Names *names, const char *name, size_t length);
-void names_free(Names *names);
 
 /* The length of the run of letters, digits and underscores that starts `text`. */
 size_t name_span(const char *text);

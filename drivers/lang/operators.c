@@ -52,7 +52,7 @@ static Value on_bits(Operator op, int64_t left, int64_t right)
         return value_int(left | right);
     case OP_BIT_XOR:
         return value_int(left ^ right);
-    case OP_PHASE_LEFT:
+    case OP_SHIFT_LEFT:
         return value_int((int64_t)((uint64_t)left << count));
     default:
         return value_int(left >> count);

@@ -18,8 +18,8 @@ typedef enum {
     OP_BIT_AND,
     OP_BIT_OR,
     OP_BIT_XOR,
-    OP_PHASE_LEFT,
-    OP_PHASE_RIGHT,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
 } Operator;
 
 MUST_CHECK bool operator_apply(Operator op, Value left, Value right, Value *result, Error *err);

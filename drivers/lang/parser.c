@@ -1,7 +1,84 @@
 #include "lang/parser.h"
 
 #include "base/mem.h"
-#include "lang/grammar.h"
+#include "lang/expr.h"
+#include "lang/lexer.h"
+
+/* How tightly an operator binds, from the loosest. */
+typedef enum {
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_IS,
+    LEVEL_COMPARE,
+    LEVEL_BITS,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_SIGN,
+} Level;
+
+/* An operator that follows its first operand. */
+typedef struct {
+    const char *spelling;
+    Level level;
+    NodeKind kind;
+    Operator op;  /* of a NODE_OPERATOR */
+    bool swapped; /* its operands change places */
+} Infix;
+
+static const Infix infixes[] = {
+    {"+", LEVEL_SUM, NODE_OPERATOR, .op = OP_ADD},
+    {"-", LEVEL_SUM, NODE_OPERATOR, .op = OP_SUBTRACT},
+    {"*", LEVEL_PRODUCT, NODE_OPERATOR, .op = OP_MULTIPLY},
+    {"/", LEVEL_PRODUCT, NODE_OPERATOR, .op = OP_DIVIDE},
+    {"%", LEVEL_PRODUCT, NODE_OPERATOR, .op = OP_MODULO},
+    {"&", LEVEL_BITS, NODE_OPERATOR, .op = OP_BIT_AND},
+    {"|", LEVEL_BITS, NODE_OPERATOR, .op = OP_BIT_OR},
+    {"#", LEVEL_BITS, NODE_OPERATOR, .op = OP_BIT_XOR},
+    {"<<", LEVEL_BITS, NODE_OPERATOR, .op = OP_SHIFT_LEFT},
+    {">>", LEVEL_BITS, NODE_OPERATOR, .op = OP_SHIFT_RIGHT},
+    {"=", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_EQUAL},
+    {"<>", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_UNEQUAL},
+    {"!=", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_UNEQUAL},
+    {"<", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_LESS},
+    {"<=", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_LESS_OR_EQUAL},
+    {">", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_LESS, .swapped = true},
+    {">=", LEVEL_COMPARE, NODE_OPERATOR, .op = OP_LESS_OR_EQUAL, .swapped = true},
+    {"is", LEVEL_IS, .kind = NODE_IS},
+    {"isnull", LEVEL_IS, .kind = NODE_IS},
+    {"notnull", LEVEL_IS, .kind = NODE_IS},
+    {"and", LEVEL_AND, .kind = NODE_AND},
+    {"or", LEVEL_OR, .kind = NODE_OR},
+};
+
+/* NULL when the token is none. */
+static const Infix *grammar_infix(Token token)
+{
+    for (size_t i = 0; i < COUNT_OF(infixes); i++) {
+        if (token_is(token, infixes[i].spelling))
+            return &infixes[i];
+    }
+    return NULL;
+}
+
+/* Whether the token is NULL, TRUE or FALSE. */
+static bool grammar_constant(Token token, Value *value)
+{
+    if (token_is(token, "null"))
+        *value = value_null();
+    else if (token_is(token, "true") || token_is(token, "false"))
+        *value = value_boolean(token_is(token, "true"));
+    else
+        return false;
+    return true;
+}
+
+/* Reads a TOKEN_INTEGER or a TOKEN_DOUBLE. False when it is out of range. */
+static bool grammar_number(Token token, Value *value)
+{
+    char *text = str_copy_bytes(token.text, token.length);
+    return value_parse(text, value);
+}
 
 typedef struct {
     Compiler *compiler;
@@ -286,4 +363,16 @@ bool parser_read_expression(Compiler *compiler, int32_t *root)
     advance(&parser);
     return parse(&parser, LEVEL_OR, root) &&
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
+}
+
+bool parser_read_target(Compiler *compiler, const char *command, int32_t *slot)
+{
+    const Token name = lexer_word(compiler->source->text, &compiler->at);
+    if (name.kind == TOKEN_END)
+        return COMPILE_FAIL(compiler, name.at, NULL, "\\%s needs a variable's name", command);
+    if (name_length(name.text) != name.length)
+        return COMPILE_FAIL(compiler, name.at, NAME_RULE, "\"%.*s\" cannot name a variable",
+                            TOKEN_QUOTED(name));
+    *slot = compiler_slot(compiler, name.text, name.length);
+    return true;
 }

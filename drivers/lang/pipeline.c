@@ -12,6 +12,8 @@ const char *pipeline_objection(const Program *program, const Instruction *instru
     case DO_PIPELINE_END:
         return inside ? NULL : "\\endpipeline has no \\startpipeline before it";
     case DO_SQL:
+        if (inside && program->queries[instruction->query].statement.copies_in)
+            return "COPY FROM STDIN cannot be used in a pipeline";
         return inside && program->queries[instruction->query].statement.store != STORE_NOTHING
                    ? "\\gset and \\aset cannot be used in a pipeline, whose results come later"
                    : NULL;

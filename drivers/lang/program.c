@@ -4,19 +4,71 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "lang/compiler.h"
+#include "lang/copy_rows.h"
+#include "lang/flow.h"
+#include "lang/meta.h"
 #include "lang/query.h"
-#include "lang/script.h"
+#include "lang/split.h"
 
-bool protocol_parse(const char *name, Protocol *protocol)
+static bool compile_sql(Compiler *compiler)
 {
-    static const char *const names[] = {"simple", "extended", "prepared"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (str_equal(name, names[i])) {
-            *protocol = (Protocol)i;
-            return true;
-        }
+    const Program *program = compiler->program;
+    return query_compile(compiler) &&
+           (!program->queries[program->query_count - 1].statement.copies_in ||
+            copy_rows_compile(compiler));
+}
+
+static bool compile_commands(Compiler *compiler, Flow *flow)
+{
+    const char *text = compiler->source->text;
+    size_t last_at = 0;
+    for (;;) {
+        compiler->at = split_skip_blanks(text, compiler->at);
+        if (text[compiler->at] == '\0')
+            break;
+        last_at = compiler->at;
+        const bool compiled =
+            split_at_command(text + last_at) ? meta_compile(compiler) : compile_sql(compiler);
+        if (!compiled || !flow_follow(flow, compiler, last_at))
+            return false;
     }
-    return false;
+    if (compiler->script->length == 0)
+        return COMPILE_FAIL(compiler, 0, "Write at least one SQL command in it.",
+                            "the script is empty");
+    compiler_add(compiler, DO_FINISH, last_at);
+    return flow_follow(flow, compiler, last_at);
+}
+
+static void add_draw(Compiler *compiler, Script *script)
+{
+    compiler_add(compiler, DO_DRAW, 0);
+    script->value_slots = mem_alloc((size_t)script->values->width, sizeof *script->value_slots);
+    for (int32_t i = 0; i < script->values->width; i++) {
+        const char *name = str_format(LOGGED_VARIABLE "%d", i + 1);
+        script->value_slots[i] = compiler_slot(compiler, name, strlen(name));
+        compiler->program->slots[script->value_slots[i]].assigned = true;
+    }
+}
+
+/* Fills in `script`, which belongs to the compiler's program. */
+static bool script_compile(Compiler *compiler, const Source *source, Script *script)
+{
+    Program *program = compiler->program;
+    const size_t earlier_queries = program->query_count;
+    compiler->source = source;
+    compiler->script = script;
+    compiler->at = 0;
+    compiler->first_query = earlier_queries;
+    if (script->values != NULL)
+        add_draw(compiler, script);
+    Flow *flow = mem_alloc(1, sizeof *flow);
+    flow->piped.outside = true;
+    const bool ok = compile_commands(compiler, flow);
+    if (ok && program->query_count == earlier_queries)
+        source_warn(source, 0, &program->warnings,
+                    "the script has no SQL, so it measures no server");
+    return ok;
 }
 
 static bool add_variables(Compiler *compiler, const Pairs *defines)
@@ -54,6 +106,7 @@ static bool add_script(Compiler *compiler, const ScriptSource *given, Source *so
     Script *script = &program->scripts[program->script_count++];
     script->name = str_copy(given->name);
     script->weight = given->weight;
+    script->values = given->values;
     program->total_weight += given->weight;
     program->tells_clients_apart |= strstr(given->text, ":client_id") != NULL;
     *source = source_open(given->name, given->text);
@@ -69,6 +122,7 @@ Program *program_new(const ScriptSource *scripts, size_t script_count,
     }
     Program *program = mem_alloc(1, sizeof *program);
     program->protocol = options->protocol;
+    program->keys_made = mem_alloc(1, sizeof *program->keys_made);
     program->scripts = mem_alloc(script_count, sizeof *program->scripts);
     Source *sources = mem_alloc(script_count, sizeof *sources);
     Compiler compiler = {.program = program, .for_pgbench = options->for_pgbench, .err = err};
@@ -82,40 +136,26 @@ Program *program_new(const ScriptSource *scripts, size_t script_count,
     if (ok)
         compiler_check_uses(&compiler);
 
-    compiler_free(&compiler);
     for (size_t i = 0; i < script_count; i++)
         source_close(&sources[i]);
-    free(sources);
     if (ok)
         return program;
-    program_free(program);
     return NULL;
-}
-
-void program_free(Program *program)
-{
-    if (program == NULL)
-        return;
-    for (size_t i = 0; i < program->script_count; i++) {
-        free(program->scripts[i].name);
-        free(program->scripts[i].code);
-    }
-    for (size_t i = 0; i < program->query_count; i++)
-        query_free(&program->queries[i]);
-    for (size_t i = 0; i < program->slot_count; i++)
-        free(program->slots[i].define);
-    free(program->scripts);
-    free(program->queries);
-    free(program->slots);
-    free(program->nodes);
-    names_free(&program->names);
-    list_free(&program->warnings);
-    free(program);
 }
 
 Protocol program_protocol(const Program *program)
 {
     return program->protocol;
+}
+
+void program_restart_keys(const Program *program)
+{
+    *program->keys_made = 0;
+}
+
+void program_share_keys(Program *program, const Program *other)
+{
+    program->keys_made = other->keys_made;
 }
 
 size_t program_script_count(const Program *program)
@@ -142,6 +182,15 @@ size_t program_statement_count(const Program *program)
 const Statement *program_statement(const Program *program, size_t index)
 {
     return &program->queries[index].statement;
+}
+
+bool program_copies_in(const Program *program)
+{
+    for (size_t i = 0; i < program->query_count; i++) {
+        if (program->queries[i].statement.copies_in)
+            return true;
+    }
+    return false;
 }
 
 bool program_tells_clients_apart(const Program *program)

@@ -8,7 +8,7 @@
 static void check_hole(Compiler *compiler, const Query *query, const Hole *hole, const Colon *colon)
 {
     Program *program = compiler->program;
-    const char *name = query->text + hole->at;
+    const char *name = query->command.text + hole->at;
     if (program->protocol == PROTOCOL_SIMPLE) {
         /* In quotes an unknown name is most likely meant as text, as in 'HH24:MI'. */
         if (colon->within == WITHIN_CODE)
@@ -26,22 +26,24 @@ static void check_hole(Compiler *compiler, const Query *query, const Hole *hole,
         source_warn(compiler->source, colon->source_at, &program->warnings,
                     "%.*s is %s, so the server sees the text $%zu there and no value; only the "
                     "simple protocol pastes values in",
-                    source_quote_length(name, hole->length), name, where, query->hole_count);
+                    source_quote_length(name, hole->length), name, where,
+                    query->command.hole_count);
 }
 
 static bool find_holes(Compiler *compiler, Query *query, const SqlText *sql)
 {
     for (size_t i = 0; i < sql->colon_count; i++) {
         const Colon *colon = &sql->colons[i];
-        const char *name = query->text + colon->at + 1;
+        const char *name = query->command.text + colon->at + 1;
         const size_t length = name_length(name);
-        if (length == 0 || (colon->at > 0 && query->text[colon->at - 1] == ':'))
+        if (length == 0 || (colon->at > 0 && query->command.text[colon->at - 1] == ':'))
             continue;
-        if (compiler->program->protocol != PROTOCOL_SIMPLE && query->hole_count == CODE_MAX_PARAMS)
+        if (compiler->program->protocol != PROTOCOL_SIMPLE &&
+            query->command.hole_count == CODE_MAX_PARAMS)
             return COMPILE_FAIL(compiler, colon->source_at,
                                 "Split the command, or use the simple protocol.",
                                 "a command can have at most %d parameters", CODE_MAX_PARAMS);
-        Hole *hole = MEM_PUSH(query->holes, query->hole_count);
+        Hole *hole = MEM_PUSH(query->command.holes, query->command.hole_count);
         *hole = (Hole){colon->at, length + 1, compiler_slot(compiler, name, length)};
         check_hole(compiler, query, hole, colon);
     }
@@ -54,9 +56,10 @@ static bool check_parameter(Compiler *compiler, const Query *query, const SqlTex
     const int64_t number = sql->parameter;
     if (number == 0)
         return true;
-    if (compiler->program->protocol != PROTOCOL_SIMPLE && (size_t)number <= query->hole_count) {
-        const Hole *hole = &query->holes[number - 1];
-        const char *name = query->text + hole->at;
+    if (compiler->program->protocol != PROTOCOL_SIMPLE &&
+        (size_t)number <= query->command.hole_count) {
+        const Hole *hole = &query->command.holes[number - 1];
+        const char *name = query->command.text + hole->at;
         source_warn(compiler->source, sql->parameter_at, &compiler->program->warnings,
                     "$%" PRId64 " takes the value of %.*s, which is sent under the same number",
                     number, source_quote_length(name, hole->length), name);
@@ -74,7 +77,6 @@ static bool check_parameter(Compiler *compiler, const Query *query, const SqlTex
                             number);
     source_error(compiler->source, sql->parameter_at, compiler->err, hint,
                  "nothing gives $%" PRId64 " a value", number);
-    free(hint);
     return false;
 }
 
@@ -82,13 +84,32 @@ static char *number_holes(const Query *query)
 {
     Text text = {0};
     size_t done = 0;
-    for (size_t i = 0; i < query->hole_count; i++) {
-        text_add_bytes(&text, query->text + done, query->holes[i].at - done);
+    for (size_t i = 0; i < query->command.hole_count; i++) {
+        text_add_bytes(&text, query->command.text + done, query->command.holes[i].at - done);
         text_addf(&text, "$%zu", i + 1);
-        done = query->holes[i].at + query->holes[i].length;
+        done = query->command.holes[i].at + query->command.holes[i].length;
     }
-    text_add(&text, query->text + done);
+    text_add(&text, query->command.text + done);
     return text_take(&text);
+}
+
+/* Its constants are pasted in under any protocol, and nothing else in it is a variable. */
+static bool take_as_logged(Compiler *compiler, Query *query, const SqlText *sql)
+{
+    const Script *script = compiler->script;
+    const Binding *binding =
+        &script->values->bindings[compiler->program->query_count - 1 - compiler->first_query];
+    for (const Colon *colon = sql->colons; colon < sql->colons + sql->colon_count; colon++) {
+        const char *name = query->command.text + colon->at + 1;
+        const size_t length = name_length(name);
+        if (colon->within == WITHIN_CODE && length > 0 && (colon->at == 0 || name[-2] != ':'))
+            *MEM_PUSH(query->command.holes, query->command.hole_count) =
+                (Hole){colon->at, length + 1, compiler_slot(compiler, name, length)};
+    }
+    query->statement.protocol = binding->protocol;
+    query->statement.param_count = binding->count;
+    query->bound = script->value_slots + binding->first;
+    return true;
 }
 
 static bool add_query(Compiler *compiler, SqlText *sql)
@@ -97,14 +118,18 @@ static bool add_query(Compiler *compiler, SqlText *sql)
     Instruction *instruction = compiler_add(compiler, DO_SQL, sql->code_source_at);
     instruction->query = program->query_count;
     Query *query = MEM_PUSH(program->queries, program->query_count);
-    query->length = sql->text.length;
-    query->text = text_take(&sql->text);
+    query->command.length = sql->text.length;
+    query->command.text = text_take(&sql->text);
     query->statement = (Statement){
-        .source = query->text + sql->code_at,
+        .source = query->command.text + sql->code_at,
+        .protocol = program->protocol,
+        .copies_in = sql->copies_in,
         .script = (size_t)(compiler->script - program->scripts),
         .file = compiler->script->name,
         .line = instruction->line,
     };
+    if (compiler->script->values != NULL)
+        return take_as_logged(compiler, query, sql);
     if (!sql->has_code)
         source_warn(compiler->source, sql->code_source_at, &program->warnings,
                     "this command is empty, but still costs a round trip to the server");
@@ -112,7 +137,7 @@ static bool add_query(Compiler *compiler, SqlText *sql)
         return false;
     if (program->protocol != PROTOCOL_SIMPLE) {
         query->statement.sql = query->numbered = number_holes(query);
-        query->statement.param_count = (int32_t)query->hole_count;
+        query->statement.param_count = (int32_t)query->command.hole_count;
     }
     return true;
 }
@@ -120,41 +145,37 @@ static bool add_query(Compiler *compiler, SqlText *sql)
 bool query_compile(Compiler *compiler)
 {
     SqlText sql = {0};
-    const bool ok = split_sql(compiler->source, &compiler->at, &sql, compiler->err) &&
-                    add_query(compiler, &sql);
-    sql_text_free(&sql);
-    return ok;
+    return split_sql(compiler->source, &compiler->at, &sql, compiler->err) &&
+           add_query(compiler, &sql);
+}
+
+void query_fill(const Template *template, Variable *variables, Text *out)
+{
+    size_t done = 0;
+    for (size_t i = 0; i < template->hole_count; i++) {
+        const Hole *hole = &template->holes[i];
+        Variable *variable = &variables[hole->slot];
+        if (variable_text(variable) == NULL)
+            continue;
+        text_add_bytes(out, template->text + done, hole->at - done);
+        text_add_bytes(out, variable->text, variable->length);
+        done = hole->at + hole->length;
+    }
+    text_add_bytes(out, template->text + done, template->length - done);
 }
 
 const char *query_paste(const Query *query, Variable *variables, Text *room)
 {
-    if (query->hole_count == 0)
-        return query->text;
+    if (query->command.hole_count == 0)
+        return query->command.text;
     text_clear(room);
-    size_t done = 0;
-    for (size_t i = 0; i < query->hole_count; i++) {
-        const Hole *hole = &query->holes[i];
-        Variable *variable = &variables[hole->slot];
-        if (variable_text(variable) == NULL)
-            continue;
-        text_add_bytes(room, query->text + done, hole->at - done);
-        text_add_bytes(room, variable->text, variable->length);
-        done = hole->at + hole->length;
-    }
-    text_add_bytes(room, query->text + done, query->length - done);
+    query_fill(&query->command, variables, room);
     return room->data;
 }
 
 void query_bind(const Query *query, Variable *variables, const char **params)
 {
-    for (size_t i = 0; i < query->hole_count; i++)
-        params[i] = variable_text(&variables[query->holes[i].slot]);
-}
-
-void query_free(Query *query)
-{
-    free(query->text);
-    free(query->numbered);
-    free(query->holes);
-    free(query->prefix);
+    for (int32_t i = 0; i < query->statement.param_count; i++)
+        params[i] = variable_text(
+            &variables[query->bound != NULL ? query->bound[i] : query->command.holes[i].slot]);
 }

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "lang/copy_rows.h"
 #include "lang/pipeline.h"
 #include "lang/query.h"
 
@@ -21,9 +22,10 @@ struct ScriptState {
     uint64_t transaction;
     Rng rng_at_start;
     Override *overrides; /* by slot */
+    MadeRows *made;      /* by statement */
     Text room;           /* for pasted SQL */
     Text name;           /* for a prefix and a column */
-    const char *params[CODE_MAX_PARAMS];
+    const char **params;
 };
 
 void script_state_seeds(uint64_t seed, int32_t clients, ScriptSeed *seeds)
@@ -61,6 +63,11 @@ ScriptState *script_state_new(const Program *program, const ScriptSeed *seed)
         .rng = rng_seeded(seed->rng_seed),
     };
     state->overrides = mem_alloc(program->slot_count, sizeof *state->overrides);
+    state->made = mem_alloc(program->query_count, sizeof *state->made);
+    int32_t most_params = 0;
+    for (size_t i = 0; i < program->query_count; i++)
+        most_params = (int32_t)number_max(most_params, program->queries[i].statement.param_count);
+    state->params = mem_alloc((size_t)most_params, sizeof *state->params);
     script_state_begin(state, 0);
     return state;
 }
@@ -71,11 +78,15 @@ void script_state_free(ScriptState *state)
         return;
     for (size_t slot = 0; slot < state->program->slot_count; slot++)
         variable_free(&state->scope.variables[slot]);
-    free(state->scope.variables);
-    free(state->overrides);
+    for (size_t i = 0; i < state->program->query_count; i++)
+        copy_rows_free(&state->made[i]);
+    mem_free(state->made);
+    mem_free(state->params);
+    mem_free(state->scope.variables);
+    mem_free(state->overrides);
     text_free(&state->room);
     text_free(&state->name);
-    free(state);
+    mem_free(state);
 }
 
 void script_state_begin(ScriptState *state, size_t script)
@@ -150,14 +161,19 @@ static bool sleep_length(ScriptState *state, const Instruction *instruction, int
     return true;
 }
 
-static void prepare_sql(ScriptState *state, size_t index, Step *step)
+static bool prepare_sql(ScriptState *state, size_t index, Step *step, Error *err)
 {
     const Query *query = &state->program->queries[index];
     *step = (Step){STEP_SQL, index, query->numbered, .params = state->params};
+    if (query->statement.copies_in) {
+        step->rows = &state->made[index].rows;
+        if (!copy_rows_make(&query->rows, &state->scope, &state->made[index], &state->room, err))
+            return false;
+    }
     if (query->numbered == NULL)
         step->sql = query_paste(query, state->scope.variables, &state->room);
-    else
-        query_bind(query, state->scope.variables, state->params);
+    query_bind(query, state->scope.variables, state->params);
+    return true;
 }
 
 /* For the instructions that the caller has a part in. */
@@ -168,8 +184,7 @@ static bool hand_over(ScriptState *state, const Instruction *instruction, Step *
         return FAIL(err, ERROR_INPUT, "%s", objection);
     switch (instruction->action) {
     case DO_SQL:
-        prepare_sql(state, instruction->query, step);
-        return true;
+        return prepare_sql(state, instruction->query, step, err);
     case DO_SLEEP:
         *step = (Step){.kind = STEP_SLEEP};
         return sleep_length(state, instruction, &step->sleep_ns, err);
@@ -205,6 +220,12 @@ static bool run(ScriptState *state, Step *step, Error *err)
             if (!run_set(state, instruction, err))
                 return false;
             break;
+        case DO_DRAW: {
+            const Script *script = &state->program->scripts[state->scope.script];
+            logged_values_draw(script->values, script->value_slots, state->scope.variables,
+                               &state->scope.rng, state->program->keys_made);
+            break;
+        }
         case DO_IF:
             if (!choose_branch(state, err))
                 return false;

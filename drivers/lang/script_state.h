@@ -6,6 +6,7 @@
 #ifndef PARTBENCH_LANG_SCRIPT_STATE_H
 #define PARTBENCH_LANG_SCRIPT_STATE_H
 
+#include "base/text.h"
 #include "lang/program.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     size_t statement;          /* STEP_SQL: for program_statement() */
     const char *sql;           /* STEP_SQL: the text to send, values pasted in if simple */
     const char *const *params; /* STEP_SQL: one for each $n; a NULL binds NULL */
+    const Text *rows;          /* STEP_SQL: for its COPY FROM STDIN, or NULL */
     int64_t sleep_ns;          /* STEP_SLEEP */
 } Step;
 

@@ -25,7 +25,6 @@ Source source_open(const char *name, const char *text)
 
 void source_close(Source *source)
 {
-    free(source->line_starts);
     *source = (Source){0};
 }
 
@@ -98,8 +97,6 @@ void source_error(const Source *source, size_t at, Error *err, const char *hint,
     error_detail(err, "%s", detail);
     if (hint != NULL)
         error_hint(err, "%s", hint);
-    free(message);
-    free(detail);
 }
 
 void source_warn(const Source *source, size_t at, List *warnings, const char *format, ...)

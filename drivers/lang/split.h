@@ -26,6 +26,7 @@ typedef struct {
      */
     int64_t parameter;
     size_t parameter_at;
+    bool copies_in; /* one of its statements is a COPY FROM STDIN */
 } SqlText;
 
 /* The first offset from `at` on that is neither white space nor in a -- comment. */
@@ -34,6 +35,5 @@ size_t split_skip_blanks(const char *script, size_t at);
 MUST_CHECK bool split_sql(const Source *source, size_t *at, SqlText *sql, Error *err);
 /* Whether a backslash command starts here. \; and \: belong to SQL. */
 bool split_at_command(const char *text);
-void sql_text_free(SqlText *sql);
 
 #endif

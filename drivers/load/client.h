@@ -4,55 +4,7 @@
 
 #include <libpq-fe.h>
 
-#include "base/number.h"
-#include "lang/script_state.h"
-#include "load/slice.h"
-#include "stats/histogram.h"
-
-typedef enum {
-    CLIENT_WAITS_FOR_INPUT,
-    CLIENT_WAITS_FOR_ROOM, /* to send the rest; input must be read meanwhile */
-    CLIENT_SLEEPS,         /* until client_wake_time() */
-    CLIENT_SUCCEEDED,
-    CLIENT_DEADLOCKED, /* and rolled back */
-    CLIENT_NOT_SERIALIZABLE,
-    CLIENT_FAILED, /* by any other SQL error, where that is allowed */
-    CLIENT_BROKEN, /* for good, and the error says why */
-} ClientProgress;
-
-/* What a client counts as it goes, in arrays with an item for each statement. */
-typedef struct {
-    Histogram *latencies; /* NULL while the transaction is not timed */
-    int64_t *found_nothing;
-    int64_t *found_rows;
-} StatementCounts;
-
-typedef enum {
-    ACTIVITY_IDLE,      /* done with this phase */
-    ACTIVITY_SCHEDULED, /* its next transaction is due at `wake_at` */
-    ACTIVITY_SLEEPING,  /* in a \sleep until `wake_at` */
-    ACTIVITY_WAITING,   /* for the server */
-} ActivityState;
-
-/* The part of a client that is kept by the thread that drives it. */
-typedef struct {
-    ActivityState state;
-    SliceClient stage;
-    bool timed; /* the present transaction */
-    size_t script;
-    int64_t retries;
-    int64_t wake_at;
-    int64_t first_try;
-    int64_t began;                 /* or was due to, under a schedule */
-    _Atomic int64_t waiting_since; /* read by the timeout's check; INT64_MAX when not waiting */
-    int64_t started;               /* transactions in this phase */
-    int64_t transactions;          /* timed and successful, in all phases */
-    int64_t busy;                  /* ns in timed transactions, in all phases */
-    Rng script_rng;
-    size_t next_key;
-} ClientActivity;
-
-typedef struct Client Client;
+#include "load/client_types.h"
 
 typedef struct {
     const Program *program;
@@ -68,6 +20,7 @@ void client_free(Client *client);
 /* Waits for a connection, unless there is one. Without one, a transaction opens its own. */
 MUST_CHECK bool client_connect(Client *client, int64_t patience, Error *err);
 void client_disconnect(Client *client);
+ClientTrips client_trips(const Client *client);
 /* While this is true, client_advance() may close the socket and open another. */
 bool client_is_connecting(const Client *client);
 /* The ns that the present transaction spent on that. */
@@ -93,7 +46,5 @@ ClientProgress client_advance(Client *client, int64_t now, Error *err);
 
 /* Sends a step's SQL as the protocol does, or plainly when it has not been prepared. */
 MUST_CHECK bool client_send(Client *client, const Step *step);
-/* Does a statement's \gset or \aset from its result. */
-MUST_CHECK bool client_store(Client *client, size_t statement, const PGresult *result, Error *err);
 
 #endif

@@ -118,7 +118,7 @@ ClientSet *client_set_new(ThreadPool *pool, const ClientSetOptions *options, Err
         client_set->threads[i] = thread_state_new(&share, err);
         ok = client_set->threads[i] != NULL;
     }
-    free(seeds);
+    mem_free(seeds);
     if (ok)
         return client_set;
     client_set_free(client_set);
@@ -134,9 +134,9 @@ void client_set_free(ClientSet *client_set)
     for (int32_t i = 0; i < client_set->client_count; i++)
         client_free(client_set->clients[i]);
     pairs_free(&client_set->endpoint);
-    free(client_set->threads);
-    free(client_set->clients);
-    free(client_set);
+    mem_free(client_set->threads);
+    mem_free(client_set->clients);
+    mem_free(client_set);
 }
 
 /* The threads wait without a timer, which is cheaper, so the timeout is kept from here. */
@@ -205,6 +205,36 @@ static bool check_rates(const ArmLoad *arm, Error *err)
                      client_set->script_count, client_set->client_count);
 }
 
+/* Adds the totals of a thread that ran at the same time as those already in `into`. */
+static void add_thread_totals(PhaseTotals *into, const PhaseTotals *from)
+{
+    into->transactions += from->transactions;
+    into->deadlocks += from->deadlocks;
+    into->serialization_failures += from->serialization_failures;
+    into->other_failures += from->other_failures;
+    into->retried += from->retried;
+    into->retries += from->retries;
+    into->busy += from->busy;
+    into->succeeded += from->succeeded;
+    into->ended += from->ended;
+    into->skipped += from->skipped;
+    into->unstarted += from->unstarted;
+    into->late += from->late;
+    into->lag += from->lag;
+    into->lag_max = number_max(into->lag_max, from->lag_max);
+    into->longest = number_max(into->longest, from->longest);
+    into->slowest_pace = number_max(into->slowest_pace, from->slowest_pace);
+    into->wall = number_max(into->wall, from->wall);
+    into->open = number_max(into->open, from->open);
+    into->connecting += from->connecting;
+    into->cpu += from->cpu;
+    into->busiest_cpu = number_max(into->busiest_cpu, from->busiest_cpu);
+    for (size_t i = 0; i < PHASE_TRACE_POINTS; i++) {
+        into->trace[i].transactions += from->trace[i].transactions;
+        into->trace[i].busy += from->trace[i].busy;
+    }
+}
+
 bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order, size_t turn_count,
                             size_t *culprit, Error *err)
 {
@@ -249,12 +279,12 @@ bool client_sets_take_turns(ArmLoad *arms, size_t arm_count, const size_t *order
         *culprit = task.culprit;
     for (int32_t thread = 0; thread < threads; thread++) {
         for (size_t i = 0; i < arm_count; i++)
-            phase_totals_add_thread(&arms[i].totals, &task.totals[thread][i]);
-        free(task.totals[thread]);
+            add_thread_totals(&arms[i].totals, &task.totals[thread][i]);
+        mem_free(task.totals[thread]);
     }
-    free(task.totals);
+    mem_free(task.totals);
     turns_free(task.turns);
-    free(task.has_turn);
+    mem_free(task.has_turn);
     return ok;
 }
 
@@ -305,11 +335,10 @@ const char *client_set_first_failure(const ClientSet *client_set)
     return message;
 }
 
-bool client_set_never_found_rows(const ClientSet *client_set, size_t statement)
+RowCounts client_set_row_counts(const ClientSet *client_set, size_t statement)
 {
-    int64_t found = 0;
-    int64_t missed = 0;
+    RowCounts sum = {0};
     for (int32_t i = 0; i < client_set->thread_count; i++)
-        thread_state_add_row_counts(client_set->threads[i], statement, &found, &missed);
-    return found == 0 && missed > 0;
+        row_counts_add(&sum, thread_state_row_counts(client_set->threads[i], statement));
+    return sum;
 }

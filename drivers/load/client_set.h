@@ -72,7 +72,6 @@ void client_set_add_latencies(const ClientSet *client_set, Histogram *transactio
 double client_set_rate(const ClientSet *client_set);
 /* The message of one of the errors that `continue_on_error` let pass, or NULL. */
 const char *client_set_first_failure(const ClientSet *client_set);
-/* Whether a statement has run and has never found a row. */
-bool client_set_never_found_rows(const ClientSet *client_set, size_t statement);
+RowCounts client_set_row_counts(const ClientSet *client_set, size_t statement);
 
 #endif

@@ -54,6 +54,7 @@ typedef struct {
     /* A warm-up may take the scripts in turn, and may put each of `keys` in a variable in turn. */
     bool scripts_in_turn;
     const size_t *only_script; /* or run this one alone. May be NULL */
+    const bool *scripts;       /* or draw only those that are true here. May be NULL */
     const int64_t *keys;
     size_t key_count;
     int32_t key_slot;
@@ -106,8 +107,5 @@ typedef struct {
         int64_t busy;
     } trace[PHASE_TRACE_POINTS];
 } PhaseTotals;
-
-/* Adds the totals of a thread that ran at the same time as those already in `into`. */
-void phase_totals_add_thread(PhaseTotals *into, const PhaseTotals *from);
 
 #endif

@@ -1,6 +1,39 @@
 #include "load/schedule.h"
 
+#include <math.h>
+
 #include "base/mem.h"
+
+/* A rate far above the server's leaves a backlog that would take longer to draw than the run. */
+#define MOST_DRAWS 100000
+/* About 30 years, so that no rate, however low, overflows the clock. */
+#define LONGEST_GAP 1e18
+
+void poisson_start(Poisson *schedule, double rate, int64_t now)
+{
+    schedule->mean_gap = rate > 0 ? 1e9 / rate : 0;
+    schedule->due = now;
+}
+
+int64_t poisson_next(Poisson *schedule)
+{
+    const double gap = -log(1 - rng_real(&schedule->rng)) * schedule->mean_gap;
+    if (schedule->due < INT64_MAX / 2)
+        schedule->due += llround(fmin(gap, LONGEST_GAP));
+    return schedule->due;
+}
+
+int64_t poisson_count_until(Poisson *schedule, int64_t end)
+{
+    int64_t count = 0;
+    while (schedule->mean_gap > 0 && poisson_next(schedule) < end) {
+        if (++count == MOST_DRAWS) {
+            count += llround((double)(end - schedule->due) / schedule->mean_gap);
+            schedule->due = end;
+        }
+    }
+    return count;
+}
 
 struct Schedule {
     const Program *program;
@@ -24,8 +57,8 @@ Schedule *schedule_new(const Program *program, ClientRange clients, uint64_t see
 
 void schedule_free(Schedule *schedule)
 {
-    free(schedule->due_times);
-    free(schedule);
+    mem_free(schedule->due_times);
+    mem_free(schedule);
 }
 
 /* Of the clients numbered below `end`, how many run a script that has its own rate. */
@@ -64,8 +97,13 @@ size_t schedule_choose_script(const Schedule *schedule, int32_t index, ClientAct
         return *phase->only_script;
     if (phase->script_rates != NULL)
         return own_script(schedule, index);
-    return phase->scripts_in_turn ? (size_t)activity->started % schedule->scripts
-                                  : program_choose_script(schedule->program, &activity->script_rng);
+    if (phase->scripts_in_turn)
+        return (size_t)activity->started % schedule->scripts;
+    size_t script = 0;
+    do
+        script = program_choose_script(schedule->program, &activity->script_rng);
+    while (phase->scripts != NULL && !phase->scripts[script]);
+    return script;
 }
 
 Poisson *schedule_due_times(Schedule *schedule, int32_t index)

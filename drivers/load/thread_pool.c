@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/mem.h"
 
@@ -51,6 +52,7 @@ static void *worker_main(void *argument)
 {
     Worker *worker = argument;
     ThreadPool *pool = worker->pool;
+    arena_switch(NULL); /* an arena has a lock */
     Error err;
     const int32_t index = (int32_t)(worker - pool->workers);
     const Cpus own = cpus_pick(&pool->cpus, index);
@@ -125,8 +127,8 @@ void thread_pool_free(ThreadPool *pool)
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_posted);
     pthread_mutex_destroy(&pool->lock);
-    free(pool->workers);
-    free(pool);
+    mem_free(pool->workers);
+    mem_free(pool);
 }
 
 int32_t thread_pool_size(const ThreadPool *pool)

@@ -51,14 +51,13 @@ ThreadState *thread_state_new(const ThreadStateOptions *options, Error *err)
         options->program, (ClientRange){options->first_client, count, options->all_clients},
         options->seed);
     thread->counts = (StatementCounts){.latencies = mem_alloc(statements, sizeof(Histogram)),
-                                       .found_nothing = mem_alloc(statements, sizeof(int64_t)),
-                                       .found_rows = mem_alloc(statements, sizeof(int64_t))};
+                                       .rows = mem_alloc(statements, sizeof(RowCounts))};
     int *fds = mem_alloc((size_t)count + 1, sizeof *fds);
     for (int32_t i = 0; i < count; i++)
         fds[i] = PQsocket(client_connection(thread->clients[i]));
     fds[count] = options->cancellation.fd;
     thread->poller = poller_new(fds, count + 1, err);
-    free(fds);
+    mem_free(fds);
     if (thread->poller != NULL)
         return thread;
     thread_state_free(thread);
@@ -71,10 +70,9 @@ void thread_state_free(ThreadState *thread)
         return;
     poller_free(thread->poller);
     schedule_free(thread->schedule);
-    free(thread->counts.latencies);
-    free(thread->counts.found_nothing);
-    free(thread->counts.found_rows);
-    free(thread);
+    mem_free(thread->counts.latencies);
+    mem_free(thread->counts.rows);
+    mem_free(thread);
 }
 
 static void set_state(ThreadState *thread, ClientActivity *activity, ActivityState state,
@@ -467,9 +465,7 @@ double thread_state_rate(const ThreadState *thread)
     return rate;
 }
 
-void thread_state_add_row_counts(const ThreadState *thread, size_t statement, int64_t *found,
-                                 int64_t *missed)
+const RowCounts *thread_state_row_counts(const ThreadState *thread, size_t statement)
 {
-    *found += thread->counts.found_rows[statement];
-    *missed += thread->counts.found_nothing[statement];
+    return &thread->counts.rows[statement];
 }

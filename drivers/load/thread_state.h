@@ -38,7 +38,6 @@ void thread_state_add_latencies(const ThreadState *thread, Histogram *transactio
                                 Histogram *statements);
 /* The sum of each client's own timed transactions a second. */
 double thread_state_rate(const ThreadState *thread);
-void thread_state_add_row_counts(const ThreadState *thread, size_t statement, int64_t *found,
-                                 int64_t *missed);
+const RowCounts *thread_state_row_counts(const ThreadState *thread, size_t statement);
 
 #endif

@@ -35,8 +35,8 @@ void turns_free(Turns *turns)
     for (size_t i = 0; i < turns->count; i++)
         pthread_cond_destroy(&turns->items[i].released);
     pthread_mutex_destroy(&turns->lock);
-    free(turns->items);
-    free(turns);
+    mem_free(turns->items);
+    mem_free(turns);
 }
 
 void turns_add(Turns *turns, const Phase *phase, int32_t threads)

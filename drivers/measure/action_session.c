@@ -15,23 +15,25 @@
     "SELECT extract(epoch FROM pg_catalog.clock_timestamp()) AS partbench_clock \\gset\n"          \
     "\\echo " CLOCK_MARK ":partbench_clock\n"
 
+static char *clock_path(const ActionSession *session)
+{
+    return path_join(session->copy.folder, "clock.sql");
+}
+
 static bool write_copy(ActionSession *session, Error *err)
 {
-    session->copy = scratch_new_path(session->scratch, "action");
-    session->log = scratch_new_path(session->scratch, "action-log");
-    char *text = str_format("%s\n;\n" PRINT_CLOCK, session->action->text);
-    char *opening = str_format("%s.opening", session->copy);
-    const bool ok =
-        file_write_string(session->copy, text, err) && file_write_string(opening, PRINT_CLOCK, err);
-    free(opening);
-    free(text);
-    return ok;
+    session->copy = (SetupCopy){.folder = scratch_new_path(session->scratch, "action"),
+                                .prefix = "",
+                                .own_cluster = session->arm->installation->remote == NULL};
+    session->log = path_join(session->copy.folder, "log");
+    return setup_copy(session->action->files, &session->copy, err) &&
+           file_write_string(clock_path(session), PRINT_CLOCK, err);
 }
 
 /* As for a setup, psql reads a clean copy, from the file's own folder. */
 bool action_session_start(ActionSession *session, Error *err)
 {
-    if (session->copy == NULL && !write_copy(session, err))
+    if (session->copy.folder == NULL && !write_copy(session, err))
         return false;
     const ArmState *arm = session->arm;
     List argv = {0};
@@ -41,9 +43,8 @@ bool action_session_start(ActionSession *session, Error *err)
                          "--during needs psql");
     list_add_each(&argv, psql, "-X", "-q", "-w", "-o", "/dev/null", "-v", "ON_ERROR_STOP=1", "-v",
                   "VERBOSITY=verbose", NULL);
-    list_add_owned(&argv, str_format("--file=%s.opening", session->copy));
-    list_add(&argv, "--file=-");
-    Pairs variables = arm_variables(arm->arm, arm->found);
+    list_add_each(&argv, "-f", clock_path(session), "-f", "-", "-f", clock_path(session), NULL);
+    Pairs variables = arm_action_variables(arm->arm, arm->found);
     pairs_set(&variables, "repetition", number_int(++session->runs).text);
     for (const Pair *one = variables.items; one < variables.items + variables.count; one++)
         list_add_owned(&argv, str_format("--set=%s=%s", one->name, one->value));
@@ -57,27 +58,19 @@ bool action_session_start(ActionSession *session, Error *err)
     list_add(&argv, "-d");
     list_add_owned(&argv, conn_string_for_child(&endpoint, &env));
     char *folder = path_folder(session->action->path);
+    char *input = setup_copy_name(session->action->files, &session->copy, 0);
     unlink(session->log);
     session->started = clock_now();
-    session->pid = process_start(&(Command){.argv = &argv,
-                                            .env = &env,
-                                            .folder = folder,
-                                            .input = session->copy,
-                                            .log = session->log},
-                                 err);
+    session->pid = process_start(
+        &(Command){
+            .argv = &argv, .env = &env, .folder = folder, .input = input, .log = session->log},
+        err);
     const bool ok = session->pid > 0;
     session->pid = ok ? session->pid : 0;
-    free(folder);
-    free(name);
-    free(psql);
-    pairs_free(&env);
-    pairs_free(&endpoint);
-    pairs_free(&variables);
-    list_free(&argv);
     return ok;
 }
 
-/* One that stopped at an error, or at \quit, has no second reading of the server's clock. */
+/* One that stopped at an error has no second reading of the server's clock. */
 static double duration_ms(const ActionSession *session, const char *output)
 {
     const char *first = strstr(output, CLOCK_MARK);
@@ -91,17 +84,23 @@ static double duration_ms(const ActionSession *session, const char *output)
 static bool explain_failure(const ActionSession *session, const char *output, int32_t status,
                             Error *err)
 {
-    const char *complaint = strstr(output, "psql:");
-    char *named = str_replaced(complaint != NULL ? complaint : output, "psql:<stdin>",
-                               path_name(session->action->path));
+    const char *clock = strstr(output, CLOCK_MARK);
+    const char *said = clock != NULL ? clock + strcspn(clock, "\n") : output;
+    char *named = setup_copy_name_originals(
+        session->action->files, &session->copy,
+        str_replaced(said + strspn(said, "\n"), "psql:<stdin>", path_name(session->action->path)));
+    const char *complaint = strstr(named, SETUP_SHELL_FAILED);
+    complaint = complaint != NULL ? complaint : strstr(named, "ERROR: ");
+    while (complaint != NULL && complaint > named && complaint[-1] != '\n')
+        complaint--;
+    complaint = complaint != NULL ? complaint : named;
     /* psql's exit status is 2 when its connection went bad. */
     error_set(err, status == 2 ? ERROR_CRASH : ERROR_SQL, "the action failed: %.*s",
-              (int)strcspn(named, "\n"), named);
+              (int)strcspn(complaint, "\n"), complaint);
     error_detail(err, "%s", named);
     if (session->runs > 1)
         error_hint(err, "This was run %s of it; :repetition has that number.",
                    number_int(session->runs).text);
-    free(named);
     return false;
 }
 
@@ -123,7 +122,6 @@ bool action_session_poll(ActionSession *session, Error *err)
         session->lock_timeouts++;
     else if (ok && status != 0)
         ok = explain_failure(session, output, status, err);
-    text_free(&text);
     return ok;
 }
 
@@ -131,7 +129,5 @@ void action_session_close(ActionSession *session)
 {
     if (session->pid > 0)
         process_end(session->pid);
-    free(session->copy);
-    free(session->log);
     *session = (ActionSession){0};
 }

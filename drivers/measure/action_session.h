@@ -10,7 +10,7 @@ typedef struct {
     const ArmState *arm;
     Scratch *scratch;
     pid_t pid; /* 0 while it is not running */
-    char *copy;
+    SetupCopy copy;
     char *log;
     int64_t started;
     int64_t runs;

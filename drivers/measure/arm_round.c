@@ -3,9 +3,22 @@
 #include <math.h>
 
 #include "base/mem.h"
+#include "diagnose/blocks_read.h"
 #include "server/conn.h"
 
 #define MONITOR_INTERVAL (50 * NS_PER_MS)
+
+/*
+ * A reading falls short by the shared pages that were touched since the peak, so it takes many. The
+ * backends must be idle: one within a transaction is more exact, by up to a megabyte, and a slow
+ * arm would get more of those.
+ */
+static void note_peak_memory(ArmRound *arm)
+{
+    if (metric_info(config_metric(arm->setup.config))->unit == UNIT_BYTES)
+        arm->sample.peak_backend_bytes =
+            fmax(arm->sample.peak_backend_bytes, (double)target_peak_memory(&arm->target));
+}
 
 static bool monitor_arm(void *context, Error *err)
 {
@@ -18,21 +31,21 @@ static bool monitor_arm(void *context, Error *err)
 
 ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
 {
-    const RunState *run = setup->run;
     ArmRound *arm = mem_alloc(1, sizeof *arm);
     arm->setup = *setup;
     arm->state = state;
+    arm->longest_turn = INFINITY;
     arm->target = (Target){.arm = state->arm,
                            .program = state->program,
                            .server = state->server,
                            .pool = setup->pool,
-                           .options = arm_state_client_options(state, run),
+                           .options = arm_state_client_options(state, setup->config),
                            .monitor = {monitor_arm, arm, MONITOR_INTERVAL},
-                           .timeout = clock_from_seconds(run->plan->config->timeout),
+                           .timeout = clock_from_seconds(setup->config->timeout),
                            .evidence = &arm->evidence,
                            .warnings = &arm->warnings};
-    arm->memory =
-        (MemoryLimit){.bytes = run->memory_limit, .server = state->server, .pool = &run->servers};
+    arm->memory = setup->memory;
+    arm->memory.server = state->server;
     arm->sample =
         (Sample){.round = setup->number,
                  .threads = (int32_t)number_min(setup->placement->threads, state->cell->clients)};
@@ -54,20 +67,10 @@ void arm_round_stop(ArmRound *arm)
     arm->target.observer = NULL;
 }
 
-void arm_round_free(ArmRound *arm)
-{
-    arm_round_stop(arm);
-    facts_free(&arm->evidence);
-    facts_free(&arm->round_evidence);
-    list_free(&arm->warnings);
-    free(arm->latencies.statements);
-    free(arm->log);
-    free(arm);
-}
-
 bool arm_round_restore(ArmRound *arm, Error *err)
 {
     const ServerData data = dataset_data(arm->state->dataset);
+    program_restart_keys(arm->state->program);
     return server_restore(arm->target.server, &data, err);
 }
 
@@ -77,7 +80,11 @@ bool arm_round_launch(ArmRound *arm, Error *err)
                                                (int32_t)number_max(arm->sample.layout, 1));
     return server_launch(arm->target.server,
                          &(ClusterLaunch){.settings = &arm->state->settings,
+                                          .role = arm->state->arm->spec->preparation.role,
+                                          .role_settings = &arm->state->stored_settings,
                                           .program = program.text,
+                                          .preload = arm->state->preload,
+                                          .evicted = arm->state->scaled_memory > 0,
                                           .address_seed = arm->setup.address_seed},
                          err);
 }
@@ -96,7 +103,7 @@ static bool pin_backends(const ArmRound *arm, Error *err)
     if (cpus_count(&placement->server) == 0)
         return true;
     /* Root may not move another user's process without CAP_SYS_NICE, which containers lack. */
-    bool ok = process_act_as(scratch_account(arm->setup.run->scratch), err);
+    bool ok = process_act_as(scratch_account(arm->setup.scratch), err);
     for (int32_t i = 0; ok && i < arm->state->cell->clients; i++) {
         const Cpus cpus =
             placement_for_backend(placement, client_set_thread_of(arm->target.clients, i));
@@ -110,7 +117,7 @@ static bool pin_backends(const ArmRound *arm, Error *err)
 bool arm_round_connect(ArmRound *arm, Error *err)
 {
     Target *target = &arm->target;
-    target->options.endpoint = server_endpoint(target->server);
+    target->options.endpoint = server_client_endpoint(target->server);
     target->clients = client_set_new(target->pool, &target->options, err);
     return target->clients != NULL && pin_backends(arm, err);
 }
@@ -123,7 +130,7 @@ void arm_round_disconnect(ArmRound *arm)
 
 Phase arm_round_scheduled_phase(const ArmRound *arm)
 {
-    const Config *config = arm->setup.run->plan->config;
+    const Config *config = arm->setup.config;
     return (Phase){.kind = PHASE_PLAIN,
                    .rate = fmax(config->rate, 0),
                    .script_rates = arm->target.arm->workload->rates,
@@ -141,16 +148,17 @@ bool arm_round_run(ArmRound *arm, const Phase *phase, PhaseTotals *totals, Error
 static bool read_usage(const ArmRound *arm, ServerUsage *usage, Error *err)
 {
     const Target *target = &arm->target;
-    const size_t count = target->clients != NULL && !target->options.connect_each
-                             ? (size_t)arm->state->cell->clients
-                             : 0;
+    const size_t count = (size_t)target_connected_clients(target);
     pid_t *backends = mem_alloc(count, sizeof *backends);
     for (size_t i = 0; i < count; i++)
         backends[i] = target_backend(target, (int32_t)i);
-    const bool ok = server_usage(target->server, target->observer, target->timeout, backends, count,
-                                 usage, err);
-    free(backends);
-    return ok;
+    return server_usage(target->server, target->observer, target->timeout, backends, count, usage,
+                        err);
+}
+
+static bool compares_blocks(const ArmRound *arm)
+{
+    return config_metric(arm->setup.config) == METRIC_BLOCKS_READ || arm->state->scaled_memory > 0;
 }
 
 bool arm_round_open_sample(ArmRound *arm, Error *err)
@@ -161,7 +169,13 @@ bool arm_round_open_sample(ArmRound *arm, Error *err)
                                 "FROM current_setting('autovacuum_naptime')::interval)",
                                 arm->target.timeout, &arm->naptime, err);
     arm->naptime = arm->naptime > 0 ? arm->naptime : INFINITY;
-    return ok && read_usage(arm, &arm->usage, err);
+    /* The usage is read twice, so that the catalog blocks which that reads are not the arm's. */
+    return ok && (arm->state->has_evidence || blocks_note_data_size(&arm->target, err)) &&
+           round_trips_open(&arm->round_trips, &arm->target, err) &&
+           read_usage(arm, &arm->usage, err) &&
+           blocks_rehearse(&arm->target, compares_blocks(arm), err) &&
+           blocks_read_so_far(&arm->target, compares_blocks(arm), &arm->blocks_read, err) &&
+           read_usage(arm, &arm->usage, err);
 }
 
 static void add_trace_point(Sample *sample, int64_t transactions, int64_t time)
@@ -177,6 +191,7 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
     const int32_t clients = arm->state->cell->clients;
     Sample *sample = &arm->sample;
     arm->committed += totals->succeeded;
+    note_peak_memory(arm);
     /*
      * Every client is always in a transaction, so by Little's law the time that a number of whole
      * transactions stand for is their total latency over the number of clients. Unlike a count
@@ -207,44 +222,23 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
         fmin((busiest + clock_seconds(totals->busiest_cpu)) / sample->loaded_seconds, 1);
 }
 
-/*
- * Clients with different work are timed for different spans, since the slow ones overrun each
- * slice, so their rates are added. For like clients the pooled rate is the sounder one: a client's
- * own reads high when it meets only a few of some rare, slow transaction.
- */
-static void rate_clients_apart(ArmRound *arm)
-{
-    Sample *sample = &arm->sample;
-    if (sample->transactions == 0)
-        return;
-    const double factor =
-        (double)sample->transactions / client_set_rate(arm->target.clients) / sample->seconds;
-    sample->seconds *= factor;
-    for (TracePoint *point = sample->trace; point < sample->trace + sample->trace_count; point++)
-        point->microseconds = llround((double)point->microseconds * factor);
-}
-
 bool arm_round_close_sample(ArmRound *arm, Error *err)
 {
-    const ClientSet *clients = arm->target.clients;
-    if (clients != NULL)
-        client_set_add_latencies(clients, &arm->latencies.transaction, arm->latencies.statements);
-    if (clients != NULL && program_tells_clients_apart(arm->target.program) &&
-        !config_has_series(arm->setup.run->plan->config))
-        rate_clients_apart(arm);
-
     ServerUsage after;
-    if (!read_usage(arm, &after, err))
+    double blocks = NAN;
+    if (!read_usage(arm, &after, err) ||
+        !blocks_read_so_far(&arm->target, compares_blocks(arm), &blocks, err) ||
+        !round_trips_close(&arm->round_trips, &arm->target, &arm->sample, err))
         return false;
+    /* Some of a database's growth is never counted as read, so this can fall a little below 0. */
+    arm->sample.blocks_read = blocks < arm->blocks_read ? 0 : blocks - arm->blocks_read;
     const ServerUsage *usage = &arm->usage;
     arm->usage = server_usage_between(&arm->usage, &after);
     Sample *sample = &arm->sample;
-    /* pgbench's backends may still be on their way out, and so be counted twice or not at all. */
-    sample->server_cpu_seconds =
-        clients != NULL ? usage->client_cpu + usage->other_cpu + usage->ended_cpu : NAN;
+    sample->server_cpu_seconds = usage->client_cpu + usage->other_cpu + usage->ended_cpu;
     const Histogram *latency = &arm->latencies.transaction;
     sample->max_ms = (double)histogram_max(latency) / NS_PER_MS;
-    sample->p99_ms = histogram_percentile_ms(latency, 0.99);
+    metrics_take_latency(sample, latency);
     sample->wal_bytes = usage->wal_bytes;
     sample->checkpoints = usage->checkpoints;
     sample->autovacuums = usage->autovacuums;

@@ -2,6 +2,7 @@
 #ifndef PARTBENCH_MEASURE_ARM_ROUND_H
 #define PARTBENCH_MEASURE_ARM_ROUND_H
 
+#include "diagnose/round_trip.h"
 #include "diagnose/target.h"
 #include "measure/arm_state.h"
 #include "measure/pause.h"
@@ -11,7 +12,16 @@
 
 /* What the arms of a round share. */
 typedef struct {
-    const RunState *run;
+    const struct TurnOps *ops; /* of turn.h */
+    double lead; /* seconds of untimed load before a turn, for a server that is alone */
+    const Config *config;
+    const char *folder; /* the run's */
+    Scratch *scratch;
+    Journal *journal;
+    const Action *alongside; /* NULL for none */
+    const char *pgbench;     /* its path and version, under --driver pgbench */
+    const char *pgbench_version;
+    MemoryLimit memory; /* without a server */
     ThreadPool *pool;
     const Placement *placement;
     PauseWatch *pause;
@@ -26,10 +36,14 @@ typedef struct {
     const ArmState *state;
     Target target; /* its clients and its observer are NULL until they have connected */
     MemoryLimit memory;
-    int64_t committed; /* since the data was restored, timed or not */
-    double latency;    /* seconds for a transaction, from the warm-up */
-    ServerUsage usage; /* before the slices, and then during them */
-    double naptime;    /* autovacuum's, in seconds; INFINITY when it is off */
+    int64_t committed;   /* since the data was restored, timed or not */
+    double latency;      /* seconds for a transaction, from the warm-up */
+    double longest_turn; /* seconds for which its load may run in one round, or INFINITY */
+    double *missed;     /* by script: the share of a sweep that the warm-up left out. May be NULL */
+    ServerUsage usage;  /* before the slices, and then during them */
+    double naptime;     /* autovacuum's, in seconds; INFINITY when it is off */
+    double blocks_read; /* before the slices */
+    RoundTrips round_trips;
     Sample sample;
     Latencies latencies;
     Facts evidence;       /* saved only from its first round */
@@ -43,7 +57,6 @@ typedef struct {
 ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state);
 /* Stops its server and its clients, and keeps what they gave. */
 void arm_round_stop(ArmRound *arm);
-void arm_round_free(ArmRound *arm);
 
 /* These are a round's steps, in order. Any thread may take the first. */
 MUST_CHECK bool arm_round_restore(ArmRound *arm, Error *err);
@@ -53,6 +66,7 @@ MUST_CHECK bool arm_round_connect(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_open_sample(ArmRound *arm, Error *err);
 /* Takes in some of its slices, as one point of the round's trace unless they bring their own. */
 void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices);
+/* Its latencies must have been added. */
 MUST_CHECK bool arm_round_close_sample(ArmRound *arm, Error *err);
 
 void arm_round_disconnect(ArmRound *arm);

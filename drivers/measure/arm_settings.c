@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "measure/production.h"
 
 #define LOCKS "max_locks_per_transaction"
 
@@ -16,7 +17,6 @@ static Pairs asked_for(const RunState *run, const Arm *arm)
     Pairs settings = dataset_stored_settings(dataset_of(run, arm), TABLES_SYSTEM_SETTING);
     Pairs chosen = run_state_chosen_settings(run, arm);
     pairs_set_all(&settings, &chosen);
-    pairs_free(&chosen);
     return settings;
 }
 
@@ -34,6 +34,9 @@ CellNeeds arm_needs(const RunState *run, const Arm *arm)
         needs.relations =
             number_max(needs.relations, dataset_count(dataset_of(run, other), "relations"));
         needs.bytes = number_max(needs.bytes, dataset_count(dataset_of(run, other), "bytes"));
+        if (!run->plan->config->equalised)
+            needs.largest_table = number_max(
+                needs.largest_table, dataset_count(dataset_of(run, other), "largest_table"));
         Pairs asked = asked_for(run, other);
         const char *locks = pairs_get(&asked, LOCKS);
         needs.locks_chosen = needs.locks_chosen || locks != NULL || pairs_get(&own->kept, LOCKS);
@@ -42,7 +45,6 @@ CellNeeds arm_needs(const RunState *run, const Arm *arm)
         locks = locks != NULL ? locks : pairs_get(&own->base, LOCKS);
         locks = locks != NULL ? locks : pairs_get(&own->defaults.values, LOCKS);
         needs.locks_each = number_min(needs.locks_each, number_int_or(locks, INT32_MAX));
-        pairs_free(&asked);
     }
     return needs;
 }
@@ -56,8 +58,11 @@ static Pairs sizes_of(const RunState *run, const Arm *arm)
         return (Pairs){0};
     const CellNeeds needs = arm_needs(run, arm);
     Pairs sizes = sizes_for_cell(&needs);
-    for (size_t i = 0; run->saved != NULL && i < COUNT_OF(names); i++) {
-        const char *kept = facts_get(&run->saved->manifest, "setting", arm->build->name, names[i]);
+    /* A review's manifest was written before its larger tables were. */
+    const bool keeps = run->saved != NULL && !run->plan->config->review;
+    for (size_t i = 0; keeps && i < COUNT_OF(names); i++) {
+        const char *kept =
+            facts_get(&run->saved->manifest, KIND_SETTING, arm->build->name, names[i]);
         if (kept != NULL && (run->saved->version == 1 || pairs_get(&sizes, names[i]) != NULL))
             pairs_set(&sizes, names[i], kept);
     }
@@ -76,8 +81,7 @@ Pairs arm_server_settings(const RunState *run, const Arm *arm)
             pairs_set(&settings, sizes.items[i].name, sizes.items[i].value);
     }
     pairs_set_all(&settings, &asked);
-    pairs_free(&asked);
-    pairs_free(&sizes);
+    production_add_settings(run, arm, &settings);
     return settings;
 }
 
@@ -90,15 +94,31 @@ Pairs arm_cell_settings(const RunState *run, const Arm *arm)
     Pairs own = {0};
     for (const Pair *one = all.items; one < all.items + all.count; one++) {
         const char *usual = pairs_get(base, one->name);
-        if (pairs_get(&chosen, one->name) == NULL &&
+        const char *given = pairs_get(&chosen, one->name);
+        if ((given == NULL || !str_equal(given, one->value)) &&
             (usual == NULL || !str_equal(usual, one->value)))
             pairs_set(&own, one->name, one->value);
     }
     pairs_set_all(&own, &stored);
-    pairs_free(&stored);
-    pairs_free(&chosen);
-    pairs_free(&all);
     return own;
+}
+
+void arm_warn_of_ring(RunState *run, const Arm *arm)
+{
+    const Pairs settings = arm_server_settings(run, arm);
+    const char *buffers = pairs_get(&settings, "shared_buffers");
+    if (buffers == NULL)
+        buffers = pairs_get(&run->settings[arm->build_index].defaults.values, "shared_buffers");
+    int64_t bytes = number_int_or(buffers, 0) * 8192;
+    if (run->plan->config->production != NULL || buffers == NULL ||
+        (bytes == 0 && !number_parse_size(buffers, &bytes)) ||
+        dataset_count(dataset_of(run, arm), "largest_table") <= bytes / 4)
+        return;
+    run_state_warn(run,
+                   str_format("%s has a table of over a quarter of shared_buffers (%s). A full "
+                              "scan reads that through a small ring of buffers, which it does "
+                              "not for smaller tables or partitions",
+                              arm->spec->description, buffers));
 }
 
 bool arm_check_stored_settings(const RunState *run, const Arm *arm, Error *err)
@@ -114,7 +134,5 @@ bool arm_check_stored_settings(const RunState *run, const Arm *arm, Error *err)
                  err, ERROR_INPUT, "The server would take the setup's value. Keep one of the two.",
                  "%s stores \"%s\" for its database or role, and --set or --vary gives it too",
                  arm->spec->description, stored.items[i].name);
-    pairs_free(&chosen);
-    pairs_free(&stored);
     return ok;
 }

@@ -1,10 +1,28 @@
 #include "measure/arm_state.h"
 
+#include <math.h>
+
 #include "base/mem.h"
 #include "base/progress.h"
+#include "dataset/collation.h"
 #include "measure/arm_settings.h"
+#include "measure/production.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "server/mask.h"
+
+/* Without text indexes, that matters only if another build of the cell has one. */
+static bool lacks_collation(const RunState *run, const Arm *arm)
+{
+    const Dataset *own = dataset_in_use(run->tables[run_state_index(run, arm)]);
+    bool matters = dataset_count(own, TABLES_TEXT_INDEXES) > 0;
+    for (size_t build = 0; build < run->plan->builds.count; build++) {
+        const DatasetUse *other = run->tables[run_state_index(run, arm) - arm->build_index + build];
+        matters = matters || (other != NULL && other->failure == NULL &&
+                              pairs_get(&dataset_in_use(other)->facts, COLLATION_LACKING) == NULL);
+    }
+    return matters && pairs_get(&own->facts, COLLATION_LACKING) != NULL;
+}
 
 bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
 {
@@ -14,25 +32,27 @@ bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
                         .installation = run->installations[arm->build_index],
                         .dataset = dataset_in_use(run->tables[index]),
                         .settings = arm_server_settings(run, arm),
-                        .status = &run->statuses[index]};
+                        .status = &run->statuses[index],
+                        .scaled_memory = run->scaled_memory[index],
+                        .preload = run->uncached_library};
     if (run->saved != NULL) {
         const Result *saved = &run->saved->cells[arm->cell_index].results[arm->build_index];
         for (size_t i = 0; i < saved->sample_count; i++)
             *MEM_PUSH(state->result.samples, state->result.sample_count) = saved->samples[i];
         state->result.last_round = saved->last_round;
         state->has_evidence = saved->sample_count > 0 && saved->evidence.count > 0;
+        const Facts *evidence = &saved->evidence;
+        state->unbroken = facts_get(evidence, KIND_TURNS, "", FACT_UNBROKEN) != NULL;
+        state->lead = fmax(facts_number(evidence, KIND_TURNS, "", FACT_LEAD), 0);
+        state->dropped = facts_get(evidence, KIND_CHOICE, "", FACT_DROPPED) != NULL;
+        state->chosen_after =
+            (int32_t)number_int_or(facts_get(evidence, KIND_CHOICE, "", FACT_AFTER), 0);
     }
+    state->stored_settings = dataset_stored_settings(state->dataset, TABLES_DATABASE_SETTING);
+    state->lacks_collation = lacks_collation(run, arm);
     state->found = run_state_found_sizes(run, arm);
     state->program = arm_program(arm, state->found, config_uses_pgbench(run->plan->config), err);
     return state->program != NULL;
-}
-
-void arm_state_close(ArmState *state)
-{
-    if (state->program != NULL)
-        program_free(state->program);
-    pairs_free(&state->settings);
-    free(state->result.samples);
 }
 
 bool arm_state_is_running(const ArmState *state)
@@ -40,17 +60,17 @@ bool arm_state_is_running(const ArmState *state)
     return *state->status == STATUS_UNFINISHED;
 }
 
-ClientSetOptions arm_state_client_options(const ArmState *state, const RunState *run)
+ClientSetOptions arm_state_client_options(const ArmState *state, const Config *config)
 {
-    const Config *config = run->plan->config;
     return (ClientSetOptions){.program = state->program,
-                              .endpoint = server_endpoint(state->server),
+                              .endpoint = server_client_endpoint(state->server),
                               .clients = state->cell->clients,
                               .rows_required = workload_requires_rows(state->arm->workload),
                               .timeout = clock_from_seconds(config->timeout),
                               .connect_each = config->connect,
                               .max_tries = config->max_tries > 0 ? config->max_tries : INT64_MAX,
-                              .continue_on_error = config->continue_on_error};
+                              .continue_on_error =
+                                  config->continue_on_error || state->arm->workload->log != NULL};
 }
 
 bool arm_states_assign_servers(RunState *run, ArmState *const *states, size_t count, Error *err)
@@ -65,19 +85,34 @@ bool arm_states_assign_servers(RunState *run, ArmState *const *states, size_t co
     const bool ok = server_pool_assign(&run->servers, requests, asked, err);
     for (size_t i = 0, next = 0; i < count; i++)
         states[i]->server = arm_state_is_running(states[i]) ? requests[next++].server : NULL;
-    free(requests);
     return ok;
 }
 
-bool arm_state_start_server(const ArmState *state, const RunState *run, const List *wrapper,
-                            Error *err)
+static bool start(const ArmState *state, int64_t timeout, ClusterLaunch launch, Error *err)
 {
+    Pairs settings = {0};
+    pairs_set_all(&settings, &state->settings);
+    if (state->scaled_memory > 0)
+        production_allow_cache(&settings);
+    program_restart_keys(state->program);
+    launch.settings = &settings;
+    launch.role = state->arm->spec->preparation.role;
+    launch.role_settings = &state->stored_settings;
     const ServerData data = dataset_data(state->dataset);
-    const int64_t timeout = clock_from_seconds(run->plan->config->timeout);
     return server_restore(state->server, &data, err) &&
-           server_launch(state->server,
-                         &(ClusterLaunch){.settings = &state->settings, .wrapper = wrapper}, err) &&
+           server_launch(state->server, &launch, err) &&
            server_await(state->server, number_max(timeout, SHORTEST_START_PATIENCE), err);
+}
+
+bool arm_state_start_server(const ArmState *state, int64_t timeout, const List *wrapper, Error *err)
+{
+    return start(state, timeout, (ClusterLaunch){.wrapper = wrapper}, err);
+}
+
+bool arm_state_start_program(const ArmState *state, int64_t timeout, const char *program,
+                             Error *err)
+{
+    return start(state, timeout, (ClusterLaunch){.program = program}, err);
 }
 
 bool arm_state_halt_server(ArmState *state, const RunState *run, const Error *failure, Error *err)
@@ -89,7 +124,6 @@ bool arm_state_halt_server(ArmState *state, const RunState *run, const Error *fa
         const Status status = arm_state_status_after(state, failure);
         char *log = server_log_tail(state->server);
         ok = arm_state_fail(state, run, status, failure, log, err);
-        free(log);
     }
     server_halt(state->server);
     return ok;
@@ -112,15 +146,18 @@ bool arm_state_fail(ArmState *state, const RunState *run, Status status, const E
 {
     const char *build = state->arm->build->name;
     char *cell = cell_describe(state->cell);
-    char *message =
-        str_format("%s%s%s", failure->message, failure->hint[0] ? ". " : "", failure->hint);
+    Error told = *failure;
+    server_explain(state->server, &told);
+    char *message = str_format("%s%s%s", told.message, told.hint[0] ? ". " : "", told.hint);
     progress_warn("%s: %s on \"%s\": %s", status_name(status), cell, build, message);
     *state->status = status;
-    const bool ok = journal_add_outcome(run->journal, state->cell, build, status, message,
-                                        log[0] ? log : failure->detail, err);
-    free(message);
-    free(cell);
-    return ok;
+    log = log[0] ? log : failure->detail;
+    if (masking_hides_text(journal_masking(run->journal))) {
+        message = mask_error(failure);
+        if (!str_equal(mask_log(failure->detail), failure->detail))
+            progress_note("%s", failure->detail);
+    }
+    return journal_add_outcome(run->journal, state->cell, build, status, message, log, err);
 }
 
 Status status_of_failure(const Error *failure)

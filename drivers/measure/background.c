@@ -12,6 +12,7 @@
 #define STATISTICS_DELAY 1
 #define WAL_OF_A_READER 4096
 #define WAL_OF_A_COMMIT 32
+#define IDS_OF_A_READER 32 /* that others may take meanwhile */
 
 void background_add(Background *background, const ServerUsage *usage, double capacity,
                     bool own_server)
@@ -72,7 +73,9 @@ const char *background_reason(const Background *arms, size_t count)
 
 double background_lead(const ServerUsage *usage, int64_t transactions, double naptime)
 {
-    const bool writes =
-        usage->wal_bytes > fmin(WAL_OF_A_READER, WAL_OF_A_COMMIT * (double)transactions);
+    const double count = (double)transactions;
+    const bool writes = isnan(usage->wal_bytes)
+                            ? usage->transaction_ids > fmin(IDS_OF_A_READER, count / 2)
+                            : usage->wal_bytes > fmin(WAL_OF_A_READER, WAL_OF_A_COMMIT * count);
     return naptime <= SHORT_NAPTIME && writes ? STATISTICS_DELAY + 2 * naptime : 0;
 }

@@ -2,40 +2,47 @@
 
 #include <math.h>
 
+#include "base/arena.h"
 #include "base/digest.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
 #include "measure/arm_settings.h"
-#include "measure/background.h"
+#include "measure/losers.h"
+#include "measure/pgbench.h"
 #include "measure/round.h"
+#include "measure/series_turn.h"
+#include "measure/slices.h"
 #include "plan/schedule.h"
-#include "store/pairing.h"
+#include "analysis/pairing.h"
 
 /* A machine that seems to pause in every round cannot be waited out. */
 #define MOST_RETAKES 3
+#define FEWEST_CONFIRMING_ROUNDS 6
 #define NOTABLE_THROTTLING 0.02
-#define NEGLIGIBLE_LEAD 0.02 /* of a turn, such as a steady one */
 
 typedef struct {
     RunState *run;
     const Config *config;
     const Comparison *comparison;
-    const Block *block;
+    Block *block;           /* less the arms that have been dropped */
     ArmState *states;       /* the comparison's */
     ArmState **arms;        /* the block's */
     Background *background; /* for each of those */
     Placement placement;
     ThreadPool *pool;
-    TurnStyle style;
+    const TurnOps *ops;
+    double lead; /* seconds of untimed load before each turn */
     int32_t last_number;
     int32_t rounds_planned; /* 0 until the cost of a round is known */
     int32_t retakes;        /* in a row */
 } BlockState;
 
-/* Whether every arm that is still running has that round. */
+/* Whether that round counts for the block, and every arm that is still running has it. */
 static bool is_whole(const BlockState *state, int32_t number)
 {
+    if (number <= state->block->after_round)
+        return false;
     for (size_t i = 0; i < state->block->count; i++) {
         if (arm_state_is_running(state->arms[i]) &&
             result_round(&state->arms[i]->result, number) == NULL)
@@ -80,7 +87,7 @@ static bool is_precise_enough(const BlockState *state)
     const Block *block = state->block;
     /* Instructions are counted after the rounds. */
     const Metric chosen = config_metric(state->config);
-    const Metric metric = chosen == METRIC_INSTRUCTIONS ? METRIC_TPS : chosen;
+    const Metric metric = metric_info(chosen)->pooling == POOLED_BATCHES ? METRIC_TPS : chosen;
     bool settled = !isnan(precision);
     size_t ratios = 0;
     for (size_t i = 0; settled && i < comparison->pair_count; i++) {
@@ -103,27 +110,39 @@ static bool is_precise_enough(const BlockState *state)
     return settled;
 }
 
+/* A choice is confirmed by a number of rounds that no look at them changes. */
+static int32_t count_rounds(const BlockState *state, double overhead)
+{
+    Config config = *state->config;
+    const bool confirms = state->block->after_round > 0 && config.rounds == 0 && !config.steady;
+    config.precision = confirms ? NAN : config.precision;
+    return (int32_t)number_max(state->ops->sharing->count_rounds(&config, overhead),
+                               confirms ? FEWEST_CONFIRMING_ROUNDS : 1);
+}
+
 static bool is_finished(const BlockState *state)
 {
     const Done done = done_so_far(state);
-    if (done.running == 0 || is_precise_enough(state))
+    if (done.running == 0 || (state->block->after_round == 0 && is_precise_enough(state)))
         return true;
     if (state->rounds_planned > 0)
         return done.rounds >= state->rounds_planned;
     /* A resumed comparison may lack only its outcomes. */
     return done.evidence &&
            (state->config->rounds > 0 || done.seconds >= 0.98 * state->config->time) &&
-           done.rounds >= schedule_rounds(state->config, state->style.unbroken, INFINITY);
+           done.rounds >= count_rounds(state, INFINITY);
 }
 
-static double round_length(void *context, double overhead)
+static double round_length(void *context, double overhead, double longest)
 {
     BlockState *state = context;
     const double time = state->config->time;
     const Done done = done_so_far(state);
+    const int64_t short_rounds =
+        state->config->rounds > 0 ? 1 : (int64_t)fmin(ceil(time / longest), SCHEDULE_MOST_ROUNDS);
     if (state->rounds_planned == 0)
         state->rounds_planned = (int32_t)number_max(
-            schedule_rounds(state->config, state->style.unbroken, overhead), done.rounds + 1);
+            number_max(count_rounds(state, overhead), short_rounds), done.rounds + 1);
     return fmax((time - done.seconds) / (state->rounds_planned - done.rounds),
                 time / state->rounds_planned / 2);
 }
@@ -152,18 +171,17 @@ static bool save_evidence(const BlockState *state, ArmState *own, ArmRound *arm,
     Facts *evidence = own->has_evidence ? &later : &arm->evidence;
     if (!own->has_evidence) {
         Pairs settings = arm_cell_settings(state->run, own->arm);
-        facts_set_pairs(evidence, "setting", "", &settings);
-        facts_set(evidence, "tables", "", "partitions",
+        facts_set_pairs(evidence, KIND_SETTING, "", &settings);
+        facts_set(evidence, KIND_TABLES, "", FACT_PARTITIONS,
                   pairs_get(&own->dataset->facts, "partitions"));
-        pairs_free(&settings);
+        const Pairs given_up = dataset_given_up(own->dataset);
+        facts_set_pairs(evidence, KIND_GIVEN_UP, "", &given_up);
     }
     if (paused)
-        facts_set(evidence, "rounds", "", "paused", "yes");
+        facts_set(evidence, KIND_ROUNDS, "", FACT_PAUSED, "yes");
     own->has_evidence = true;
-    const bool ok = arm_state_save_evidence(own, state->run, evidence, err) &&
-                    arm_state_save_evidence(own, state->run, &arm->round_evidence, err);
-    facts_free(&later);
-    return ok;
+    return arm_state_save_evidence(own, state->run, evidence, err) &&
+           arm_state_save_evidence(own, state->run, &arm->round_evidence, err);
 }
 
 static bool save_samples(const BlockState *state, const Round *round, bool paused, Error *err)
@@ -185,7 +203,6 @@ static bool save_samples(const BlockState *state, const Round *round, bool pause
         }
     }
     ok = ok && (count == 0 || journal_add_round(state->run->journal, entries, count, err));
-    free(entries);
     return ok;
 }
 
@@ -205,8 +222,8 @@ static bool start_again_unbroken(BlockState *state, const char *reason, double l
 {
     progress_note("Each server now runs alone, in unbroken turns, since %s.", reason);
     Facts turns = {0};
-    facts_set(&turns, "turns", "", "unbroken", reason);
-    facts_set_real(&turns, "turns", "", "lead", lead);
+    facts_set(&turns, KIND_TURNS, "", FACT_UNBROKEN, reason);
+    facts_set_real(&turns, KIND_TURNS, "", FACT_LEAD, lead);
     const int32_t rounds = done_so_far(state).rounds; /* they are each running arm's last */
     bool ok = true;
     for (size_t i = 0; ok && i < state->block->count; i++) {
@@ -220,10 +237,12 @@ static bool start_again_unbroken(BlockState *state, const char *reason, double l
             ok = journal_discard_round(state->run->journal, arm->cell, arm->arm->build->name, last,
                                        reason, err);
         }
+        arm->unbroken = true;
+        arm->lead = lead;
         ok = ok && arm_state_save_evidence(arm, state->run, &turns, err);
     }
-    facts_free(&turns);
-    state->style = (TurnStyle){true, lead};
+    state->ops = state->ops->alone;
+    state->lead = lead;
     state->rounds_planned = 0;
     return ok;
 }
@@ -244,11 +263,12 @@ static const char *judge_background(BlockState *state, const Round *round, doubl
                        arm->sample.loaded_seconds * fmin(arm->state->cell->clients, cpus_usable()),
                        arm->state->installation->remote == NULL);
     }
-    if (state->style.unbroken && *lead < NEGLIGIBLE_LEAD * shortest)
+    const TurnSharing *sharing = state->ops->sharing;
+    if (*lead < sharing->negligible_lead * shortest)
         *lead = 0;
-    if (*lead > 0 && state->style.lead == 0)
+    if (*lead > 0 && state->lead == 0)
         return "autovacuum_naptime is short enough for autovacuum to be part of the load";
-    return state->style.unbroken ? NULL : background_reason(state->background, state->block->count);
+    return sharing->object_to(state->background, state->block->count);
 }
 
 static bool conclude_round(BlockState *state, const Round *round, Error *err)
@@ -293,11 +313,22 @@ static bool can_share_addresses(const BlockState *state)
 
 static bool take_round(BlockState *state, Error *err)
 {
+    const RunState *run = state->run;
+    const Action *alongside = &run->plan->arms.alongside;
     const int32_t number = ++state->last_number;
     const uint64_t seed = comparison_seed(state->comparison, state->config->seed);
     Rng draws = rng_seeded(digest_int(seed, -number));
     const RoundSetup setup = {
-        .run = state->run,
+        .ops = state->ops,
+        .lead = state->lead,
+        .config = state->config,
+        .folder = run->folder,
+        .scratch = run->scratch,
+        .journal = run->journal,
+        .alongside = alongside->path != NULL ? alongside : NULL,
+        .pgbench = run->pgbench,
+        .pgbench_version = run->pgbench_version,
+        .memory = {.bytes = run->memory_limit, .pool = &run->servers},
         .pool = state->pool,
         .placement = &state->placement,
         .number = number,
@@ -306,23 +337,39 @@ static bool take_round(BlockState *state, Error *err)
         /* Each comparison starts at another, so that one layout's luck is not in every cell. */
         .layout = (seed >> 32) + (uint64_t)number};
     Round round;
-    const bool ok = round_take(&round, setup, state->arms, state->block->count, state->style,
-                               round_length, state, err) &&
-                    conclude_round(state, &round, err) &&
-                    run_state_save_warnings(state->run, state->arms[0]->arm, err) &&
-                    journal_check_present(state->run->journal, err);
-    round_free(&round);
+    Arena *comparisons = arena_current();
+    Arena *rounds = arena_begin();
+    bool ok = round_take(&round, setup, state->arms, state->block->count, round_length, state, err);
+    arena_switch(comparisons);
+    ok = ok && conclude_round(state, &round, err) &&
+         run_state_save_warnings(state->run, state->arms[0]->arm, err) &&
+         journal_check_present(state->run->journal, err);
+    round_stop(&round);
+    arena_end(rounds);
+    mem_give_back(); /* most of a connection's 32 kB of buffers is never written */
     return ok;
 }
 
-/* A resumed block keeps the way of taking turns that it had come to. */
-static void take_up_style(BlockState *state, const Arm *arm)
+static const TurnOps *chosen_ops(const Config *config)
 {
-    const Record *saved = state->run->saved;
-    const Facts *evidence =
-        saved != NULL ? &saved->cells[arm->cell_index].results[arm->build_index].evidence : NULL;
-    if (evidence != NULL && facts_get(evidence, "turns", "", "unbroken") != NULL)
-        state->style = (TurnStyle){true, fmax(facts_number(evidence, "turns", "", "lead"), 0)};
+    if (config_uses_pgbench(config))
+        return &pgbench_ops;
+    if (config_has_series(config))
+        return &series_turn_ops;
+    return schedule_is_unbroken(config) ? &slices_unbroken_ops : &slices_ops;
+}
+
+static void remove_dropped(BlockState *state)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < state->block->count; i++) {
+        if (state->arms[i]->dropped && state->block->after_round == 0)
+            continue;
+        state->block->arms[kept] = state->block->arms[i];
+        state->arms[kept] = state->arms[i];
+        state->background[kept++] = state->background[i];
+    }
+    state->block->count = kept;
 }
 
 /* One pool serves all, placed for the arm with most clients. The others leave some threads idle. */
@@ -340,22 +387,27 @@ static bool open_block(BlockState *state, Error *err)
         state->last_number =
             (int32_t)number_max(state->last_number, number_max(last, result->last_round));
     }
-    state->style.unbroken = schedule_is_unbroken(state->config);
-    take_up_style(state, state->arms[state->block->count - 1]->arm);
+    state->ops = chosen_ops(state->config);
+    /* A resumed block keeps the way of taking turns that it had come to. */
+    remove_dropped(state);
+    if (state->arms[state->block->count - 1]->unbroken) {
+        state->ops = state->ops->alone;
+        state->lead = state->arms[state->block->count - 1]->lead;
+    }
     const Cpus cpus = placement_cpus(state->config);
     if (!placement_choose(state->config, clients, &cpus, &state->placement, err))
         return false;
     state->pool = thread_pool_new(state->placement.threads, &state->placement.driver, err);
     return state->pool != NULL &&
            arm_states_assign_servers(state->run, state->arms, state->block->count, err) &&
-           (state->block->fits || state->style.unbroken ||
+           (state->block->fits || state->ops == state->ops->alone ||
             start_again_unbroken(
                 state, "the machine or the running server has no room for two arms at once", 0,
                 err));
 }
 
-bool block_measure(RunState *run, const Comparison *comparison, ArmState *states,
-                   const Block *block, ProgressReport progress, Error *err)
+bool block_measure(RunState *run, const Comparison *comparison, ArmState *states, Block *block,
+                   ProgressReport progress, Error *err)
 {
     BlockState state = {.run = run,
                         .config = run->plan->config,
@@ -366,12 +418,14 @@ bool block_measure(RunState *run, const Comparison *comparison, ArmState *states
                         .background = mem_alloc(block->count, sizeof(Background))};
     bool ok = open_block(&state, err);
     while (ok && !is_finished(&state)) {
-        ok = take_round(&state, err);
+        ok = take_round(&state, err) &&
+             (block->after_round > 0 ||
+              losers_drop(run, state.arms, block->count, done_so_far(&state).rounds,
+                          state.rounds_planned, err));
+        remove_dropped(&state);
         progress.report(progress.context,
                         done_so_far(&state).rounds / fmax(state.rounds_planned, 1));
     }
     thread_pool_free(state.pool);
-    free(state.background);
-    free(state.arms);
     return ok;
 }

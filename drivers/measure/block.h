@@ -12,9 +12,10 @@ typedef struct {
 
 /*
  * `states` has an item for each of the comparison's arms. It goes on from the rounds that they
- * have, and saves the outcomes of those that fail. Fails only if the run must stop.
+ * have, and saves the outcomes of those that fail. Designs that clearly lose leave the block. Fails
+ * only if the run must stop.
  */
 MUST_CHECK bool block_measure(RunState *run, const Comparison *comparison, ArmState *states,
-                              const Block *block, ProgressReport progress, Error *err);
+                              Block *block, ProgressReport progress, Error *err);
 
 #endif

@@ -3,15 +3,20 @@
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/progress.h"
 #include "measure/arm_settings.h"
 #include "server/memory_limit.h"
+#include "measure/action_check.h"
 #include "measure/answer_check.h"
+#include "measure/changed_lines.h"
 #include "measure/instruction_count.h"
+#include "measure/losers.h"
 
 #define FILES_BESIDE_CLIENTS 64
 
 typedef struct {
     RunState *run;
+    const Config *config;
     const Comparison *comparison;
     ArmState *states;
     int64_t *memory; /* that each arm is expected to take */
@@ -59,7 +64,7 @@ static bool block_fits(void *context, const size_t *arms, size_t count)
 /* A limit that the user chose is taken as what a server may really need. */
 static void expect_memory(ComparisonState *state)
 {
-    const int64_t chosen = state->run->plan->config->memory_limit;
+    const int64_t chosen = state->config->memory_limit;
     state->usable_memory = chosen > 0 ? memory_limit_usable() : memory_limit_usable() / 2;
     for (size_t i = 0; i < state->comparison->arm_count; i++) {
         const CellNeeds needs = arm_needs(state->run, state->states[i].arm);
@@ -121,7 +126,6 @@ static void warn_of_different_rows(const ComparisonState *state)
                                    "all sides the same rows, so a ratio may come from the rows",
                                    other->spec->description);
         run_state_warn(run, warning);
-        free(warning);
     }
 }
 
@@ -138,13 +142,40 @@ static bool measure_blocks(ComparisonState *state, Error *err)
     Block *blocks = comparison_blocks(state->comparison, block_fits, state, &state->block_count);
     bool ok = true;
     for (state->block = 0; ok && state->block < state->block_count; state->block++) {
-        const Block *block = &blocks[state->block];
+        Block *block = &blocks[state->block];
         for (size_t i = 0; ok && i < block->count; i++)
             ok = fail_if_hopeless(state->run, &state->states[block->arms[i]], err);
         ok = ok && block_measure(state->run, state->comparison, state->states, block,
                                  (ProgressReport){report_block, state}, err);
     }
-    blocks_free(blocks, state->block_count);
+    return ok;
+}
+
+/* The best of many looks better than it is, so it meets the table as it is again, on new rounds. */
+static bool confirm_best_designs(ComparisonState *state, Error *err)
+{
+    const size_t count = state->comparison->arm_count;
+    bool ok = true;
+    for (size_t present = 0; ok && plan_chooses_design(state->run->plan) && present < count;
+         present++) {
+        size_t arms[] = {present, losers_best_rival(state->config, state->states, count, present)};
+        if (arms[1] == count)
+            continue;
+        ArmState *best = &state->states[arms[1]];
+        Facts evidence = {0};
+        const Result *earlier = &state->states[present].result;
+        if (best->chosen_after == 0)
+            best->chosen_after =
+                (int32_t)number_max(earlier->samples[earlier->sample_count - 1].round,
+                                    best->result.samples[best->result.sample_count - 1].round);
+        facts_set(&evidence, KIND_CHOICE, "", FACT_AFTER, number_int(best->chosen_after).text);
+        progress_step("confirming %s on new rounds", cell_describe(best->cell));
+        Block block = {arms, COUNT_OF(arms), best->chosen_after,
+                       block_fits(state, arms, COUNT_OF(arms))};
+        ok = arm_state_save_evidence(best, state->run, &evidence, err) &&
+             block_measure(state->run, state->comparison, state->states, &block, state->progress,
+                           err);
+    }
     return ok;
 }
 
@@ -176,13 +207,12 @@ static bool finish_arm(const RunState *run, ArmState *arm, Error *err)
     if (!arm_state_is_running(arm))
         return true;
     Facts count = {0};
-    facts_set(&count, "rounds", "", "count", number_int((int64_t)arm->result.sample_count).text);
+    facts_set(&count, KIND_ROUNDS, "", FACT_COUNT,
+              number_int((int64_t)arm->result.sample_count).text);
     *arm->status = STATUS_OK;
-    const bool ok =
-        arm_state_save_evidence(arm, run, &count, err) &&
-        journal_add_outcome(run->journal, arm->cell, arm->arm->build->name, STATUS_OK, "", "", err);
-    facts_free(&count);
-    return ok;
+    return arm_state_save_evidence(arm, run, &count, err) &&
+           journal_add_outcome(run->journal, arm->cell, arm->arm->build->name, STATUS_OK, "", "",
+                               err);
 }
 
 bool comparison_measure(RunState *run, const Comparison *comparison, ProgressReport progress,
@@ -190,6 +220,7 @@ bool comparison_measure(RunState *run, const Comparison *comparison, ProgressRep
 {
     const size_t count = comparison->arm_count;
     ComparisonState state = {.run = run,
+                             .config = run->plan->config,
                              .comparison = comparison,
                              .states = mem_alloc(count, sizeof(ArmState)),
                              .memory = mem_alloc(count, sizeof(int64_t)),
@@ -215,14 +246,14 @@ bool comparison_measure(RunState *run, const Comparison *comparison, ProgressRep
         ok = fail_if_nothing_succeeded(run, &state.states[i], err);
     for (size_t i = 0; ok && i < count; i += run->plan->builds.count)
         ok = answer_check_cell(run, &state.states[i], err) &&
-             (!config_counts_instructions(run->plan->config) ||
+             changed_lines_trace_cell(run, &state.states[i], err) &&
+             (!config_counts_instructions(state.config) ||
               instruction_count_cell(run, &state.states[i], err));
-    ok = ok && run_state_save_warnings(run, comparison->arms[0], err);
-    for (size_t i = 0; i < count; i++) {
+    ok = ok && answer_check_designs(run, comparison, state.states, err) &&
+         ((ended && sampled) || confirm_best_designs(&state, err)) &&
+         action_check_comparison(run, comparison, state.states, err) &&
+         run_state_save_warnings(run, comparison->arms[0], err);
+    for (size_t i = 0; i < count; i++)
         ok = ok && finish_arm(run, &state.states[i], err);
-        arm_state_close(&state.states[i]);
-    }
-    free(state.memory);
-    free(state.states);
     return ok;
 }

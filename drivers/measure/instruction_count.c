@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/progress.h"
 #include "diagnose/callgrind.h"
 #include "diagnose/hardware_counter.h"
@@ -20,7 +19,10 @@
 
 /* The same for every build of the cell, so that all run the same transactions. */
 typedef struct {
-    char *valgrind; /* NULL for hardware counters */
+    const Config *config;
+    const char *folder;     /* the run's */
+    const Account *account; /* the servers' */
+    char *valgrind;         /* NULL for hardware counters */
     int64_t batch;
     int64_t sweep; /* at most */
     int64_t timeout;
@@ -46,9 +48,10 @@ bool instruction_count_check(const RunState *run, Error *err)
     }
     char *valgrind = path_find_program("valgrind");
     const bool found = valgrind != NULL || hardware_counter_exists();
-    free(valgrind);
-    return found || FAIL_HINT(err, ERROR_INPUT, "Install valgrind.",
-                              "this machine has no hardware counters to count instructions with");
+    return found ||
+           FAIL_HINT(
+               err, ERROR_INPUT, "Install valgrind.",
+               "this machine has no hardware counter that counts instructions on all of its cores");
 }
 
 /* What was counted since the last call. A hardware counter knows no functions. */
@@ -80,37 +83,35 @@ static bool count_batches(CountedServer *server, Facts *evidence, Stacks *all, E
     Stacks asking = {0};
     bool ok = true;
     for (int32_t i = 0; ok && i < 3; i++) {
-        stacks_free(&asking);
+        asking = (Stacks){0};
         ok = run_and_collect(server, 0, &asking, err);
     }
     for (int32_t batch = 1; ok && batch <= BATCHES; batch++) {
         Stacks stacks = {0};
         ok = run_and_collect(server, server->counting->batch, &stacks, err);
         stacks_add_all(&stacks, &asking, -1);
-        facts_set(evidence, "instructions", number_int(batch).text, "count",
+        facts_set(evidence, KIND_INSTRUCTIONS, number_int(batch).text, FACT_COUNT,
                   number_int(stacks_total(&stacks)).text);
-        facts_set(evidence, "instructions", number_int(batch).text, "transactions",
+        facts_set(evidence, KIND_INSTRUCTIONS, number_int(batch).text, FACT_TRANSACTIONS,
                   number_int(server->counting->batch).text);
         stacks_add_all(all, &stacks, 1);
-        stacks_free(&stacks);
     }
-    stacks_free(&asking);
     return ok;
 }
 
-static bool connect_and_count(CountedServer *server, const RunState *run, const ArmState *arm,
-                              Facts *evidence, Error *err)
+static bool connect_and_count(CountedServer *server, const ArmState *arm, Facts *evidence,
+                              Error *err)
 {
     const Counting *counting = server->counting;
     if (counting->valgrind == NULL) {
-        server->counter =
-            hardware_counter_open(cluster_pid(server_cluster(arm->server)), COUNTER_INSTRUCTIONS);
+        server->counter = hardware_counter_open(cluster_pid(server_cluster(arm->server)),
+                                                COUNTER_INSTRUCTIONS, counting->account);
         if (server->counter < 0)
             return FAIL_ERRNO(err, "could not count the server's instructions");
     }
-    ClientSetOptions options = arm_state_client_options(arm, run);
+    ClientSetOptions options = arm_state_client_options(arm, counting->config);
     options.clients = options.threads = 1;
-    options.seed = (uint64_t)run->plan->config->seed;
+    options.seed = (uint64_t)counting->config->seed;
     options.timeout = counting->timeout;
     server->client = client_set_new(counting->pool, &options, err);
     double covered = 0;
@@ -118,12 +119,11 @@ static bool connect_and_count(CountedServer *server, const RunState *run, const 
     const bool ok = server->client != NULL &&
                     warmup_run_counted(arm, server->client, counting->sweep, &covered, err) &&
                     count_batches(server, evidence, &stacks, err) &&
-                    (server->dumps == NULL ||
-                     stacks_save(&stacks, run->folder, arm->arm, "instructions", evidence, err));
-    facts_set(evidence, "instructions", "", "counter",
+                    (server->dumps == NULL || stacks_save(&stacks, counting->folder, arm->arm,
+                                                          KIND_INSTRUCTIONS, evidence, err));
+    facts_set(evidence, KIND_INSTRUCTIONS, "", FACT_COUNTER,
               server->dumps != NULL ? "callgrind" : "hardware");
-    facts_set_real(evidence, "instructions", "", "covered", covered);
-    stacks_free(&stacks);
+    facts_set_real(evidence, KIND_INSTRUCTIONS, "", FACT_COVERED, covered);
     return ok;
 }
 
@@ -139,10 +139,13 @@ static bool count_arm(RunState *run, ArmState *arm, const Counting *counting, Er
     Facts evidence = {0};
     if (ok) {
         Error failure;
-        const bool counted = arm_state_start_server(arm, run, &wrapper, &failure) &&
-                             connect_and_count(&server, run, arm, &evidence, &failure);
-        if (!counted)
+        const int64_t patience = clock_from_seconds(counting->config->timeout);
+        const bool counted = arm_state_start_server(arm, patience, &wrapper, &failure) &&
+                             connect_and_count(&server, arm, &evidence, &failure);
+        if (!counted) {
             error_context(&failure, "while its instructions were counted");
+            callgrind_explain(&failure);
+        }
         ok = arm_state_halt_server(arm, run, counted ? NULL : &failure, err) &&
              (!counted || arm_state_save_evidence(arm, run, &evidence, err));
     }
@@ -151,10 +154,6 @@ static bool count_arm(RunState *run, ArmState *arm, const Counting *counting, Er
         close(server.counter);
     if (server.dumps != NULL)
         tree_remove(server.dumps);
-    facts_free(&evidence);
-    list_free(&wrapper);
-    free(server.dumps);
-    free(sockets);
     return ok;
 }
 
@@ -177,23 +176,26 @@ bool instruction_count_cell(RunState *run, ArmState *states, Error *err)
 {
     const size_t builds = run->plan->builds.count;
     const Cpus anywhere = {0};
-    Counting counting = {.valgrind =
+    const Config *config = run->plan->config;
+    Counting counting = {.config = config,
+                         .folder = run->folder,
+                         .account = scratch_account(run->scratch),
+                         .valgrind =
                              hardware_counter_exists() ? NULL : path_find_program("valgrind"),
                          .pool = thread_pool_new(1, &anywhere, err)};
     const double slowdown = counting.valgrind != NULL ? CALLGRIND_SLOWDOWN : 1;
     const double cost = slowest_cost(states, builds);
     counting.batch = (int64_t)fmin(ceil(BATCH_SECONDS / (slowdown * cost)), MOST_IN_A_BATCH);
     const bool patient =
-        config_metric(run->plan->config) == METRIC_INSTRUCTIONS && cost <= WARMUP_SLOW_TRANSACTION;
+        config_metric(config) == METRIC_INSTRUCTIONS && cost <= WARMUP_SLOW_TRANSACTION;
     counting.sweep = (int64_t)((patient ? GATED_SWEEP_SECONDS : SWEEP_SECONDS) /
                                (slowdown * (cost + FIRST_MEETING)));
-    counting.timeout = clock_from_seconds(slowdown * run->plan->config->timeout);
+    counting.timeout = clock_from_seconds(slowdown * config->timeout);
     bool ok = counting.pool != NULL;
     for (ArmState *arm = states; ok && arm < states + builds; arm++) {
         progress_update("counting the instructions of \"%s\"", arm->arm->build->name);
         ok = !arm_state_is_running(arm) || count_arm(run, arm, &counting, err);
     }
     thread_pool_free(counting.pool);
-    free(counting.valgrind);
     return ok;
 }

@@ -2,11 +2,20 @@
 #ifndef PARTBENCH_MEASURE_PGBENCH_H
 #define PARTBENCH_MEASURE_PGBENCH_H
 
-#include "measure/arm_round.h"
+#include "measure/turn.h"
 
-/* Fills in the arm's sample and latencies. pgbench runs for whole seconds, at least one. */
-MUST_CHECK bool pgbench_measure(ArmRound *arm, double seconds, Error *err);
-/* The same, but the arm keeps only the count of what was committed. */
-MUST_CHECK bool pgbench_run_untimed(ArmRound *arm, double seconds, Error *err);
+/* pgbench runs for whole seconds, at least one. */
+extern const TurnOps pgbench_ops;
+
+/* The next two read what pgbench 11 to 18 print and log. */
+
+/*
+ * Fills in the counts, the time, and each statement's mean from a run with -r. Fails if any client
+ * aborted, as the tps that pgbench then prints is that of the clients left.
+ */
+MUST_CHECK bool pgbench_output_read(const char *output, Sample *sample, Latencies *latencies,
+                                    Error *err);
+/* Adds each successful transaction in a file that --log wrote. */
+MUST_CHECK bool pgbench_output_read_log(const char *path, Histogram *latencies, Error *err);
 
 #endif

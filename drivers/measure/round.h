@@ -5,16 +5,11 @@
 #ifndef PARTBENCH_MEASURE_ROUND_H
 #define PARTBENCH_MEASURE_ROUND_H
 
-#include "measure/arm_round.h"
+#include "measure/turn.h"
 
-/* How the arms take their turns. */
-typedef struct {
-    bool unbroken; /* one turn each, with no other server up */
-    double lead;   /* seconds of untimed load before such a turn */
-} TurnStyle;
-
-/* How long to time each arm, in a round that took `overhead` seconds for each to prepare. */
-typedef double RoundLength(void *context, double overhead);
+/* How long to time each arm, in a round that took `overhead` seconds for each to prepare. It should
+ * be no more than `longest`. */
+typedef double RoundLength(void *context, double overhead, double longest);
 
 typedef struct {
     ArmRound **arms; /* only those that are still running */
@@ -26,10 +21,10 @@ typedef struct {
 
 /*
  * Fills in *round, which must not move. Fails only when the whole run must stop: an interrupt, or
- * a machine that refuses. Free it either way.
+ * a machine that refuses. Stop it either way.
  */
 MUST_CHECK bool round_take(Round *round, RoundSetup setup, ArmState *const *states, size_t count,
-                           TurnStyle style, RoundLength *length, void *context, Error *err);
-void round_free(Round *round);
+                           RoundLength *length, void *context, Error *err);
+void round_stop(Round *round);
 
 #endif

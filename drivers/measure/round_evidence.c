@@ -16,31 +16,17 @@
 #define FEWEST_PLANNINGS 4
 #define MOST_PLANNINGS 10000
 
-/* Probes need a client of ours that stays connected, which pgbench and -C do not leave. */
-static bool connect_stand_ins(ArmRound *arm, Error *err)
-{
-    arm_round_disconnect(arm);
-    arm->target.options.connect_each = false;
-    Facts kept = arm->evidence;
-    arm->evidence = (Facts){0};
-    const bool ok = arm_round_connect(arm, err) && warmup_run(arm, err);
-    facts_free(&arm->evidence); /* how warm they got says nothing of the timed part */
-    arm->evidence = kept;
-    return ok;
-}
-
 bool round_evidence_gather(ArmRound *arm, Error *err)
 {
     const Target *target = &arm->target;
-    const RunState *run = arm->setup.run;
-    const Config *config = run->plan->config;
-    if (arm->state->has_evidence)
+    const Config *config = arm->setup.config;
+    if (arm->state->has_evidence || config->without_evidence)
         return true;
+    if (arm->state->lacks_collation)
+        facts_set(target->evidence, KIND_UNLIKE, "", FACT_COLLATION, "C");
     if (!evidence_check_count(target, arm->committed, err))
         return false;
-    if (config_uses_pgbench(config) && !config->connect)
-        warmup_note_coverage(arm, 0);
-    if ((config_uses_pgbench(config) || config->connect) && !connect_stand_ins(arm, err))
+    if (!arm->setup.ops->connect_probes(arm, err))
         return err->kind == ERROR_INPUT; /* the script needs a shell */
     evidence_note_state(target);
     const Phase load =
@@ -48,7 +34,8 @@ bool round_evidence_gather(ArmRound *arm, Error *err)
     const bool ok =
         (config->connect ||
          evidence_sample_load(target, load, fmin(config->time, LONGEST_TIME), arm->latency, err)) &&
-        (!config->profile || profile_take(target, run->folder, err)) && evidence_probe(target, err);
+        (!config->profile || profile_take(target, arm->setup.folder, err)) &&
+        evidence_probe(target, err) && warmup_revise_coverage(arm, err);
     arm_round_disconnect(arm); /* a running server may have no connection to spare */
     return ok && new_connection_probe(target, fmin(config->time, LONGEST_TIME), err);
 }
@@ -90,6 +77,5 @@ bool round_evidence_time_planning(ArmRound *const *arms, size_t count, double se
     for (size_t i = 0; ok && i < count; i++)
         arms[i]->sample.planning_ms =
             quantile_interquartile_mean(&times[i * MOST_PLANNINGS], passes);
-    free(times);
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_MEASURE_ROUND_EVIDENCE_H
 #define PARTBENCH_MEASURE_ROUND_EVIDENCE_H
 
-#include "measure/arm_round.h"
+#include "measure/turn.h"
 
 /* Locks, plans, waits, memory and a profile, unless an earlier round gave them. Ends its clients.
  */

@@ -1,14 +1,19 @@
 #include "measure/run.h"
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/progress.h"
 #include "measure/arm_settings.h"
+#include "measure/chosen_design.h"
 #include "measure/comparison.h"
+#include "measure/production.h"
 #include "measure/run_files.h"
+#include "measure/survey.h"
 #include "plan/forecast.h"
+#include "store/hidden_inputs.h"
 #include "store/resume_check.h"
 #include "measure/instruction_count.h"
 
@@ -31,6 +36,7 @@ static void take_up_saved_run(RunState *run)
         const CellRecord *saved = &run->saved->cells[arm->cell_index];
         run->statuses[i] = saved->results[arm->build_index].status;
         run->cells[arm->cell_index].parts = saved->cell.parts;
+        run->cells[arm->cell_index].settings = saved->cell.settings;
     }
 }
 
@@ -68,7 +74,6 @@ static Pending find_pending(const RunState *run)
             pending.forecast_total += forecast_seconds(plan->config, &all->items[i]);
         }
     }
-    free(specs);
     return pending;
 }
 
@@ -83,18 +88,9 @@ static bool check_file_limit(const Plan *plan, Error *err)
                      number_int(limit).text);
 }
 
-/* A default that a build from source keeps may shape its tables, as a setting would. */
 static void want_dataset(RunState *run, const Arm *arm)
 {
-    Pairs chosen = run_state_chosen_settings(run, arm);
-    Pairs settings = {0};
-    pairs_set_all(&settings, &run->settings[arm->build_index].kept);
-    pairs_set_all(&settings, &chosen);
-    run->tables[run_state_index(run, arm)] =
-        dataset_set_want(&run->datasets, arm->spec, run->installations[arm->build_index],
-                         arm->build->name, &settings);
-    pairs_free(&settings);
-    pairs_free(&chosen);
+    run_state_want_tables(run, arm, arm->spec);
 }
 
 /* A setup decides its own partition count. The raw files say what it really made. */
@@ -114,15 +110,11 @@ static void find_partition_count(RunState *run, size_t index)
     char *warning = str_format("with :parts at %d, the setup's largest table has %d partitions",
                                cell->parts, found);
     run_state_warn(run, warning);
-    free(warning);
 }
 
 static bool build_datasets(RunState *run, const Pending *pending, Error *err)
 {
     const Plan *plan = run->plan;
-    run->datasets = (DatasetSet){.scratch = run->scratch,
-                                 .patience = plan->setup_patience,
-                                 .shared = config_shares_tables(plan->config)};
     /* Every shard lists every cell, with its count. */
     for (size_t i = 0; run->cells[0].parts == CELL_PARTS_UNKNOWN && i < plan->arms.count; i++)
         want_dataset(run, &plan->arms.items[i]);
@@ -130,14 +122,13 @@ static bool build_datasets(RunState *run, const Pending *pending, Error *err)
         for (size_t a = 0; a < pending->items[i]->arm_count; a++)
             want_dataset(run, pending->items[i]->arms[a]);
     }
-    List warnings = {0};
-    bool ok = dataset_set_build(&run->datasets, &warnings, err);
-    run_state_warn_all(run, &warnings);
-    for (size_t i = 0; ok && i < plan->matrix.count; i++)
+    bool ok = run_state_build_tables(run, err);
+    /* The probes' setups add default partitions and the like to :parts. */
+    for (size_t i = 0; ok && !plan->config->review && i < plan->matrix.count; i++)
         find_partition_count(run, i);
     for (size_t i = 0; ok && i < plan->arms.count; i++)
         ok = run->tables[i] == NULL || arm_check_stored_settings(run, &plan->arms.items[i], err);
-    return ok;
+    return ok && production_scale_memory(run, err);
 }
 
 static void warn_of_other_runs(RunState *run)
@@ -161,24 +152,21 @@ static bool get_ready(RunState *run, const Pending *pending, Error *err)
     return ok && build_datasets(run, pending, err) && run_files_write(run, err);
 }
 
-/* The caller's line. The forecast shares out the time, and the pace so far scales it. */
+/* The line. The forecast shares out the time, and the pace so far scales it. */
 static char *progress_line(const Pending *pending, double share)
 {
     const Comparison *current = pending->items[pending->done];
     const double done = pending->forecast_done + share * forecast_seconds(pending->config, current);
     const double pace = (clock_seconds(clock_now() - pending->began) + 5) / (done + 5);
     char *name = comparison_describe(current);
-    char *line = str_format("[%zu/%zu, %s left] %s", pending->done + 1, pending->count,
-                            number_duration(pace * (pending->forecast_total - done)).text, name);
-    free(name);
-    return line;
+    return str_format("[%zu/%zu, %s left] %s", pending->done + 1, pending->count,
+                      number_duration(pace * (pending->forecast_total - done)).text, name);
 }
 
 static void report_progress(void *context, double share)
 {
     char *line = progress_line(context, share);
     progress_update("%s", line);
-    free(line);
 }
 
 static bool measure_pending(RunState *run, Pending *pending, Error *err)
@@ -188,31 +176,63 @@ static bool measure_pending(RunState *run, Pending *pending, Error *err)
         const Comparison *comparison = pending->items[pending->done];
         char *line = progress_line(pending, 0);
         progress_step("%s", line);
-        free(line);
         warn_of_other_runs(run);
-        if (!comparison_measure(run, comparison, (ProgressReport){report_progress, pending}, err))
+        Arena *arena = arena_begin();
+        const bool measured =
+            comparison_measure(run, comparison, (ProgressReport){report_progress, pending}, err);
+        arena_end(arena);
+        if (!measured)
             return false;
         warn_of_other_runs(run);
-        if (!run_state_save_warnings(run, comparison->arms[0], err))
+        if (!run_state_save_warnings(run, comparison->arms[0], err) ||
+            !chosen_design_save(run, err))
             return false;
         pending->forecast_done += forecast_seconds(pending->config, comparison);
     }
     return true;
 }
 
+static bool reopen(RunState *run, List *doubts, Error *err)
+{
+    if (run->saved == NULL)
+        return true;
+    if (!resume_check_inputs(run->plan, run->saved, doubts, err) ||
+        (run->journal = journal_reopen(run->folder, err)) == NULL)
+        return false;
+    take_up_saved_run(run);
+    return true;
+}
+
+bool run_open(RunState *run, const Comparison **items, size_t count, Error *err)
+{
+    List doubts = {0};
+    const bool ok = reopen(run, &doubts, err);
+    run_state_warn_all(run, &doubts);
+    return ok && get_ready(run, &(Pending){.items = items, .count = count}, err);
+}
+
+bool run_build_tables(RunState *run, const Comparison *comparison, Error *err)
+{
+    const size_t built = run->datasets.count;
+    for (size_t i = 0; i < comparison->arm_count; i++)
+        want_dataset(run, comparison->arms[i]);
+    return run->datasets.count == built || build_datasets(run, &(Pending){0}, err);
+}
+
 bool run_measure(const Plan *plan, const char *folder, const Record *saved, bool *opened,
                  Error *err)
 {
     RunState run = run_state_new(plan, folder, saved);
-    bool ok = saved == NULL || (resume_check_inputs(plan, saved, err) &&
-                                (run.journal = journal_reopen(folder, err)) != NULL);
-    if (ok && saved != NULL)
-        take_up_saved_run(&run);
+    List doubts = {0};
+    bool ok = survey_take(&run, err) && reopen(&run, &doubts, err);
     Pending pending = find_pending(&run);
+    if (ok && pending.count > 0)
+        run_state_warn_all(&run, &doubts);
     ok = ok && ((saved != NULL && pending.count == 0) || get_ready(&run, &pending, err));
     *opened = ok;
     ok = ok && measure_pending(&run, &pending, err);
-    free(pending.items);
+    if (ok)
+        hidden_inputs_remove(masking_manifest(journal_masking(run.journal)));
     run_state_close(&run);
     return ok;
 }

@@ -2,8 +2,7 @@
 #ifndef PARTBENCH_MEASURE_RUN_H
 #define PARTBENCH_MEASURE_RUN_H
 
-#include "plan/plan.h"
-#include "store/record.h"
+#include "measure/run_state.h"
 
 /*
  * Measures into `folder`, going on from `saved` unless that is NULL. An arm that fails is marked
@@ -11,5 +10,11 @@
  */
 MUST_CHECK bool run_measure(const Plan *plan, const char *folder, const Record *saved, bool *opened,
                             Error *err);
+
+/* The steps of that, for a search that chooses each comparison after the last. */
+
+/* Gets the builds, the tables of those comparisons and the raw files ready. */
+MUST_CHECK bool run_open(RunState *run, const Comparison **items, size_t count, Error *err);
+MUST_CHECK bool run_build_tables(RunState *run, const Comparison *comparison, Error *err);
 
 #endif

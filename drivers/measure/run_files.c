@@ -4,8 +4,10 @@
 
 #include "base/mem.h"
 #include "measure/arm_settings.h"
+#include "measure/production.h"
+#include "store/hidden_inputs.h"
 #include "store/manifest.h"
-#include "store/repeat.h"
+#include "repeat/repeat.h"
 
 /* One build's settings over all of its cells. */
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
 } OverallSettings;
 
 /* Takes over `more`. */
-static void keep_common(Pairs *common, Pairs *more, bool first)
+static void keep_common(Pairs *common, const Pairs *more, bool first)
 {
     Pairs kept = {0};
     for (const Pair *one = more->items; one < more->items + more->count; one++) {
@@ -25,8 +27,6 @@ static void keep_common(Pairs *common, Pairs *more, bool first)
         if (first || (before != NULL && str_equal(before, one->value)))
             pairs_set(&kept, one->name, one->value);
     }
-    pairs_free(more);
-    pairs_free(common);
     *common = kept;
 }
 
@@ -50,12 +50,10 @@ static void survey_build(const RunState *run, size_t build, OverallSettings *ove
             if (pairs_get(&arm->varied->settings, all.items[s].name) == NULL)
                 pairs_set(&unvaried, all.items[s].name, all.items[s].value);
         }
-        pairs_free(&all);
         const bool first = most < 0;
         if (sizes_expected_memory(&needs) > most) {
             most = sizes_expected_memory(&needs);
-            pairs_free(&overall->largest);
-            pairs_set_all(&overall->largest, &unvaried);
+            overall->largest = unvaried;
         }
         keep_common(&overall->common, &unvaried, first);
         Pairs stored = dataset_stored_settings(dataset_in_use(tables), TABLES_DATABASE_SETTING);
@@ -64,7 +62,8 @@ static void survey_build(const RunState *run, size_t build, OverallSettings *ove
     overall->has_cells = most >= 0; /* a shard may have none */
     const Pairs *usable = &run->settings[build].usable;
     for (const Pair *one = usable->items; one < usable->items + usable->count; one++) {
-        if (pairs_get(&plan->matrix.varied[0].settings, one->name) == NULL)
+        if (pairs_get(&plan->matrix.varied[0].settings, one->name) == NULL &&
+            !production_sets(plan->config, one->name))
             pairs_set(&overall->common, one->name, one->value);
     }
 }
@@ -111,9 +110,8 @@ static void add_left_out(const RunState *run, size_t build, Facts *manifest)
     list_add_all(&names, &run->settings[build].refused);
     char *joined = list_join(&names, ", ");
     if (names.count > 0)
-        facts_set(manifest, "left-out", run->plan->builds.items[build].name, "settings", joined);
-    free(joined);
-    list_free(&names);
+        facts_set(manifest, KIND_LEFT_OUT, run->plan->builds.items[build].name, FACT_SETTINGS,
+                  joined);
 }
 
 /* The values of :rows or :scale that partbench chose or found, where the user gave none. */
@@ -128,13 +126,10 @@ static void add_size(const RunState *run, size_t build, const char *name, Facts 
         if (value != NULL && pairs_get(&arm->build->variables, name) == NULL &&
             pairs_get(&arm->varied->variables, name) == NULL)
             list_add_once(&values, value);
-        pairs_free(&variables);
     }
     char *joined = list_join(&values, " or ");
     if (values.count > 0)
-        facts_set(manifest, "size", plan->builds.items[build].name, name, joined);
-    free(joined);
-    list_free(&values);
+        facts_set(manifest, KIND_SIZE, plan->builds.items[build].name, name, joined);
 }
 
 static bool create_journal(RunState *run, const OverallSettings *overall, BuildFacts *facts,
@@ -147,7 +142,6 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
         facts[i].assertions = overall[i].shown.assertions;
         facts[i].compiler = overall[i].shown.compiler;
         facts[i].settings = settings_to_record(run, overall, i);
-        facts[i].overridden = &run->settings[i].overridden;
     }
     for (size_t i = 0; i < plan->builds.count * plan->builds.count; i++) {
         const size_t own = i / plan->builds.count;
@@ -159,6 +153,7 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
                 list_add_once(&facts[own].absent, name);
         }
     }
+    masking_cells(run->cells, plan->matrix.count, NULL);
     PlannedCell *cells = mem_alloc(plan->matrix.count, sizeof *cells);
     for (size_t i = 0; i < plan->matrix.count; i++) {
         const size_t comparison = plan->comparisons.of_cell[i];
@@ -171,19 +166,34 @@ static bool create_journal(RunState *run, const OverallSettings *overall, BuildF
         &(ManifestSource){plan, facts, run->memory_limit, run->pgbench_version, &run->warnings});
     for (size_t i = 0; i < plan->builds.count; i++) {
         add_left_out(run, i, &manifest);
-        add_size(run, i, "rows", &manifest);
-        add_size(run, i, "scale", &manifest);
+        add_size(run, i, FACT_ROWS, &manifest);
+        add_size(run, i, FACT_SCALE, &manifest);
     }
+    facts_set(&manifest, KIND_RUN, "", FACT_DEFAULTS, "own");
     List changes = dataset_set_changes(&run->datasets);
     for (size_t i = 0; i < changes.count; i++)
-        facts_set(&manifest, "partition-changes", "", number_int((int64_t)i + 1).text,
+        facts_set(&manifest, KIND_PARTITION_CHANGES, "", number_int((int64_t)i + 1).text,
                   changes.items[i]);
-    list_free(&changes);
-    run->journal = journal_create(run->folder, &manifest, cells, plan->matrix.count, err);
+    const Pairs digests = manifest_input_digests(plan);
+    if (!hidden_inputs_save(&manifest, &digests, err))
+        return false;
+    const size_t listed = plan->config->review ? 0 : plan->matrix.count;
+    run->journal = journal_create(run->folder, &manifest, cells, listed, err);
     run->warnings_saved = run->warnings.count;
-    facts_free(&manifest);
-    free(cells);
     return run->journal != NULL;
+}
+
+/* A resumed run's manifest does not hold them. */
+static void hide_given_values(const RunState *run)
+{
+    Masking *masking = journal_masking(run->journal);
+    for (size_t i = 0; i < run->plan->arms.count; i++) {
+        const Arm *arm = &run->plan->arms.items[i];
+        masking_add_values(masking, "", &arm->build->settings);
+        masking_add_values(masking, "", &arm->varied->settings);
+        masking_add_values(masking, ":", &arm->build->variables);
+        masking_add_values(masking, ":", &arm->varied->variables);
+    }
 }
 
 static bool save_repeat(const RunState *run, const Pairs *settings, Error *err)
@@ -192,9 +202,7 @@ static bool save_repeat(const RunState *run, const Pairs *settings, Error *err)
     FoundSizes *found = mem_alloc(arms->count, sizeof *found);
     for (size_t i = 0; i < arms->count; i++)
         found[i] = run_state_found_sizes(run, &arms->items[i]);
-    const bool ok = repeat_save(run->plan, found, settings, &run->datasets, run->folder, err);
-    free(found);
-    return ok;
+    return repeat_save(run->plan, found, settings, &run->datasets, run->folder, err);
 }
 
 bool run_files_write(RunState *run, Error *err)
@@ -203,6 +211,10 @@ bool run_files_write(RunState *run, Error *err)
     OverallSettings *overall = mem_alloc(builds, sizeof *overall);
     BuildFacts *facts = mem_alloc(builds, sizeof *facts);
     Pairs *largest = mem_alloc(builds, sizeof *largest);
+    for (size_t i = 0; run->saved == NULL && i < run->plan->arms.count; i++) {
+        if (run->tables[i] != NULL)
+            arm_warn_of_ring(run, &run->plan->arms.items[i]);
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < builds; i++) {
         survey_build(run, i, &overall[i], &facts[i]);
@@ -212,17 +224,8 @@ bool run_files_write(RunState *run, Error *err)
             error_context(err, "build \"%s\"", run->plan->builds.items[i].name);
     }
     ok = ok && (run->saved != NULL || create_journal(run, overall, facts, err)) &&
-         save_repeat(run, largest, err);
-    for (size_t i = 0; i < builds; i++) {
-        pairs_free(&overall[i].common);
-        pairs_free(&overall[i].largest);
-        pairs_free(&overall[i].stored);
-        shown_settings_free(&overall[i].shown);
-        pairs_free(&facts[i].settings);
-        list_free(&facts[i].absent);
-    }
-    free(largest);
-    free(facts);
-    free(overall);
+         (run->plan->config->review || save_repeat(run, largest, err));
+    if (ok)
+        hide_given_values(run);
     return ok;
 }

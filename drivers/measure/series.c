@@ -1,64 +1,176 @@
 #include "measure/series.h"
 
 #include <math.h>
-#include <pthread.h>
+#include <sched.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "store/latency_fact.h"
 
+#define CACHE_LINE 128
+
 typedef enum { PERIOD_BEFORE, PERIOD_DURING, PERIOD_AFTER, PERIOD_COUNT } Period;
 
 typedef struct {
-    Histogram all;
-    int64_t usual; /* ns. During an action, a transaction that takes longer is delayed */
-    int64_t last_end;
-} ScriptSeries;
+    Histogram *scripts;
+    Histogram periods[PERIOD_COUNT];
+    int64_t delayed;
+    int64_t longest_stall;
+} Totals;
+
+typedef struct {
+    int64_t end;
+    Histogram latency;
+} Stretch;
+
+/* What one thread has recorded since it was last collected. */
+typedef struct {
+    Totals totals;
+    Stretch *stretches; /* those in which a transaction succeeded, in order */
+    size_t count;
+    size_t capacity;
+    size_t collected;
+} Counters;
+
+/* A thread has two sets. It records in one, while the collector sums and clears the other. */
+typedef struct {
+    _Atomic(Counters *) recording; /* NULL for the moment in which the thread writes to it */
+    Counters *spare;
+    _Atomic int64_t last_ends[]; /* of a success, for each script */
+} Recorder;
 
 struct Series {
-    pthread_mutex_t lock;
-    int32_t round;
+    /* The threads read these. */
     int64_t began;
     int64_t stretch;
-    int64_t stretch_end;
-    Histogram present; /* of this stretch */
+    Recorder **recorders;
+    size_t thread_count;
+    size_t script_count;
+    _Atomic int64_t action_end; /* 0 before the first, and INT64_MAX while one runs */
+    /* For each script, the ns past which a transaction is delayed. Set before `action_end`. */
+    int64_t *usual;
+
+    int32_t round;
+    Totals totals;
+    Stretch present;
     bool action_in_stretch;
     SeriesPoint *ended; /* and not yet taken */
     size_t ended_count;
-
-    ScriptSeries *scripts;
-    size_t script_count;
-    Histogram periods[PERIOD_COUNT];
-    int64_t action_end; /* 0 before the first, and INT64_MAX while one runs */
-    int64_t delayed;
-    int64_t longest_stall;
 };
 
-Series *series_new(int32_t round, size_t scripts, int64_t began, int64_t stretch)
+static Counters *new_counters(size_t scripts, int64_t stretch)
+{
+    Counters *counters = mem_alloc(1, sizeof *counters);
+    counters->totals.scripts = mem_alloc(scripts, sizeof(Histogram));
+    counters->capacity = (size_t)(SERIES_TAKE_INTERVAL / stretch) + 4;
+    counters->stretches = mem_alloc(counters->capacity, sizeof(Stretch));
+    return counters;
+}
+
+Series *series_new(int32_t round, int32_t threads, size_t scripts, int64_t began, int64_t stretch)
 {
     Series *series = mem_alloc(1, sizeof *series);
-    pthread_mutex_init(&series->lock, NULL);
     series->round = round;
     series->began = began;
     series->stretch = stretch;
-    series->stretch_end = began + stretch;
-    series->scripts = mem_alloc(scripts, sizeof *series->scripts);
+    series->present.end = began + stretch;
     series->script_count = scripts;
+    series->usual = mem_alloc(scripts, sizeof *series->usual);
+    series->totals.scripts = mem_alloc(scripts, sizeof(Histogram));
+    series->thread_count = (size_t)threads;
+    series->recorders = mem_alloc(series->thread_count, sizeof(Recorder *));
+    for (size_t i = 0; i < series->thread_count; i++) {
+        /* Padded, so that no two threads write to one cache line. */
+        Recorder *recorder =
+            mem_alloc(1, sizeof *recorder + scripts * sizeof *recorder->last_ends + CACHE_LINE);
+        atomic_init(&recorder->recording, new_counters(scripts, stretch));
+        recorder->spare = new_counters(scripts, stretch);
+        series->recorders[i] = recorder;
+    }
     return series;
 }
 
-void series_free(Series *series)
+static Histogram *stretch_at(const Series *series, Counters *counters, int64_t time)
 {
-    pthread_mutex_destroy(&series->lock);
-    free(series->scripts);
-    free(series->ended);
-    free(series);
+    if (counters->count == 0 || time >= counters->stretches[counters->count - 1].end) {
+        if (counters->count == counters->capacity) { /* the collector has been held up */
+            counters->capacity *= 2;
+            counters->stretches =
+                mem_resize(counters->stretches, counters->capacity, sizeof(Stretch));
+        }
+        counters->stretches[counters->count++] =
+            (Stretch){.end = time - (time - series->began) % series->stretch + series->stretch};
+    }
+    return &counters->stretches[counters->count - 1].latency;
 }
 
-static void end_stretch_locked(Series *series, int64_t at)
+/* For how long this one was due while none of its script's ended, on any thread. */
+static int64_t stall_before(const Series *series, const TransactionEnd *end)
 {
-    const Histogram *present = &series->present;
+    int64_t since = end->scheduled;
+    for (size_t i = 0; i < series->thread_count; i++)
+        since = number_max(since, atomic_load(&series->recorders[i]->last_ends[end->script]));
+    return end->ended - since;
+}
+
+void series_observe(void *context, const TransactionEnd *end)
+{
+    const Series *series = context;
+    Recorder *recorder = series->recorders[end->thread];
+    Counters *counters = atomic_exchange_explicit(&recorder->recording, NULL, memory_order_acquire);
+    Totals *totals = &counters->totals;
+    const int64_t latency = end->ended - end->scheduled;
+    const int64_t action_end = atomic_load(&series->action_end);
+    /* One that was due before the action ended belongs to it, however late it ends. */
+    const Period period = action_end == 0                ? PERIOD_BEFORE
+                          : end->scheduled <= action_end ? PERIOD_DURING
+                                                         : PERIOD_AFTER;
+    /* One that then failed or was skipped has no latency, but was delayed all the same. */
+    const bool delayed = period == PERIOD_DURING && latency > series->usual[end->script];
+    totals->delayed += delayed;
+    if (end->result == TRANSACTION_SUCCEEDED) {
+        histogram_add(stretch_at(series, counters, end->ended), latency);
+        histogram_add(&totals->scripts[end->script], latency);
+        histogram_add(&totals->periods[period], latency);
+        if (delayed)
+            totals->longest_stall = number_max(totals->longest_stall, stall_before(series, end));
+        atomic_store_explicit(&recorder->last_ends[end->script], end->ended, memory_order_release);
+    }
+    atomic_store_explicit(&recorder->recording, counters, memory_order_release);
+}
+
+/* Gives the thread its cleared set, and makes the other the spare. Only the collector waits. */
+static Counters *swap_counters(Recorder *recorder)
+{
+    for (;; sched_yield()) {
+        Counters *full = atomic_load(&recorder->recording);
+        if (full != NULL &&
+            atomic_compare_exchange_strong(&recorder->recording, &full, recorder->spare))
+            return recorder->spare = full;
+    }
+}
+
+static void move_histograms(Histogram *into, Histogram *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        histogram_merge(&into[i], &from[i]);
+        from[i] = (Histogram){0};
+    }
+}
+
+static void move_totals(Totals *into, Totals *from, size_t scripts)
+{
+    move_histograms(into->scripts, from->scripts, scripts);
+    move_histograms(into->periods, from->periods, PERIOD_COUNT);
+    into->delayed += from->delayed;
+    into->longest_stall = number_max(into->longest_stall, from->longest_stall);
+    from->delayed = 0;
+}
+
+static void end_stretch(Series *series, int64_t at)
+{
+    const Histogram *present = &series->present.latency;
     const double max_ms = present->count > 0 ? (double)histogram_max(present) / NS_PER_MS : NAN;
     *MEM_PUSH(series->ended, series->ended_count) =
         (SeriesPoint){.round = series->round,
@@ -72,68 +184,61 @@ static void end_stretch_locked(Series *series, int64_t at)
                       .dead_rows = NAN,
                       .checkpoints = NAN,
                       .autovacuums = NAN};
-    series->present = (Histogram){0};
+    series->present = (Stretch){.end = at + series->stretch};
     series->action_in_stretch = series->action_end == INT64_MAX;
-    series->stretch_end = at + series->stretch;
 }
 
-static void advance_locked(Series *series, int64_t now)
+/*
+ * Adds what the spare counters hold of the present stretch, or were too late to give to an earlier
+ * one. Gives whether any has a later stretch.
+ */
+static bool fill_present(Series *series)
 {
-    while (now >= series->stretch_end)
-        end_stretch_locked(series, series->stretch_end);
-}
-
-void series_observe(void *context, const TransactionEnd *end)
-{
-    Series *series = context;
-    ScriptSeries *script = &series->scripts[end->script];
-    const int64_t latency = end->ended - end->scheduled;
-    pthread_mutex_lock(&series->lock);
-    advance_locked(series, end->ended);
-    /* One that was due before the action ended belongs to it, however late it ends. */
-    const Period period = series->action_end == 0                ? PERIOD_BEFORE
-                          : end->scheduled <= series->action_end ? PERIOD_DURING
-                                                                 : PERIOD_AFTER;
-    /* One that then failed or was skipped has no latency, but was delayed all the same. */
-    const bool delayed = period == PERIOD_DURING && latency > script->usual;
-    series->delayed += delayed;
-    if (end->result == TRANSACTION_SUCCEEDED) {
-        histogram_add(&series->present, latency);
-        histogram_add(&script->all, latency);
-        histogram_add(&series->periods[period], latency);
-        if (delayed)
-            series->longest_stall = number_max(
-                series->longest_stall, end->ended - number_max(script->last_end, end->scheduled));
-        script->last_end = end->ended;
+    bool later = false;
+    for (size_t i = 0; i < series->thread_count; i++) {
+        Counters *counters = series->recorders[i]->spare;
+        while (counters->collected < counters->count &&
+               counters->stretches[counters->collected].end <= series->present.end)
+            histogram_merge(&series->present.latency,
+                            &counters->stretches[counters->collected++].latency);
+        later = later || counters->collected < counters->count;
     }
-    pthread_mutex_unlock(&series->lock);
+    return later;
+}
+
+/* Sums what the threads have recorded, and ends the stretches that are over. */
+static void collect(Series *series, int64_t now)
+{
+    for (size_t i = 0; i < series->thread_count; i++) {
+        Recorder *recorder = series->recorders[i];
+        recorder->spare->count = recorder->spare->collected = 0;
+        move_totals(&series->totals, &swap_counters(recorder)->totals, series->script_count);
+    }
+    while (fill_present(series) || now >= series->present.end)
+        end_stretch(series, series->present.end);
 }
 
 void series_note_action(Series *series, int64_t now, bool running)
 {
-    pthread_mutex_lock(&series->lock);
-    advance_locked(series, now);
+    collect(series, now);
     for (size_t i = 0; series->action_end == 0 && i < series->script_count; i++) {
-        const double p95_ms = histogram_percentile_ms(&series->scripts[i].all, 0.95);
-        series->scripts[i].usual = (int64_t)((2 * fmax(p95_ms, 0) + 1) * NS_PER_MS);
+        const double p95_ms = histogram_percentile_ms(&series->totals.scripts[i], 0.95);
+        series->usual[i] = (int64_t)((2 * fmax(p95_ms, 0) + 1) * NS_PER_MS);
     }
     series->action_end = running ? INT64_MAX : now;
     series->action_in_stretch = true;
-    pthread_mutex_unlock(&series->lock);
 }
 
 SeriesPoint *series_take(Series *series, int64_t now, bool last, size_t *count)
 {
-    pthread_mutex_lock(&series->lock);
-    advance_locked(series, now);
-    const bool just_begun = 2 * (series->stretch_end - now) > series->stretch;
+    collect(series, now);
+    const bool just_begun = 2 * (series->present.end - now) > series->stretch;
     if (last)
-        end_stretch_locked(series, now);
+        end_stretch(series, now);
     SeriesPoint *points = series->ended;
     *count = series->ended_count;
     series->ended = NULL;
     series->ended_count = 0;
-    pthread_mutex_unlock(&series->lock);
     if (last && just_begun && *count > 1) {
         const SeriesPoint *rest = &points[--*count];
         SeriesPoint *before = &points[*count - 1];
@@ -145,18 +250,21 @@ SeriesPoint *series_take(Series *series, int64_t now, bool last, size_t *count)
     return points;
 }
 
-void series_describe(const Series *series, Facts *evidence)
+void series_describe(Series *series, Facts *evidence)
 {
-    static const char *const names[PERIOD_COUNT] = {"before", "during", "after"};
+    static const char *const names[PERIOD_COUNT] = {FACT_BEFORE, FACT_DURING, FACT_AFTER};
     const Label round = number_int(series->round);
+    const Totals *totals = &series->totals;
+    collect(series, series->began);
     for (size_t i = 0; series->script_count > 1 && i < series->script_count; i++)
-        latency_fact_set(evidence, "script", round.text, number_int((int64_t)i + 1).text,
-                         &series->scripts[i].all);
+        latency_fact_set(evidence, KIND_SCRIPT, round.text, number_int((int64_t)i + 1).text,
+                         &totals->scripts[i]);
     if (series->action_end == 0)
         return;
     for (Period period = 0; period < PERIOD_COUNT; period++)
-        latency_fact_set(evidence, "action", round.text, names[period], &series->periods[period]);
-    facts_set(evidence, "action", round.text, "delayed", number_int(series->delayed).text);
-    facts_set_real(evidence, "action", round.text, "stall_ms",
-                   (double)series->longest_stall / NS_PER_MS);
+        latency_fact_set(evidence, KIND_ACTION, round.text, names[period],
+                         &totals->periods[period]);
+    facts_set(evidence, KIND_ACTION, round.text, FACT_DELAYED, number_int(totals->delayed).text);
+    facts_set_real(evidence, KIND_ACTION, round.text, FACT_STALL_MS,
+                   (double)totals->longest_stall / NS_PER_MS);
 }

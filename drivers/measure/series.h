@@ -1,27 +1,33 @@
 /*
  * Follows the transactions of one unbroken turn through time, in stretches, and around its action.
- * Its memory does not grow with the turn. Any thread may call it. Times are those of clock_now().
+ * Its memory does not grow with the turn. Times are those of clock_now().
+ *
+ * Each of the load's threads records in counters of its own, and never waits. One other thread
+ * makes all the other calls, which sum those counters.
  */
 #ifndef PARTBENCH_MEASURE_SERIES_H
 #define PARTBENCH_MEASURE_SERIES_H
 
+#include "base/clock.h"
 #include "load/phase.h"
 #include "store/sample.h"
 
+/* Take the stretches this often. If it is rarer, the load's threads may have to allocate. */
+#define SERIES_TAKE_INTERVAL NS_PER_S
+
 typedef struct Series Series;
 
-Series *series_new(int32_t round, size_t scripts, int64_t began, int64_t stretch);
-void series_free(Series *series);
+Series *series_new(int32_t round, int32_t threads, size_t scripts, int64_t began, int64_t stretch);
 
 /* A TransactionObserver. */
 void series_observe(void *context, const TransactionEnd *end);
 void series_note_action(Series *series, int64_t now, bool running);
 /*
- * The caller's array of the stretches that have ended since the last call. With `last`, the present
+ * The array of the stretches that have ended since the last call. With `last`, the present
  * one ends too, or joins the one before it if it has only just begun.
  */
 SeriesPoint *series_take(Series *series, int64_t now, bool last, size_t *count);
 /* Adds each script's latency and, if an action ran, what it did to the load. */
-void series_describe(const Series *series, Facts *evidence);
+void series_describe(Series *series, Facts *evidence);
 
 #endif

@@ -10,7 +10,6 @@
 
 #define STRETCHES 200
 #define ACTION_LOOK_INTERVAL (10 * NS_PER_MS)
-#define SAVE_INTERVAL NS_PER_S
 /* Asking for sizes walks every file. This many times as long passes before it is done again. */
 #define SIZE_THRIFT 50
 #define ALONGSIDE_LEAD (250 * NS_PER_MS) /* for psql to start and take its locks */
@@ -68,17 +67,17 @@ static bool ask_server(SeriesTurn *turn, SeriesPoint *point, Error *err)
 static bool save_series(SeriesTurn *turn, int64_t now, bool last, Error *err)
 {
     const ArmState *state = turn->arm->state;
-    const Journal *journal = turn->arm->setup.run->journal;
+    Journal *journal = turn->arm->setup.journal;
     size_t count = 0;
     SeriesPoint *points = series_take(turn->series, now, last, &count);
     /* Only a steady round is long enough for the asking to be no part of its maximum. */
     const bool asks = count > 0 && (last || (turn->config->steady && now >= turn->next_sizes));
-    const bool ok = (!asks || ask_server(turn, &points[count - 1], err)) &&
-                    journal_add_series(turn->arm->setup.run->journal, state->cell,
-                                       state->arm->build->name, points, count, err) &&
-                    journal_check_present(journal, err);
-    free(points);
-    turn->next_save = now + SAVE_INTERVAL;
+    const bool ok =
+        (!asks || ask_server(turn, &points[count - 1], err)) &&
+        journal_add_series(journal, state->cell, state->arm->build->name, points, count, err) &&
+        journal_check_present(journal, err);
+    mem_free(points);
+    turn->next_save = now + SERIES_TAKE_INTERVAL;
     return ok;
 }
 
@@ -145,13 +144,13 @@ static void describe(const SeriesTurn *turn)
     const struct {
         const char *name;
         double value;
-    } figures[] = {{"runs", (double)action->runs},
-                   {"total_ms", action->total_ms},
-                   {"longest_ms", action->longest_ms},
-                   {"deadlocks", (double)(action->deadlocks + turn->alongside.deadlocks)},
-                   {"lock_timeouts", (double)action->lock_timeouts}};
+    } figures[] = {{FACT_RUNS, (double)action->runs},
+                   {FACT_TOTAL_MS, action->total_ms},
+                   {FACT_LONGEST_MS, action->longest_ms},
+                   {FACT_DEADLOCKS, (double)(action->deadlocks + turn->alongside.deadlocks)},
+                   {FACT_LOCK_TIMEOUTS, (double)action->lock_timeouts}};
     for (size_t i = 0; action->runs > 0 && i < COUNT_OF(figures); i++)
-        facts_set_real(evidence, "action", round.text, figures[i].name, figures[i].value);
+        facts_set_real(evidence, KIND_ACTION, round.text, figures[i].name, figures[i].value);
     series_describe(turn->series, evidence);
     lock_waits_describe(&turn->waits, round.text, evidence);
 }
@@ -159,28 +158,25 @@ static void describe(const SeriesTurn *turn)
 static void plan_action(SeriesTurn *turn, int64_t began)
 {
     const ArmRound *arm = turn->arm;
-    const RunState *run = arm->setup.run;
-    const Action *alongside = &run->plan->arms.alongside;
     turn->action = (ActionSession){
-        .action = arm->target.arm->action, .arm = arm->state, .scratch = run->scratch};
-    turn->alongside = (ActionSession){.action = alongside->path != NULL ? alongside : NULL,
-                                      .arm = arm->state,
-                                      .scratch = run->scratch};
+        .action = arm->target.arm->action, .arm = arm->state, .scratch = arm->setup.scratch};
+    turn->alongside = turn->action;
+    turn->alongside.action = arm->setup.alongside;
     const double middle = clock_seconds(turn->end - began) / 2;
     turn->next_action = began + clock_from_seconds(fmin(middle, turn->config->every));
     atomic_init(&turn->held_open, turn->action.action != NULL);
 }
 
-bool series_turn_take(ArmRound *arm, double seconds, Error *err)
+static bool take_one(ArmRound *arm, double seconds, Error *err)
 {
     const int64_t began = clock_now();
     SeriesTurn turn = {.arm = arm,
-                       .config = arm->setup.run->plan->config,
-                       .series =
-                           series_new(arm->sample.round, program_script_count(arm->target.program),
-                                      began, stretch_for(seconds)),
+                       .config = arm->setup.config,
+                       .series = series_new(arm->sample.round, arm->sample.threads,
+                                            program_script_count(arm->target.program), began,
+                                            stretch_for(seconds)),
                        .end = began + clock_from_seconds(seconds),
-                       .next_save = began + SAVE_INTERVAL,
+                       .next_save = began + SERIES_TAKE_INTERVAL,
                        .usage = arm->usage};
     plan_action(&turn, began);
     ArmLoad load = {.phase = arm_round_scheduled_phase(arm)};
@@ -208,7 +204,20 @@ bool series_turn_take(ArmRound *arm, double seconds, Error *err)
     }
     action_session_close(&turn.action);
     action_session_close(&turn.alongside);
-    lock_waits_free(&turn.waits);
-    series_free(turn.series);
     return ok;
 }
+
+static bool take(ArmRound *const *arms, size_t count, double seconds, size_t *culprit, Error *err)
+{
+    return turn_take_each(take_one, arms, count, seconds, culprit, err);
+}
+
+const TurnOps series_turn_ops = {
+    .sharing = &turn_servers_alone,
+    .alone = &series_turn_ops,
+    .warm_up = turn_warm_up,
+    .run_untimed = turn_run_untimed,
+    .take = take,
+    .close_sample = turn_close_sample,
+    .connect_probes = turn_connect_probes,
+};

@@ -5,9 +5,9 @@
 #ifndef PARTBENCH_MEASURE_SERIES_TURN_H
 #define PARTBENCH_MEASURE_SERIES_TURN_H
 
-#include "measure/arm_round.h"
+#include "measure/turn.h"
 
-/* It lasts longer than `seconds` if its action does. */
-MUST_CHECK bool series_turn_take(ArmRound *arm, double seconds, Error *err);
+/* A turn lasts longer than planned if its action does. */
+extern const TurnOps series_turn_ops;
 
 #endif

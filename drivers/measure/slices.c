@@ -12,6 +12,7 @@
 #define NOTABLE_DRAINING 0.4
 
 typedef struct {
+    const Config *config;
     ArmRound *const *arms;
     size_t count;
     Slicing *slicings;
@@ -79,9 +80,6 @@ static bool take_pairs(SlicePlan *plan, int32_t first, int32_t end, bool *outdat
         *plan->culprit = i;
         ok = interrupt_check(err) && memory_limit_check(&plan->arms[i]->memory, err);
     }
-    free(loads);
-    free(slices);
-    free(turns);
     return ok;
 }
 
@@ -89,7 +87,7 @@ static bool take_pairs(SlicePlan *plan, int32_t first, int32_t end, bool *outdat
 static bool take_planned(SlicePlan *plan, double *seconds, Error *err)
 {
     const PauseWatch *pause = plan->arms[0]->setup.pause;
-    const bool chosen = !isnan(plan->arms[0]->setup.run->plan->config->slice_ms);
+    const bool chosen = !isnan(plan->config->slice_ms);
     /* Each point of the trace is a whole number of mirrored pairs. */
     const int64_t pairs = schedule_pair_count(plan->slicings, plan->count);
     const int64_t points = number_min(number_min(pairs, SAMPLE_TRACE_POINTS),
@@ -110,11 +108,12 @@ static bool take_planned(SlicePlan *plan, double *seconds, Error *err)
     return true;
 }
 
-bool slices_take(ArmRound *const *arms, size_t count, double seconds, bool unbroken,
-                 size_t *culprit, Error *err)
+static bool take_slices(ArmRound *const *arms, size_t count, double seconds, bool unbroken,
+                        size_t *culprit, Error *err)
 {
     const RoundSetup *setup = &arms[0]->setup;
-    SlicePlan plan = {.arms = arms, .count = count, .rng = rng_seeded(setup->seed)};
+    SlicePlan plan = {
+        .config = setup->config, .arms = arms, .count = count, .rng = rng_seeded(setup->seed)};
     plan.culprit = culprit;
     plan.slicings = mem_alloc(count, sizeof *plan.slicings);
     plan.planned = mem_alloc(count, sizeof *plan.planned);
@@ -124,10 +123,64 @@ bool slices_take(ArmRound *const *arms, size_t count, double seconds, bool unbro
                                      .threads = arms[i]->sample.threads};
     bool ok = true;
     while (ok && seconds > 0) {
-        schedule_slices(setup->run->plan->config, unbroken, seconds, plan.slicings, count);
+        schedule_slices(plan.config, unbroken, seconds, plan.slicings, count);
         ok = take_planned(&plan, &seconds, err);
     }
-    free(plan.planned);
-    free(plan.slicings);
     return ok;
 }
+
+static bool take_short(ArmRound *const *arms, size_t count, double seconds, size_t *culprit,
+                       Error *err)
+{
+    return take_slices(arms, count, seconds, false, culprit, err);
+}
+
+static bool take_unbroken(ArmRound *const *arms, size_t count, double seconds, size_t *culprit,
+                          Error *err)
+{
+    return take_slices(arms, count, seconds, true, culprit, err);
+}
+
+/*
+ * Clients with different work are timed for different spans, since the slow ones overrun each
+ * slice, so their rates are added. For like clients the pooled rate is the sounder one: a client's
+ * own reads high when it meets only a few of some rare, slow transaction.
+ */
+static void rate_clients_apart(ArmRound *arm)
+{
+    Sample *sample = &arm->sample;
+    if (sample->transactions == 0)
+        return;
+    const double factor =
+        (double)sample->transactions / client_set_rate(arm->target.clients) / sample->seconds;
+    sample->seconds *= factor;
+    for (TracePoint *point = sample->trace; point < sample->trace + sample->trace_count; point++)
+        point->microseconds = llround((double)point->microseconds * factor);
+}
+
+static bool close_sample(ArmRound *arm, Error *err)
+{
+    if (program_tells_clients_apart(arm->target.program))
+        rate_clients_apart(arm);
+    return turn_close_sample(arm, err);
+}
+
+const TurnOps slices_ops = {
+    .sharing = &turn_servers_together,
+    .alone = &slices_unbroken_ops,
+    .warm_up = turn_warm_up,
+    .run_untimed = turn_run_untimed,
+    .take = take_short,
+    .close_sample = close_sample,
+    .connect_probes = turn_connect_probes,
+};
+
+const TurnOps slices_unbroken_ops = {
+    .sharing = &turn_servers_alone,
+    .alone = &slices_unbroken_ops,
+    .warm_up = turn_warm_up,
+    .run_untimed = turn_run_untimed,
+    .take = take_unbroken,
+    .close_sample = close_sample,
+    .connect_probes = turn_connect_probes,
+};

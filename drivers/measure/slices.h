@@ -1,14 +1,12 @@
-/* The timed part of a round, in which its arms take turns. */
+/* Turns in which partbench's own clients run without pause, and whole transactions are timed. */
 #ifndef PARTBENCH_MEASURE_SLICES_H
 #define PARTBENCH_MEASURE_SLICES_H
 
-#include "measure/arm_round.h"
+#include "measure/turn.h"
 
-/*
- * Times each arm for `seconds`, in one slice if `unbroken`. On a failure, *culprit is the arm, and
- * no arm's figures hold.
- */
-MUST_CHECK bool slices_take(ArmRound *const *arms, size_t count, double seconds, bool unbroken,
-                            size_t *culprit, Error *err);
+/* The arms alternate in short slices. */
+extern const TurnOps slices_ops;
+/* Each arm has one slice, which lasts its whole turn. */
+extern const TurnOps slices_unbroken_ops;
 
 #endif

@@ -8,6 +8,7 @@
 #define EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN 6
 /* Random keys leave e^-4, under 2%, of the partitions unmet after four draws for each. */
 #define DRAWS_FOR_A_PARTITION 4
+#define FEWEST_TRANSACTIONS 3 /* that each client has run when a sweep ends or is skipped */
 #define CHUNK_SECONDS 0.06
 #define SETTLE_TIME (15 * NS_PER_MS)
 #define SLOW_CHUNKS 3        /* end a sweep; one may be just noise */
@@ -52,10 +53,51 @@ static int64_t *read_keys(const ArmState *state, size_t *count)
 void warmup_note_coverage(ArmRound *arm, double share)
 {
     if (arm->state->cell->parts > 0)
-        facts_set_real(&arm->evidence, "warmup", "", "covered", share);
+        facts_set_real(&arm->evidence, KIND_WARMUP, "", FACT_COVERED, share);
 }
 
-/* The phase in which a client meets every partition. Its keys are the caller's. */
+static void note_missed(ArmRound *arm)
+{
+    const Workload *workload = arm->state->arm->workload;
+    double covered = 1;
+    for (size_t script = 0; script < workload->script_count; script++)
+        covered -= workload_share(workload, script) * arm->missed[script];
+    warmup_note_coverage(arm, fmax(covered, 0));
+}
+
+void warmup_add_transactions(ArmRound *arm, int64_t transactions)
+{
+    const Workload *workload = arm->state->arm->workload;
+    const Cell *cell = arm->state->cell;
+    if (arm->missed == NULL || cell->parts <= 0)
+        return;
+    const double sweeps =
+        (double)transactions / cell->clients / cell->parts / DRAWS_FOR_A_PARTITION;
+    for (size_t script = 0; script < workload->script_count; script++) {
+        const double share = workload->log != NULL ? 1 : workload_share(workload, script);
+        arm->missed[script] = fmax(arm->missed[script] - share * sweeps, 0);
+    }
+    note_missed(arm);
+}
+
+bool warmup_revise_coverage(ArmRound *arm, Error *err)
+{
+    if (arm->missed == NULL || arm->state->cell->parts <= 0)
+        return true;
+    Probe probe = target_probe(&arm->target, arm->target.clients);
+    for (probe.script = 0; probe.script < program_script_count(probe.program); probe.script++) {
+        double chance = 0;
+        if (arm->missed[probe.script] > 0 && !probe_recurrence(&probe, &chance, err) &&
+            !probe_is_unfit(err))
+            return false;
+        if (pow(1 - chance, FEWEST_TRANSACTIONS) < exp(-DRAWS_FOR_A_PARTITION))
+            arm->missed[probe.script] = 0;
+    }
+    note_missed(arm);
+    return true;
+}
+
+/* The phase in which a client meets every partition. */
 static Phase whole_sweep(const ArmState *state, int64_t **keys)
 {
     Phase phase = {.kind = PHASE_WARM_UP,
@@ -97,17 +139,32 @@ static bool sweep(ArmRound *arm, Error *err)
     Phase phase = whole_sweep(arm->state, &keys);
     phase.only_script = &script;
     bool ok = true;
-    double covered = 1;
-    for (; ok && phase.count > 0 && script < workload->script_count; script++) {
-        const double share = workload_share(workload, script);
-        double missed = 0;
-        ok = share == 0 || sweep_script(arm, phase, &missed, err);
-        covered -= share * missed;
+    if (phase.count <= 0)
+        return true;
+    arm->missed = mem_alloc(workload->script_count, sizeof *arm->missed);
+    /* A log's own mix meets the partitions that are in use, and its scripts are too many. */
+    if (workload->log != NULL) {
+        phase.only_script = NULL;
+        ok = sweep_script(arm, phase, arm->missed, err);
+        for (; script < workload->script_count; script++)
+            arm->missed[script] = arm->missed[0];
     }
-    if (phase.count > 0)
-        warmup_note_coverage(arm, fmax(covered, 0));
-    free(keys);
+    for (; ok && script < workload->script_count; script++)
+        ok = workload_share(workload, script) == 0 ||
+             sweep_script(arm, phase, &arm->missed[script], err);
+    note_missed(arm);
     return ok;
+}
+
+/* Each script has run `times` times. */
+static void skip_sweep(ArmRound *arm, int64_t times)
+{
+    const Workload *workload = arm->state->arm->workload;
+    const double missed = fmax(0, 1 - (double)times / fmax(arm->state->cell->parts, 1));
+    arm->missed = mem_alloc(workload->script_count, sizeof *arm->missed);
+    for (size_t script = 0; script < workload->script_count; script++)
+        arm->missed[script] = workload_share(workload, script) > 0 ? missed : 0;
+    note_missed(arm);
 }
 
 bool warmup_run(ArmRound *arm, Error *err)
@@ -129,8 +186,7 @@ bool warmup_run(ArmRound *arm, Error *err)
         if (!work(arm, &phase, err))
             return false;
         if (cost_of_transaction(arm) > VERY_SLOW_TRANSACTION) {
-            warmup_note_coverage(
-                arm, fmin(1, (double)(executions + 2) / fmax(arm->state->cell->parts, 1)));
+            skip_sweep(arm, executions + 2);
             return true;
         }
     }
@@ -158,6 +214,5 @@ bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most,
     for (; ok && phase.count > 0 && script < workload->script_count; script++)
         ok = workload_share(workload, script) == 0 ||
              client_set_run(clients, &phase, NULL, &totals, err);
-    free(keys);
     return ok;
 }

@@ -21,6 +21,14 @@ MUST_CHECK bool warmup_run(ArmRound *arm, Error *err);
 /* The same by counts alone, so that it repeats exactly. The sweep ends after `most`. */
 MUST_CHECK bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most,
                                    double *covered, Error *err);
+/*
+ * A sweep counts one partition for each transaction. This clears the scripts that it left too soon
+ * only by that count, since their transactions all meet much the same partitions. It runs them
+ * and rolls back, so it belongs after the arm's rows have been counted.
+ */
+MUST_CHECK bool warmup_revise_coverage(ArmRound *arm, Error *err);
+/* Counts more transactions of the whole mix towards the partitions that each backend has met. */
+void warmup_add_transactions(ArmRound *arm, int64_t transactions);
 /* Records the share of its partitions that each backend had met when timing began. */
 void warmup_note_coverage(ArmRound *arm, double share);
 

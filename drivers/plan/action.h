@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/list.h"
+#include "dataset/setup.h"
 
 /* The variable that names an arm's action, and so the axis of several. */
 #define ACTION_VARIABLE "during"
@@ -13,11 +13,11 @@ typedef struct {
     char *path;
     char *name; /* the file's stem */
     char *text;
-    int32_t since; /* the first release that has it, from "--# since: 14"; or 0 */
+    const Setup *files;   /* itself, and what it includes */
+    int32_t since;        /* the first release that has it, from "--# since: 14"; or 0 */
+    bool leaves_any_rows; /* from "--# rows: any": what it leaves is not checked */
 } Action;
 
-/* Free it after a failure too. */
 MUST_CHECK bool action_load(Action *action, const char *path, Error *err);
-void action_free(Action *action);
 
 #endif

@@ -16,32 +16,13 @@ typedef struct {
     size_t build_index;
     const Workload *workload;
     const DatasetSpec *spec;
+    const Design *design; /* of --partition-by, or NULL */
     const Action *action; /* or NULL */
     int32_t parts; /* the value of :parts, or CELL_PARTS_UNKNOWN for the count that is found */
     int64_t rows;  /* the value of :rows, or 0 for none */
 } Arm;
 
-/* The arms of a matrix, and the files that they point to. */
-typedef struct {
-    Arm *items; /* cell by cell, and within a cell build by build */
-    size_t count;
-    Workload **workloads;
-    size_t workload_count;
-    DatasetSpec **specs; /* no two alike */
-    size_t spec_count;
-    DatasetSpec **bases; /* of those that are designs */
-    size_t base_count;
-    Action **actions;
-    size_t action_count;
-    Action alongside; /* its path is NULL without --alongside */
-} Arms;
-
-/* Reads and checks every script and schema. Free the arms after a failure too. */
-MUST_CHECK bool arms_make(Arms *arms, const Matrix *matrix, const BuildChoices *builds,
-                          const Config *config, Axes compared, List *warnings, Error *err);
-void arms_free(Arms *arms);
-
-/* The caller's settings from --set and --vary. */
+/* The settings from --set and --vary. */
 Pairs arm_settings(const Arm *arm);
 
 /* What an arm's tables turned out to have, for the variables that the user did not give. */
@@ -51,10 +32,14 @@ typedef struct {
 } FoundSizes;
 #define NO_FOUND_SIZES ((FoundSizes){CELL_PARTS_UNKNOWN, 0})
 
-/* The caller's variables for its scripts. */
+/* The variables for its scripts. */
 Pairs arm_variables(const Arm *arm, FoundSizes found);
+/* Those, and under --partition-by its first :partition_table and :partition_key. */
+Pairs arm_action_variables(const Arm *arm, FoundSizes found);
 MUST_CHECK Program *arm_program(const Arm *arm, FoundSizes found, bool for_pgbench, Error *err);
 /* Whether two arms run the same scripts, with the same variables, on tables from the same spec. */
 bool arms_run_the_same(const Arm *a, const Arm *b);
+/* Whether they send the same SQL: one workload, which reads no variable in which they differ. */
+bool arms_send_the_same(const Arm *a, FoundSizes a_found, const Arm *b, FoundSizes b_found);
 
 #endif

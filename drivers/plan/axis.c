@@ -7,9 +7,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const fixed_names[AXIS_FIRST_VARIED] = {
-    "build", "parts", "clients", "scheme", "protocol", "storage", "workload", "settings"};
-
 /* A cell's NAME=VALUE for each --vary. */
 static List varied_of(const Cell *cell)
 {
@@ -27,7 +24,6 @@ Axis axis_count(const Cell *cell)
 {
     List varied = varied_of(cell);
     const int64_t count = AXIS_FIRST_VARIED + (varied.count > 1 ? (int64_t)varied.count : 0);
-    list_free(&varied);
     return (Axis)number_min(count, AXIS_LIMIT);
 }
 
@@ -39,23 +35,15 @@ static bool is_one_setting(const Cell *cell, Axis axis)
 
 char *axis_value(const Cell *cell, Axis axis)
 {
-    const char *const texts[AXIS_FIRST_VARIED] = {
-        [AXIS_BUILD] = "",
-        [AXIS_SCHEME] = cell->scheme,
-        [AXIS_PROTOCOL] = cell->protocol,
-        [AXIS_STORAGE] = cell->storage,
-        [AXIS_WORKLOAD] = cell->workload,
-        [AXIS_SETTINGS] = cell->settings,
-    };
-    if (axis == AXIS_PARTS || axis == AXIS_CLIENTS)
-        return str_format("%d", axis == AXIS_PARTS ? cell->parts : cell->clients);
+    if (axis == AXIS_BUILD)
+        return str_copy("");
+    if (axis_info(axis)->counted != NULL)
+        return str_format("%d", cell_number(cell, axis));
     if (axis < AXIS_FIRST_VARIED)
-        return str_copy(texts[axis]);
+        return str_copy(cell_text(cell, axis));
     List varied = varied_of(cell);
     const size_t index = (size_t)(axis - AXIS_FIRST_VARIED);
-    char *value = str_copy(index < varied.count ? varied.items[index] : "");
-    list_free(&varied);
-    return value;
+    return str_copy(index < varied.count ? varied.items[index] : "");
 }
 
 char *axis_bare_value(const Cell *cell, Axis axis)
@@ -70,7 +58,7 @@ char *axis_bare_value(const Cell *cell, Axis axis)
 char *axis_option_name(const Cell *cell, Axis axis)
 {
     if (!is_one_setting(cell, axis))
-        return str_copy(fixed_names[axis]);
+        return str_copy(axis_info(axis)->name);
     char *name = axis_value(cell, axis);
     name[strcspn(name, "=")] = '\0';
     return name;
@@ -78,7 +66,7 @@ char *axis_option_name(const Cell *cell, Axis axis)
 
 Axis axis_find(const Cell *cell, const char *name)
 {
-    Axis found = str_equal(name, fixed_names[AXIS_SETTINGS]) ? AXIS_SETTINGS : AXIS_NONE;
+    Axis found = str_equal(name, axis_info(AXIS_SETTINGS)->name) ? AXIS_SETTINGS : AXIS_NONE;
     Axis without_colon = AXIS_NONE;
     for (Axis axis = 0; found == AXIS_NONE && axis < axis_count(cell); axis++) {
         char *own = axis_option_name(cell, axis);
@@ -86,7 +74,6 @@ Axis axis_find(const Cell *cell, const char *name)
             found = axis;
         else if (own[0] == ':' && str_equal(own + 1, name))
             without_colon = axis;
-        free(own);
     }
     return found != AXIS_NONE ? found : without_colon;
 }
@@ -94,16 +81,9 @@ Axis axis_find(const Cell *cell, const char *name)
 Cell cell_without(const Cell *cell, Axes axes)
 {
     Cell rest = cell_copy(cell);
-    char *const texts[AXIS_FIRST_VARIED] = {
-        [AXIS_SCHEME] = rest.scheme,     [AXIS_PROTOCOL] = rest.protocol,
-        [AXIS_STORAGE] = rest.storage,   [AXIS_WORKLOAD] = rest.workload,
-        [AXIS_SETTINGS] = rest.settings,
-    };
-    rest.parts = axes & AXES_OF(AXIS_PARTS) ? 0 : rest.parts;
-    rest.clients = axes & AXES_OF(AXIS_CLIENTS) ? 0 : rest.clients;
-    for (Axis axis = AXIS_SCHEME; axis < AXIS_FIRST_VARIED; axis++) {
-        if (axes & AXES_OF(axis))
-            texts[axis][0] = '\0';
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        if (axes & AXES_OF(cell_key[i]))
+            cell_set(&rest, cell_key[i], "");
     }
     if (axes >> AXIS_FIRST_VARIED == 0)
         return rest;
@@ -113,11 +93,21 @@ Cell cell_without(const Cell *cell, Axes axes)
         if (i + AXIS_FIRST_VARIED >= AXIS_LIMIT || !(axes & AXES_OF(i + AXIS_FIRST_VARIED)))
             list_add(&kept, varied.items[i]);
     }
-    free(rest.settings);
     rest.settings = list_join(&kept, CELL_SETTINGS_SEPARATOR);
-    list_free(&kept);
-    list_free(&varied);
     return rest;
+}
+
+Axes axes_with_tied(Axes axes, bool tied)
+{
+    return tied && (axes & DESIGN_AXES) != 0 ? axes | DESIGN_AXES : axes;
+}
+
+bool cells_are_rivals(const Cell *a, const Cell *b)
+{
+    Cell like = *a;
+    like.scheme = b->scheme;
+    like.parts = b->parts;
+    return cell_equal(&like, b);
 }
 
 typedef struct {
@@ -144,9 +134,6 @@ size_t *axis_first_cells(const Cell *cells, size_t count, Axes axes)
         const bool same = i > 0 && cell_equal(&keyed[i].key, &keyed[i - 1].key);
         first[keyed[i].index] = same ? first[keyed[i - 1].index] : keyed[i].index;
     }
-    for (size_t i = 0; i < count; i++)
-        cell_free(&keyed[i].key);
-    free(keyed);
     return first;
 }
 
@@ -154,11 +141,11 @@ size_t *axis_first_cells(const Cell *cells, size_t count, Axes axes)
 static size_t table_count(const AxisRequest *request, Axis axis)
 {
     size_t *first =
-        axis_first_cells(request->cells, request->cell_count, AXES_OF(axis) | request->dependent);
+        axis_first_cells(request->cells, request->cell_count,
+                         axes_with_tied(AXES_OF(axis), request->tied) | request->dependent);
     size_t count = 0;
     for (size_t i = 0; i < request->cell_count; i++)
         count += first[i] == i;
-    free(first);
     return count;
 }
 
@@ -190,11 +177,14 @@ static bool add_named(const AxisRequest *request, const char *name, Axes varying
                       ComparedAxes *axes, Error *err)
 {
     const Axis axis = axis_find(request->cells, name);
-    if (axis == AXIS_NONE)
-        return FAIL_HINT(err, ERROR_INPUT,
-                         "Choose from build, parts, clients, scheme, protocol, storage, workload, "
-                         "or a name given to --vary.",
-                         "--compare cannot take \"%.100s\"", name);
+    if (axis == AXIS_NONE) {
+        Text names = {0};
+        for (Axis known = 0; known < AXIS_SETTINGS; known++)
+            text_addf(&names, "%s, ", axis_info(known)->name);
+        error_set(err, ERROR_INPUT, "--compare cannot take \"%.100s\"", name);
+        error_hint(err, "Choose from %sor a name given to --vary.", text_string(&names));
+        return false;
+    }
     if (!(varying & AXES_OF(axis)))
         return FAIL_HINT(err, ERROR_INPUT, "Give it two or more; the first is the baseline.",
                          "--compare %s has only one value to compare", name);

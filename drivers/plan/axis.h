@@ -7,41 +7,32 @@
 #include "base/list.h"
 #include "plan/cell.h"
 
-/* One of these, or AXIS_FIRST_VARIED + i for the i-th --vary alone. */
-typedef int32_t Axis;
-enum {
-    AXIS_NONE = -1,
-    AXIS_BUILD,
-    AXIS_PARTS,
-    AXIS_CLIENTS,
-    AXIS_SCHEME,
-    AXIS_PROTOCOL,
-    AXIS_STORAGE,
-    AXIS_WORKLOAD,
-    AXIS_SETTINGS, /* every --vary together, and the only axis of a lone --vary */
-    AXIS_FIRST_VARIED,
-    AXIS_LIMIT = 64,
-};
-
 /* A set of axes. */
 typedef uint64_t Axes;
 #define AXES_OF(axis) (UINT64_C(1) << (axis))
+
+#define DESIGN_AXES (AXES_OF(AXIS_SCHEME) | AXES_OF(AXIS_PARTS))
+
+/* `tied` tells that designs are one list, so that a scheme and a count vary only together. */
+Axes axes_with_tied(Axes axes, bool tied);
+/* Whether two cells differ in nothing but their designs. */
+bool cells_are_rivals(const Cell *a, const Cell *b);
 
 /* Every cell of a run has the same axes, so any of them answers these. */
 Axis axis_count(const Cell *cell);
 /* The axis that --compare calls `name`, or AXIS_NONE. A variable's colon may be left out. */
 Axis axis_find(const Cell *cell, const char *name);
-/* The caller's name for it, as --compare takes it: "parts", "work_mem", ":rows". */
+/* The name for it, as --compare takes it: "parts", "work_mem", ":rows". */
 char *axis_option_name(const Cell *cell, Axis axis);
 
-/* The caller's string: a cell's place on an axis, as "100", "hash" or "work_mem=4MB". */
+/* A cell's place on an axis, as "100", "hash" or "work_mem=4MB". */
 char *axis_value(const Cell *cell, Axis axis);
 /* The same without the name of a single setting or variable: "4MB". */
 char *axis_bare_value(const Cell *cell, Axis axis);
 
-/* The caller's copy of a cell, with 0 or "" on those axes. */
+/* A copy of a cell, with 0 or "" on those axes. */
 Cell cell_without(const Cell *cell, Axes axes);
-/* The caller's array: for each cell, the first one that differs from it only on `axes`. */
+/* The array: for each cell, the first one that differs from it only on `axes`. */
 size_t *axis_first_cells(const Cell *cells, size_t count, Axes axes);
 
 /* What a run's ratios are taken along. */
@@ -55,7 +46,8 @@ typedef struct {
     const Cell *cells;
     size_t cell_count;
     size_t build_count;
-    Axes dependent;    /* axes whose values follow from the others, such as a setup's own count */
+    Axes dependent; /* axes whose values follow from the others, such as a setup's own count */
+    bool tied;
     const char *shape; /* --shape, or NULL */
     const List *names; /* --compare, which may be empty */
 } AxisRequest;

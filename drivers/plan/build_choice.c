@@ -14,7 +14,6 @@ char *setting_name_from(const char *text, size_t length)
 {
     char *raw = str_copy_bytes(text, length);
     char *name = str_trimmed(raw);
-    free(raw);
     bool ok = name[0] != '\0';
     for (char *at = name; *at != '\0'; at++) {
         ok = ok && (str_is_name_char(*at) || *at == '.');
@@ -22,7 +21,6 @@ char *setting_name_from(const char *text, size_t length)
     }
     if (ok)
         return name;
-    free(name);
     return NULL;
 }
 
@@ -97,9 +95,7 @@ static char *setting_value(const char *text)
     const size_t length = strlen(value);
     if (length >= 2 && value[0] == '\'' && value[length - 1] == '\'') {
         value[length - 1] = '\0';
-        char *inner = str_replaced(value + 1, "''", "'");
-        free(value);
-        return inner;
+        return str_replaced(value + 1, "''", "'");
     }
     return value;
 }
@@ -130,8 +126,6 @@ static bool add_pair(BuildChoice *build, GivenKind kind, const char *text, Error
                          "%s cannot take \"%.100s\"", option_names[kind], text);
     char *value = setting ? setting_value(text + length + 1) : str_copy(text + length + 1);
     pairs_set(setting ? &build->settings : &build->variables, name, value);
-    free(value);
-    free(name);
     return true;
 }
 
@@ -172,8 +166,6 @@ static bool add_given(const BuildChoices *builds, BuildChoice *build, GivenKind 
         for (size_t i = 0; ok && i < common.count; i++)
             ok = add_pair(build, kind, common.items[i], err);
     }
-    list_free(&own);
-    list_free(&common);
     return ok;
 }
 
@@ -208,13 +200,10 @@ static bool add_settings(const BuildChoices *builds, BuildChoice *build, const C
             list_add(&build->from_files, one->name);
         }
     }
-    pairs_free(&filed);
     for (size_t i = 0; i < build->settings.count; i++) {
         if (pairs_get(&insisted, build->settings.items[i].name) == NULL)
             list_add(&build->optional, build->settings.items[i].name);
     }
-    pairs_free(&insisted);
-    list_free(&typed);
     return ok;
 }
 
@@ -246,25 +235,6 @@ bool build_choices_make(BuildChoices *builds, const Config *config, Error *err)
     for (size_t i = 0; ok && i < builds->count; i++)
         ok = fill_build(builds, &builds->items[i], config, err);
     return ok;
-}
-
-void build_choices_free(BuildChoices *builds)
-{
-    for (size_t i = 0; i < builds->count; i++) {
-        free(builds->items[i].name);
-        free(builds->items[i].spec);
-        pairs_free(&builds->items[i].settings);
-        pairs_free(&builds->items[i].variables);
-        list_free(&builds->items[i].setups);
-        list_free(&builds->items[i].scripts);
-        list_free(&builds->items[i].actions);
-        list_free(&builds->items[i].config_files);
-        list_free(&builds->items[i].optional);
-        list_free(&builds->items[i].from_files);
-        list_free(&builds->items[i].left_out);
-    }
-    free(builds->items);
-    *builds = (BuildChoices){0};
 }
 
 bool build_choices_run_the_same(const BuildChoice *a, const BuildChoice *b)

@@ -24,13 +24,12 @@ typedef struct {
     size_t count;
 } BuildChoices;
 
-/* If one build has a setup or a script, all have. Free them after a failure too. */
+/* If one build has a setup or a script, all have. */
 MUST_CHECK bool build_choices_make(BuildChoices *builds, const Config *config, Error *err);
-void build_choices_free(BuildChoices *builds);
 /* Whether two builds are given the same setups, scripts and variables. */
 bool build_choices_run_the_same(const BuildChoice *a, const BuildChoice *b);
 
-/* The caller's setting name in lower case, or NULL when `text` cannot be one. */
+/* The setting name in lower case, or NULL when `text` cannot be one. */
 char *setting_name_from(const char *text, size_t length);
 /* The same for a variable, whose case is kept. */
 char *variable_name_from(const char *text, size_t length);

@@ -6,40 +6,72 @@
 #include "base/mem.h"
 #include "base/text.h"
 
-Cell cell_copy(const Cell *cell)
+static const AxisInfo axes[AXIS_FIRST_VARIED] = {
+    [AXIS_BUILD] = {"build", .heading = "build"},
+    [AXIS_PARTS] = {"parts", "partitions", offsetof(Cell, parts), "partition", .least = 0},
+    [AXIS_CLIENTS] = {"clients", "clients", offsetof(Cell, clients), "client", .least = 1},
+    [AXIS_SCHEME] = {"scheme", "scheme", .field = offsetof(Cell, scheme)},
+    [AXIS_PROTOCOL] = {"protocol", "protocol", .field = offsetof(Cell, protocol)},
+    [AXIS_STORAGE] = {"storage", "storage", .field = offsetof(Cell, storage)},
+    [AXIS_WORKLOAD] = {"workload", "workload", .field = offsetof(Cell, workload)},
+    [AXIS_SETTINGS] = {"settings", "settings", .field = offsetof(Cell, settings)},
+};
+
+const Axis cell_key[] = {AXIS_WORKLOAD, AXIS_SCHEME,  AXIS_PARTS,   AXIS_CLIENTS,
+                         AXIS_PROTOCOL, AXIS_STORAGE, AXIS_SETTINGS};
+
+const AxisInfo *axis_info(Axis axis)
 {
-    return (Cell){
-        .workload = str_copy(cell->workload),
-        .scheme = str_copy(cell->scheme),
-        .parts = cell->parts,
-        .clients = cell->clients,
-        .protocol = str_copy(cell->protocol),
-        .storage = str_copy(cell->storage),
-        .settings = str_copy(cell->settings),
-    };
+    return &axes[axis < AXIS_FIRST_VARIED ? axis : AXIS_SETTINGS];
 }
 
-void cell_free(Cell *cell)
+int32_t cell_number(const Cell *cell, Axis axis)
 {
-    free(cell->workload);
-    free(cell->scheme);
-    free(cell->protocol);
-    free(cell->storage);
-    free(cell->settings);
-    *cell = (Cell){0};
+    return *(const int32_t *)((const char *)cell + axes[axis].field);
+}
+
+const char *cell_text(const Cell *cell, Axis axis)
+{
+    return *(char *const *)((const char *)cell + axes[axis].field);
+}
+
+void cell_set(Cell *cell, Axis axis, const char *value)
+{
+    void *field = (char *)cell + axes[axis].field;
+    if (axes[axis].counted != NULL)
+        *(int32_t *)field = (int32_t)number_int_or(value, 0);
+    else
+        *(char **)field = str_copy(value);
+}
+
+bool cell_is_screened(const Cell *cell)
+{
+    return str_equal(cell->settings, CELL_SCREENED);
+}
+
+Cell cell_copy(const Cell *cell)
+{
+    Cell copy = *cell;
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        if (axes[cell_key[i]].counted == NULL)
+            cell_set(&copy, cell_key[i], cell_text(cell, cell_key[i]));
+    }
+    return copy;
+}
+
+static int compare_along(const Cell *a, const Cell *b, Axis axis)
+{
+    if (axes[axis].counted == NULL)
+        return strcmp(cell_text(a, axis), cell_text(b, axis));
+    return (cell_number(a, axis) > cell_number(b, axis)) -
+           (cell_number(a, axis) < cell_number(b, axis));
 }
 
 int cell_compare(const Cell *a, const Cell *b)
 {
-    const char *const texts[][2] = {{a->workload, b->workload},
-                                    {a->scheme, b->scheme},
-                                    {a->protocol, b->protocol},
-                                    {a->storage, b->storage},
-                                    {a->settings, b->settings}};
-    int order = a->parts != b->parts ? (a->parts > b->parts) - (a->parts < b->parts)
-                                     : (a->clients > b->clients) - (a->clients < b->clients);
-    for (size_t i = 0; order == 0 && i < COUNT_OF(texts); i++)
-        order = strcmp(texts[i][0], texts[i][1]);
+    int order = 0;
+    for (Axis axis = AXIS_PARTS; order == 0 && axis < AXIS_FIRST_VARIED; axis++)
+        order = compare_along(a, b, axis);
     return order;
 }
 
@@ -48,13 +80,18 @@ bool cell_equal(const Cell *a, const Cell *b)
     return cell_compare(a, b) == 0;
 }
 
+/* Saved runs hold it, so the numbers stay before the texts. */
 uint64_t cell_digest(const Cell *cell)
 {
-    const char *const names[] = {cell->workload, cell->scheme, cell->protocol, cell->storage,
-                                 cell->settings};
-    uint64_t digest = digest_int(digest_int(DIGEST_START, cell->parts), cell->clients);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        digest = digest_string(digest, names[i]);
+    uint64_t digest = DIGEST_START;
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        if (axes[cell_key[i]].counted != NULL)
+            digest = digest_int(digest, cell_number(cell, cell_key[i]));
+    }
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        if (axes[cell_key[i]].counted == NULL)
+            digest = digest_string(digest, cell_text(cell, cell_key[i]));
+    }
     return digest;
 }
 
@@ -77,4 +114,11 @@ bool cell_is_no_smaller(const Cell *larger, const Cell *cell)
     resized.clients = cell->clients;
     return larger->parts >= cell->parts && larger->clients >= cell->clients &&
            cell_equal(&resized, cell);
+}
+
+const char *axis_evidence_item(Axis axis)
+{
+    const char *name = axis == AXIS_BUILD ? "" : axis_info(axis)->name;
+    return axis < AXIS_FIRST_VARIED ? name
+                                    : str_format("%s %d", name, axis - AXIS_FIRST_VARIED + 1);
 }

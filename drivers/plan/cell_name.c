@@ -5,39 +5,31 @@
 
 const char *axis_name(Axis axis)
 {
-    static const char *const names[AXIS_FIRST_VARIED] = {
-        "build", "partitions", "clients", "scheme", "protocol", "storage", "workload", "settings"};
-    return names[axis < AXIS_FIRST_VARIED ? axis : AXIS_SETTINGS];
+    return axis_info(axis)->heading;
 }
 
 char *axis_phrase(const Cell *cell, Axis axis)
 {
-    if (axis == AXIS_PARTS)
-        return str_format("%d partition%s", cell->parts, cell->parts == 1 ? "" : "s");
-    if (axis == AXIS_CLIENTS)
-        return str_format("%d client%s", cell->clients, cell->clients == 1 ? "" : "s");
-    return axis_value(cell, axis);
+    const char *counted = axis_info(axis)->counted;
+    if (counted == NULL)
+        return axis_value(cell, axis);
+    const int32_t count = cell_number(cell, axis);
+    return str_format("%d %s%s", count, counted, count == 1 ? "" : "s");
 }
 
 static char *name_of(const Cell *cell, Axes without)
 {
-    static const Axis order[] = {AXIS_WORKLOAD, AXIS_SCHEME,  AXIS_PARTS,   AXIS_CLIENTS,
-                                 AXIS_PROTOCOL, AXIS_STORAGE, AXIS_SETTINGS};
     /* The user's own setup has no count here when it was given none and made no partitions. */
     if (str_equal(cell->scheme, "custom"))
         without |= AXES_OF(AXIS_SCHEME) | (cell->parts <= 0 ? AXES_OF(AXIS_PARTS) : 0);
     Cell rest = cell_without(cell, without);
     List parts = {0};
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        char *phrase = axis_phrase(&rest, order[i]);
-        if (!(without & AXES_OF(order[i])) && phrase[0] != '\0')
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        char *phrase = axis_phrase(&rest, cell_key[i]);
+        if (!(without & AXES_OF(cell_key[i])) && phrase[0] != '\0')
             list_add(&parts, phrase);
-        free(phrase);
     }
-    char *name = list_join(&parts, ", ");
-    list_free(&parts);
-    cell_free(&rest);
-    return name;
+    return list_join(&parts, ", ");
 }
 
 char *cell_name(const Cell *cell, Axes without)

@@ -1,4 +1,4 @@
-/* Cells and axes in words. Every `char *` that is returned is the caller's. */
+/* Cells and axes in words. */
 #ifndef PARTBENCH_PLAN_CELL_NAME_H
 #define PARTBENCH_PLAN_CELL_NAME_H
 

@@ -18,13 +18,17 @@ static bool cells_run_the_same(const Arms *arms, size_t builds, size_t a, size_t
 static size_t *find_plain_tables(const Matrix *matrix, const Arms *arms, bool plain_once)
 {
     size_t *measured_as = axis_first_cells(matrix->cells, matrix->count, AXES_OF(AXIS_SCHEME));
-    const size_t stride = matrix->count / matrix->workloads.count / matrix->schemes.count;
+    size_t *next =
+        mem_alloc(matrix->count, sizeof *next); /* scheme's, of those that are measured */
     for (size_t i = 0; i < matrix->count; i++) {
         size_t *earlier = &measured_as[i];
         if (!plain_once || matrix->cells[i].parts != 0)
             *earlier = i;
-        while (*earlier < i && !cells_run_the_same(arms, arms->count / matrix->count, *earlier, i))
-            *earlier += stride;
+        while (*earlier < i &&
+               !cells_run_the_same(arms, arms->count / matrix->count, *earlier, i)) {
+            next[*earlier] = next[*earlier] != 0 ? next[*earlier] : i;
+            *earlier = next[*earlier];
+        }
     }
     return measured_as;
 }
@@ -44,10 +48,10 @@ static void join(size_t *parents, size_t a, size_t b)
     parents[left > right ? left : right] = left > right ? right : left;
 }
 
-static void add_pair(Comparison *comparison, size_t baseline, size_t arm)
+static void add_pair(Comparison *comparison, size_t baseline, size_t arm, Axis axis)
 {
     if (baseline != arm)
-        *MEM_PUSH(comparison->pairs, comparison->pair_count) = (ArmPair){baseline, arm};
+        *MEM_PUSH(comparison->pairs, comparison->pair_count) = (ArmPair){baseline, arm, axis};
 }
 
 Comparisons comparisons_make(const Matrix *matrix, const Arms *arms, Axes compared, bool plain_once)
@@ -61,7 +65,8 @@ Comparisons comparisons_make(const Matrix *matrix, const Arms *arms, Axes compar
     size_t *baselines[AXIS_LIMIT] = {0}; /* along each axis, for each cell */
     for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
         if (compared & AXES_OF(axis))
-            baselines[axis] = axis_first_cells(matrix->cells, matrix->count, AXES_OF(axis));
+            baselines[axis] = axis_first_cells(matrix->cells, matrix->count,
+                                               axes_with_tied(AXES_OF(axis), matrix->designs.tied));
         for (size_t i = 0; baselines[axis] != NULL && i < matrix->count; i++)
             join(parents, i, baselines[axis][i]);
     }
@@ -81,30 +86,14 @@ Comparisons comparisons_make(const Matrix *matrix, const Arms *arms, Axes compar
             comparison->arms =
                 mem_grow(comparison->arms, comparison->arm_count, sizeof(const Arm *));
             comparison->arms[comparison->arm_count++] = &arms->items[i * builds + build];
-            add_pair(comparison, places[i], places[i] + build);
+            add_pair(comparison, places[i], places[i] + build, AXIS_BUILD);
         }
         for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
             for (size_t build = 0; baselines[axis] != NULL && build < builds; build++)
-                add_pair(comparison, places[baselines[axis][i]] + build, places[i] + build);
+                add_pair(comparison, places[baselines[axis][i]] + build, places[i] + build, axis);
         }
     }
-    for (Axis axis = 0; axis < AXIS_LIMIT; axis++)
-        free(baselines[axis]);
-    free(places);
-    free(parents);
     return made;
-}
-
-void comparisons_free(Comparisons *comparisons)
-{
-    for (size_t i = 0; i < comparisons->count; i++) {
-        free(comparisons->items[i].arms);
-        free(comparisons->items[i].pairs);
-    }
-    free(comparisons->items);
-    free(comparisons->of_cell);
-    free(comparisons->measured_as);
-    *comparisons = (Comparisons){0};
 }
 
 char *comparison_describe(const Comparison *comparison)
@@ -113,9 +102,7 @@ char *comparison_describe(const Comparison *comparison)
     if (cell == comparison->arms[comparison->arm_count - 1]->cell)
         return cell_describe(cell);
     char *shared = cell_name(cell, comparison->axes);
-    char *description = str_format("%s: %zu arms", shared, comparison->arm_count);
-    free(shared);
-    return description;
+    return str_format("%s: %zu arms", shared, comparison->arm_count);
 }
 
 uint64_t comparison_seed(const Comparison *comparison, int64_t seed)
@@ -154,7 +141,7 @@ static bool is_in_a_block(const Block *blocks, size_t count, const ArmPair *pair
 Block *comparison_blocks(const Comparison *comparison, BlockFits *fits, void *context,
                          size_t *count)
 {
-    static const ArmPair lone_arm = {0, 0};
+    static const ArmPair lone_arm = {0, 0, AXIS_BUILD};
     const ArmPair *pairs = comparison->pair_count > 0 ? comparison->pairs : &lone_arm;
     Block *blocks = NULL;
     *count = 0;
@@ -174,11 +161,4 @@ Block *comparison_blocks(const Comparison *comparison, BlockFits *fits, void *co
         block->fits = block->count == 1 || fits(context, block->arms, block->count);
     }
     return blocks;
-}
-
-void blocks_free(Block *blocks, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        free(blocks[i].arms);
-    free(blocks);
 }

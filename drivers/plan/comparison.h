@@ -5,13 +5,14 @@
 #ifndef PARTBENCH_PLAN_COMPARISON_H
 #define PARTBENCH_PLAN_COMPARISON_H
 
-#include "plan/arm.h"
+#include "plan/arms.h"
 #include "plan/axis.h"
 
 /* A ratio that the report will take, as two places in a comparison's arms. */
 typedef struct {
     size_t baseline;
     size_t arm;
+    Axis axis;
 } ArmPair;
 
 typedef struct {
@@ -32,9 +33,8 @@ typedef struct {
 /* With `plain_once`, cells that differ only in the scheme of a plain table share their arms. */
 Comparisons comparisons_make(const Matrix *matrix, const Arms *arms, Axes compared,
                              bool plain_once);
-void comparisons_free(Comparisons *comparisons);
 
-/* The caller's string, such as "insert, 2 clients, prepared: 5 arms". */
+/* Such as "insert, 2 clients, prepared: 5 arms". */
 char *comparison_describe(const Comparison *comparison);
 /* The same on every host, and for every build. */
 uint64_t comparison_seed(const Comparison *comparison, int64_t seed);
@@ -43,16 +43,16 @@ uint64_t comparison_seed(const Comparison *comparison, int64_t seed);
 typedef struct {
     size_t *arms; /* places in the comparison */
     size_t count;
-    bool fits; /* false when not even one pair does */
+    int32_t after_round; /* it needs as many rounds again, of those with higher numbers */
+    bool fits;           /* false when not even one pair does */
 } Block;
 
 typedef bool BlockFits(void *context, const size_t *arms, size_t count);
 
-/* The caller's blocks, as few as fit. Each pair is whole in one, so a baseline may be in many. */
+/* The blocks, as few as fit. Each pair is whole in one, so a baseline may be in many. */
 Block *comparison_blocks(const Comparison *comparison, BlockFits *fits, void *context,
                          size_t *count);
 /* The arm's place in the block, or the block's count. */
 size_t block_find(const Block *block, size_t arm);
-void blocks_free(Block *blocks, size_t count);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -18,29 +17,11 @@ Config config_defaults(void)
                     .max_tries = 1,
                     .slice_ms = NAN,
                     .timeout = 60,
+                    .budget = 900,
                     .memory_limit = -1,
                     .seed = 1,
                     .fail_if_slower = NAN,
                     .margin = 2};
-}
-
-void config_free(Config *config)
-{
-    List *const lists[] = {
-        &config->builds,       &config->sets,     &config->varies,     &config->workloads,
-        &config->schemes,      &config->parts,    &config->clients,    &config->protocols,
-        &config->storages,     &config->scripts,  &config->arguments,  &config->setups,
-        &config->defines,      &config->compares, &config->builtins,   &config->scales,
-        &config->config_files, &config->actions,  &config->preset_sets};
-    char *const strings[] = {
-        config->experiment,   config->title,   config->thread,   config->note,   config->tables,
-        config->driver,       config->pgbench, config->pin,      config->shard,  config->cflags,
-        config->configure,    config->out,     config->resume,   config->format, config->shape,
-        config->partition_by, config->metric,  config->alongside};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        list_free(lists[i]);
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        free(strings[i]);
 }
 
 bool config_uses_pgbench(const Config *config)
@@ -88,12 +69,24 @@ Metric config_metric(const Config *config)
     return config_has_rate(config) ? METRIC_P99 : METRIC_TPS;
 }
 
+/* A size without its unit is more likely a slip than a number of bytes. */
+bool config_production(const Config *config, ProductionSizes *sizes, Error *err)
+{
+    List both = {0};
+    list_add_split(&both, config->production, ":");
+    return (both.count == 2 && number_parse_size(str_trimmed(both.items[0]), &sizes->data) &&
+            number_parse_size(str_trimmed(both.items[1]), &sizes->memory) &&
+            number_min(sizes->data, sizes->memory) >= MEGABYTE) ||
+           FAIL_HINT(err, ERROR_INPUT,
+                     "Write the size of the data and then of the memory, as in 400GB:64GB.",
+                     "--production cannot take \"%.100s\"", config->production);
+}
+
 static bool read_rate(const char *choice, const char *at, ScriptChoice *script, Error *err)
 {
     char *number = str_copy_bytes(at + 1, strlen(at + 1) - strlen("/s"));
     const bool ok = number_parse_real(number, &script->rate) && script->rate >= CONFIG_MIN_RATE &&
                     script->rate <= CONFIG_MAX_RATE;
-    free(number);
     script->weight = ok ? llround(script->rate / CONFIG_MIN_RATE) : 1;
     return ok || FAIL_HINT(err, ERROR_INPUT, "Write FILE@TPS/s, with a rate from 0.001 to 1000000.",
                            "\"%s\" is neither a file nor a file with a rate", choice);
@@ -137,7 +130,6 @@ static bool names_a_file(const char *text, const char *folder)
         *at = '\0';
         found = file_exists(path);
     }
-    free(path);
     return found;
 }
 

@@ -23,11 +23,13 @@ typedef struct {
     List setups, scripts, defines;
     List builtins, scales; /* pgbench's scripts, and its tables */
     List config_files;
-    char *partition_by;
+    List allowed_outside;
+    List partition_by, intervals;
+    char *production, *workload_from;
+    char *locale, *role;
     char *tables;
     char *metric;
     int64_t layouts; /* 0 to choose */
-    bool instructions;
     double rate, latency_limit;
     bool connect, continue_on_error;
     int64_t max_tries;
@@ -43,14 +45,20 @@ typedef struct {
     char *configure, *cflags;
     double fail_if_slower, margin;
     char *out, *resume, *format, *shape;
-    bool profile, dry_run, no_plots;
-    bool format_1;    /* it resumes a run in which only builds took turns */
+    List probes, only;
+    double budget;
+    bool instructions, profile, dry_run, no_plots;
+    bool review; /* the cells are the probes', and a search chooses among them */
+    bool without_evidence, without_answers; /* for a review's screen */
+    bool format_1;    /* it resumes a run that began in format 1, where only builds take turns */
+    bool equalised;   /* it resumes a run without JIT or checksums, and with frozen tables */
     List preset_sets; /* those of `sets` that a preset gave */
     List arguments;   /* that repeat the run from any folder */
+    Pairs recorded;   /* the values that the manifest shows, by their names there */
+    Pairs digested;   /* those of TRAIT_DIGESTED that are not the default */
 } Config;
 
 Config config_defaults(void);
-void config_free(Config *config);
 bool config_uses_pgbench(const Config *config);
 bool config_shares_tables(const Config *config);
 
@@ -62,13 +70,21 @@ bool config_counts_instructions(const Config *config);
 /* The one that --metric names, or the default. */
 Metric config_metric(const Config *config);
 
+/* Of --production, in bytes. */
 typedef struct {
-    char *path;     /* the caller's */
+    int64_t data;
+    int64_t memory;
+} ProductionSizes;
+
+MUST_CHECK bool config_production(const Config *config, ProductionSizes *sizes, Error *err);
+
+typedef struct {
+    char *path;
     int64_t weight; /* under a rate, in proportion to it */
     double rate;    /* transactions a second, or 0 */
 } ScriptChoice;
 
-/* Splits FILE, FILE@WEIGHT or FILE@TPS/s. Free the path after a failure too. */
+/* Splits FILE, FILE@WEIGHT or FILE@TPS/s. */
 MUST_CHECK bool config_split_script(const char *choice, ScriptChoice *script, Error *err);
 /* Where the SPEC of [NAME=]SPEC starts. */
 const char *config_build_spec(const char *choice);

@@ -63,9 +63,7 @@ static bool read_folder(const Reading *reading, const char *folder, Error *err)
         char *path = path_join(folder, names.items[i]);
         if (fnmatch("?*.conf", names.items[i], FNM_PERIOD) == 0 && !file_is_folder(path))
             ok = read_file(reading, path, err);
-        free(path);
     }
-    list_free(&names);
     return ok;
 }
 
@@ -80,8 +78,6 @@ static bool include(const Reading *reading, const ConfEntry *entry, const char *
                                                   : skipped || read_file(reading, path, err);
     if (!ok && !file_exists(path))
         error_hint(err, "Copy it from the server too, or take the line out.");
-    free(path);
-    free(folder);
     return ok;
 }
 
@@ -103,7 +99,6 @@ static bool read_entry(const ConfEntry *entry, void *context, Error *err)
         list_add_once(reading->left_out, name);
     else
         pairs_set(reading->settings, name, entry->value);
-    free(name);
     return ok;
 }
 

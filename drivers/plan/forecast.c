@@ -28,6 +28,7 @@ double forecast_seconds(const Config *config, const Comparison *comparison)
 
 typedef struct {
     const Arm *arm;
+    const DatasetSpec *spec;
     uint64_t settings; /* a digest of those that shape its tables */
 } CountedDataset;
 
@@ -64,32 +65,31 @@ static bool find_builds(const Plan *plan, Build **builds, Text *output, Error *e
     return true;
 }
 
-static void add_dataset(const Plan *plan, const Arm *arm, TableCosts *costs)
+static void add_dataset(const Plan *plan, const Arm *arm, const DatasetSpec *spec,
+                        TableCosts *costs)
 {
     const Build *build = costs->builds[arm->build_index];
     Pairs chosen = arm_settings(arm);
-    Pairs settings = dataset_shaping_settings(arm->spec, &chosen);
-    const CountedDataset own = {arm, dataset_settings_digest(&settings)};
+    Pairs settings = dataset_shaping_settings(spec, &chosen);
+    const CountedDataset own = {arm, spec, dataset_settings_digest(&settings)};
     bool counted = false;
     for (size_t i = 0; !counted && i < costs->counted_count; i++) {
         const CountedDataset *other = &costs->counted[i];
         const Build *theirs = costs->builds[other->arm->build_index];
-        counted = other->arm->spec == arm->spec && other->settings == own.settings &&
+        counted = other->spec == spec && other->settings == own.settings &&
                   (other->arm->build == arm->build ||
                    (config_shares_tables(plan->config) && build != NULL && theirs != NULL &&
                     builds_can_share_tables(theirs, build)));
     }
     if (!counted)
         *MEM_PUSH(costs->counted, costs->counted_count) = own;
-    if (!counted && (build == NULL || !dataset_seems_cached(build, arm->spec, &settings))) {
-        const double seconds = dataset_expected_seconds(arm->spec, build);
+    if (!counted && (build == NULL || !dataset_seems_cached(build, spec, &settings))) {
+        const double seconds = dataset_expected_seconds(spec, build);
         costs->sets++;
         costs->seconds += seconds;
         costs->longest = fmax(costs->longest, seconds);
-        costs->bytes += dataset_expected_bytes(arm->spec->parts);
+        costs->bytes += dataset_expected_bytes(spec);
     }
-    pairs_free(&settings);
-    pairs_free(&chosen);
 }
 
 /* Gives how many cells it listed. */
@@ -99,7 +99,6 @@ static int32_t add_comparison(const Plan *plan, const Comparison *comparison, in
     char *description = comparison_describe(comparison);
     text_addf(output, "%4d  %-56s %s\n", number, description,
               number_duration(forecast_seconds(plan->config, comparison)).text);
-    free(description);
     const size_t cells = comparison->arm_count / plan->builds.count;
     int64_t bytes = 0;
     for (size_t i = 0; i < comparison->arm_count; i++) {
@@ -107,9 +106,10 @@ static int32_t add_comparison(const Plan *plan, const Comparison *comparison, in
         char *cell = cell_describe(arm->cell);
         if (cells > 1 && arm->build_index == 0)
             text_addf(output, "        %s\n", cell);
-        free(cell);
-        add_dataset(plan, arm, costs);
-        bytes += dataset_expected_bytes(arm->spec->parts);
+        if (arm->spec->base != NULL)
+            add_dataset(plan, arm, arm->spec->base, costs);
+        add_dataset(plan, arm, arm->spec, costs);
+        bytes += dataset_expected_bytes(arm->spec);
     }
     costs->working_bytes = number_max(costs->working_bytes, bytes);
     return (int32_t)cells;
@@ -143,10 +143,11 @@ bool forecast_describe(const Plan *plan, Text *output, Error *err)
         cells += add_comparison(plan, &plan->comparisons.items[i], ++listed, &costs, output);
         measuring += forecast_seconds(plan->config, &plan->comparisons.items[i]);
     }
+    if (plan->config->intervals.count > 0)
+        text_add(output, "\nWhich columns hold times, and for how many partitions, is known only "
+                         "once the setup is loaded.\nSo the run will have fewer or other cells.\n");
     add_totals(plan, &costs, cells, measuring, output);
     for (size_t i = 0; i < plan->builds.count; i++)
         build_free(costs.builds[i]);
-    free(costs.builds);
-    free(costs.counted);
     return ok;
 }

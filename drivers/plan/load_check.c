@@ -24,8 +24,9 @@ static bool check_arm(const Config *config, const Arm *arm, Error *err)
                      arm->cell->clients == 1 ? "" : "s");
 }
 
-bool load_check(const Config *config, const Arms *arms, Error *err)
+bool load_check_options(const Config *config, Error *err)
 {
+    const bool logged = config->workload_from != NULL;
     const bool acts = config->actions.count > 0;
     const bool pgbench = config_uses_pgbench(config);
     const Metric metric = config_metric(config);
@@ -34,12 +35,23 @@ bool load_check(const Config *config, const Arms *arms, Error *err)
         const char *message;
         const char *hint;
     } rules[] = {
+        {logged && config->setups.count == 0, "--workload-from has no tables to run on",
+         "Add --setup with a dump of the database."},
+        {logged && config->workloads.count + config->scripts.count + config->builtins.count > 0,
+         "--workload-from does not go with --workload or --script", "Keep one of the two."},
+        {logged && config->protocols.count > 0,
+         "--workload-from sends each statement by the protocol that was logged",
+         "Leave out --protocol."},
+        {pgbench && (logged || config->production != NULL),
+         "--workload-from and --production need partbench's own driver", "Leave out --driver."},
+        {config->intervals.count > 0 && config->partition_by.count == 0,
+         "--interval has no table to partition", "Add --partition-by TABLE:COLUMN."},
         {!acts && !isnan(config->every), "--every has no file to repeat", "Add --during FILE."},
         {!acts && config->alongside != NULL, "--alongside has no action to run beside",
          "Add --during FILE."},
         {pgbench && (acts || config->steady), "--during and --steady need partbench's own driver",
          "Leave out --driver."},
-        {pgbench && (metric == METRIC_SERVER_CPU || metric == METRIC_PLANNING),
+        {pgbench && metric_info(metric)->needs_own_driver,
          "that --metric needs partbench's own driver", "Leave out --driver."},
         {config_has_series(config) && config->slice_ms > 0,
          "--slice does not go with a rate, --latency-limit, --during or --steady",
@@ -47,7 +59,8 @@ bool load_check(const Config *config, const Arms *arms, Error *err)
         {config_has_rate(config) && metric == METRIC_TPS,
          "under a rate, tps is the rate, and says nothing of the server",
          "Compare --metric p99, max or server-cpu."},
-        {config->connect && (config_counts_instructions(config) || metric == METRIC_PLANNING),
+        {config->connect &&
+             (config_counts_instructions(config) || metric_info(metric)->needs_open_connection),
          "instructions and planning time are measured on a connection that stays open",
          "Leave out -C, or compare tps or server-cpu."},
     };
@@ -55,6 +68,11 @@ bool load_check(const Config *config, const Arms *arms, Error *err)
         if (rules[i].broken)
             return FAIL_HINT(err, ERROR_INPUT, rules[i].hint, "%s", rules[i].message);
     }
+    return true;
+}
+
+bool load_check(const Config *config, const Arms *arms, Error *err)
+{
     bool ok = true;
     for (size_t i = 0; ok && i < arms->count; i++)
         ok = check_arm(config, &arms->items[i], err);

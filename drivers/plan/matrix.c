@@ -8,23 +8,25 @@
 #include "base/number.h"
 #include "plan/vary.h"
 #include "plan/action.h"
+#include "plan/workload.h"
 
 typedef struct {
-    char *name; /* as --vary gives it; NULL for the fixed axes */
+    Axis axis;  /* AXIS_SETTINGS for each --vary */
+    char *name; /* as --vary gives it; "" for the other axes */
     List values;
 } MatrixAxis;
 
-/* In the order in which they nest, with the --vary axes between protocol and parts. */
-enum { NESTED_WORKLOAD, NESTED_SCHEME, NESTED_STORAGE, NESTED_PROTOCOL, NESTED_FIRST_SETTING };
-
+/* In the order in which they nest: the last changes fastest. */
 typedef struct {
     MatrixAxis *items;
     size_t count;
 } MatrixAxes;
 
-static List *add_axis(MatrixAxes *axes, const List *given, const char *otherwise)
+static List *add_axis(MatrixAxes *axes, Axis axis, const List *given, const char *otherwise)
 {
-    List *values = &MEM_PUSH(axes->items, axes->count)->values;
+    MatrixAxis *added = MEM_PUSH(axes->items, axes->count);
+    *added = (MatrixAxis){.axis = axis, .name = ""};
+    List *values = &added->values;
     for (size_t i = 0; i < given->count; i++) {
         if (!list_has(values, given->items[i]))
             list_add(values, given->items[i]);
@@ -43,17 +45,15 @@ static bool name_by_stem(List *values, Pairs *names, Error *err)
             error_set(err, ERROR_INPUT, "\"%s\" and \"%s\" would both be called \"%s\"",
                       pairs_get(names, stem), values->items[i], stem);
             error_hint(err, "Rename one of the files.");
-            free(stem);
             return false;
         }
         pairs_set(names, stem, values->items[i]);
-        free(values->items[i]);
         values->items[i] = stem;
     }
     return true;
 }
 
-/* The caller's name for a mix of scripts, such as "read+write". */
+/* The name for a mix of scripts, such as "read+write". */
 static char *mix_name(const List *scripts, Error *err)
 {
     Text name = {0};
@@ -63,12 +63,9 @@ static char *mix_name(const List *scripts, Error *err)
         ok = config_split_script(scripts->items[i], &script, err);
         char *stem = path_stem(script.path);
         text_addf(&name, "%s%s", i > 0 ? "+" : "", stem);
-        free(stem);
-        free(script.path);
     }
     if (ok)
         return text_take(&name);
-    text_free(&name);
     return NULL;
 }
 
@@ -82,14 +79,11 @@ static bool add_script_workload(const BuildChoices *builds, List *values, Pairs 
         ok = mix != NULL;
         if (ok && !list_has(&mixes, mix))
             list_add(&mixes, mix);
-        free(mix);
     }
     char *joined = list_join(&mixes, "-vs-");
     char *name = str_format("%s%s", joined, pairs_get(names, joined) != NULL ? "-script" : "");
     pairs_set(names, name, "");
     list_add_owned(values, name);
-    free(joined);
-    list_free(&mixes);
     return ok;
 }
 
@@ -98,12 +92,11 @@ static bool add_varied_axis(MatrixAxes *axes, const char *choice, Error *err)
     List given = {0};
     char *name = vary_parse(choice, &given, err);
     bool ok = name != NULL;
-    for (size_t i = NESTED_FIRST_SETTING; ok && i < axes->count; i++)
+    for (size_t i = 0; ok && i < axes->count; i++)
         ok = !str_equal(axes->items[i].name, name) ||
              FAIL(err, ERROR_INPUT, "--vary names %s twice", name);
-    add_axis(axes, &given, "");
+    add_axis(axes, AXIS_SETTINGS, &given, "");
     axes->items[axes->count - 1].name = name;
-    list_free(&given);
     return ok;
 }
 
@@ -112,11 +105,11 @@ static bool add_implied_axis(MatrixAxes *axes, const char *name, const List *val
 {
     if (values->count < 2)
         return true;
-    for (size_t i = NESTED_FIRST_SETTING; i < axes->count; i++) {
+    for (size_t i = 0; i < axes->count; i++) {
         if (str_equal(axes->items[i].name, name))
             return FAIL(err, ERROR_INPUT, "both --vary and --%s give %s", name + 1, name);
     }
-    add_axis(axes, values, "");
+    add_axis(axes, AXIS_SETTINGS, values, "");
     axes->items[axes->count - 1].name = str_copy(name);
     return true;
 }
@@ -141,8 +134,6 @@ static bool add_action_axis(MatrixAxes *axes, const BuildChoices *builds, Error 
                        "the name of a --during file cannot hold a semicolon: \"%s\"",
                        names.items[i]);
     ok = ok && add_implied_axis(axes, ":" ACTION_VARIABLE, &names, err);
-    pairs_free(&paths);
-    list_free(&names);
     return ok;
 }
 
@@ -153,9 +144,9 @@ static int compare_counts(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static int32_t add_count_axis(MatrixAxes *axes, const List *given, const char *otherwise)
+static int32_t add_count_axis(MatrixAxes *axes, Axis axis, const List *given, const char *otherwise)
 {
-    List *values = add_axis(axes, given, otherwise);
+    List *values = add_axis(axes, axis, given, otherwise);
     qsort(values->items, values->count, sizeof(char *), compare_counts);
     return (int32_t)number_int_or(values->items[values->count - 1], 0);
 }
@@ -163,12 +154,12 @@ static int32_t add_count_axis(MatrixAxes *axes, const List *given, const char *o
 static bool check_own_setup(const Config *config, bool scripted, Error *err)
 {
     if (config->setups.count == 0)
-        return config->partition_by == NULL ||
+        return config->partition_by.count == 0 ||
                FAIL_HINT(err, ERROR_INPUT, "Add --setup FILE.",
                          "--partition-by needs a setup that makes the table");
     if (!scripted && config->workloads.count == 0)
         return FAIL_HINT(err, ERROR_INPUT, "Add --script FILE.", "--setup has no script to run");
-    return config->partition_by != NULL ||
+    return config->partition_by.count > 0 ||
            (config->schemes.count == 0 && config->storages.count == 0 && !config->unlogged) ||
            FAIL_HINT(err, ERROR_INPUT,
                      "Say it in the setup file's own SQL, or add --partition-by TABLE:COLUMN.",
@@ -176,29 +167,45 @@ static bool check_own_setup(const Config *config, bool scripted, Error *err)
 }
 
 static bool make_axes(MatrixAxes *axes, Matrix *matrix, const Config *config,
-                      const BuildChoices *builds, Error *err)
+                      const BuildChoices *builds, const LogSample *log, Error *err)
 {
-    const bool own_setup = config->setups.count > 0 && config->partition_by == NULL;
-    const bool scripted = builds->items[0].scripts.count > 0;
-    List *workloads = add_axis(axes, &config->workloads, scripted ? "" : "insert update select");
+    const bool own_setup = config->setups.count > 0 && config->partition_by.count == 0;
+    const bool scripted = builds->items[0].scripts.count > 0 || log != NULL;
+    List *workloads =
+        add_axis(axes, AXIS_WORKLOAD, &config->workloads, scripted ? "" : "insert update select");
     bool ok = check_own_setup(config, scripted, err) &&
               name_by_stem(workloads, &matrix->workloads, err) &&
-              (!scripted || add_script_workload(builds, workloads, &matrix->workloads, err));
-    ok = ok && name_by_stem(add_axis(axes, &config->schemes, own_setup ? "custom" : "hash range"),
-                            &matrix->schemes, err);
-    add_axis(axes, &config->storages, config->unlogged ? "unlogged" : "logged");
-    add_axis(axes, &config->protocols, "prepared");
+              (!scripted || log != NULL ||
+               add_script_workload(builds, workloads, &matrix->workloads, err));
+    if (log != NULL) {
+        list_add(workloads, WORKLOAD_LOGGED);
+        pairs_set(&matrix->workloads, WORKLOAD_LOGGED, "");
+    }
+    List schemes = {0};
+    List counts = {0};
+    for (size_t i = 0; i < matrix->designs.count; i++) {
+        list_add_once(&schemes, matrix->designs.items[i].name);
+        list_add_once(&counts, number_int(matrix->designs.items[i].parts).text);
+        pairs_set(&matrix->schemes, matrix->designs.items[i].name, "");
+    }
+    List *names = add_axis(axes, AXIS_SCHEME, schemes.count > 0 ? &schemes : &config->schemes,
+                           own_setup ? "custom" : USUAL_SCHEMES);
+    ok = ok && (schemes.count > 0 || name_by_stem(names, &matrix->schemes, err));
+    add_axis(axes, AXIS_STORAGE, &config->storages, config->unlogged ? "unlogged" : "logged");
+    add_axis(axes, AXIS_PROTOCOL, &config->protocols,
+             protocol_name(log != NULL ? log_sample_protocol(log) : PROTOCOL_PREPARED));
     for (size_t i = 0; ok && i < config->varies.count; i++)
         ok = add_varied_axis(axes, config->varies.items[i], err);
     ok = ok && add_implied_axis(axes, ":scale", &config->scales, err) &&
          add_action_axis(axes, builds, err);
     const Label unknown = number_int(CELL_PARTS_UNKNOWN);
     matrix->most_parts =
-        add_count_axis(axes, &config->parts, own_setup ? unknown.text : "0 100 1000");
+        add_count_axis(axes, AXIS_PARTS, counts.count > 0 ? &counts : &config->parts,
+                       own_setup ? unknown.text : USUAL_COUNTS);
     /* A script with its own rate has its own clients. */
     const bool apart = config_has_rate(config) && isnan(config->rate);
     const Label usual = number_int(2 * (apart ? (int64_t)builds->items[0].scripts.count : 1));
-    matrix->most_clients = add_count_axis(axes, &config->clients, usual.text);
+    matrix->most_clients = add_count_axis(axes, AXIS_CLIENTS, &config->clients, usual.text);
     return ok;
 }
 
@@ -210,33 +217,73 @@ static Cell cell_at(const MatrixAxes *axes, size_t index, Varied *varied)
         values[i] = axis->items[index % axis->count];
         index /= axis->count;
     }
-    Text settings = {0};
-    text_add(&settings, "");
-    for (size_t i = NESTED_FIRST_SETTING; i + 2 < axes->count; i++) {
+    Cell cell = {0};
+    List settings = {0};
+    for (size_t i = 0; i < axes->count; i++) {
         const char *name = axes->items[i].name;
         const bool variable = name[0] == ':';
+        if (axes->items[i].axis != AXIS_SETTINGS) {
+            cell_set(&cell, axes->items[i].axis, values[i]);
+            continue;
+        }
         pairs_set(variable ? &varied->variables : &varied->settings, name + variable, values[i]);
-        text_addf(&settings, "%s%s=%s", settings.length > 0 ? CELL_SETTINGS_SEPARATOR : "", name,
-                  values[i]);
+        list_add_owned(&settings, str_format("%s=%s", name, values[i]));
     }
-    const Cell cell =
-        cell_copy(&(Cell){.workload = values[NESTED_WORKLOAD],
-                          .scheme = values[NESTED_SCHEME],
-                          .storage = values[NESTED_STORAGE],
-                          .protocol = values[NESTED_PROTOCOL],
-                          .settings = settings.data,
-                          .parts = (int32_t)number_int_or(values[axes->count - 2], 0),
-                          .clients = (int32_t)number_int_or(values[axes->count - 1], 0)});
-    text_free(&settings);
-    free(values);
+    cell.settings = list_join(&settings, CELL_SETTINGS_SEPARATOR);
     return cell;
 }
 
-bool matrix_make(Matrix *matrix, const Config *config, const BuildChoices *builds, Error *err)
+const ProbeFile *matrix_probe(const Matrix *matrix, const Cell *cell)
+{
+    for (size_t i = 0; i < matrix->probes.count; i++) {
+        if (str_equal(matrix->probes.items[i].name, cell->workload))
+            return &matrix->probes.items[i];
+    }
+    return NULL;
+}
+
+static void add_probe_cell(Matrix *matrix, const ProbeFile *probe, int32_t parts,
+                           const char *settings)
+{
+    *MEM_PUSH(matrix->cells, matrix->count) = (Cell){.workload = probe->name,
+                                                     .scheme = "custom",
+                                                     .parts = probe->plain ? 0 : parts,
+                                                     .clients = probe->clients,
+                                                     .protocol = str_copy(probe->protocol),
+                                                     .storage = "logged",
+                                                     .settings = str_copy(settings)};
+    matrix->most_parts = (int32_t)number_max(matrix->most_parts, parts);
+    matrix->most_clients = (int32_t)number_max(matrix->most_clients, probe->clients);
+}
+
+/* Every cell that a review may come to: each probe at each count, and screened at both ends. */
+static bool make_for_review(Matrix *matrix, const Config *config, Error *err)
+{
+    if (!probe_files_choose(&matrix->probes, config, err))
+        return false;
+    pairs_set(&matrix->schemes, "custom", "custom");
+    for (size_t p = 0; p < matrix->probes.count; p++) {
+        const ProbeFile *probe = &matrix->probes.items[p];
+        pairs_set(&matrix->workloads, probe->name, probe->path);
+        for (size_t i = 0; i < probe->count_count; i++) {
+            add_probe_cell(matrix, probe, probe->counts[i], "");
+            if (i == 0 || i + 1 == probe->count_count)
+                add_probe_cell(matrix, probe, probe->counts[i], CELL_SCREENED);
+        }
+    }
+    matrix->varied = mem_alloc(matrix->count, sizeof *matrix->varied);
+    return true;
+}
+
+bool matrix_make(Matrix *matrix, const Config *config, const BuildChoices *builds,
+                 const Survey *survey, Error *err)
 {
     *matrix = (Matrix){0};
+    if (config->review)
+        return make_for_review(matrix, config, err);
     MatrixAxes axes = {0};
-    bool ok = make_axes(&axes, matrix, config, builds, err);
+    bool ok = designs_make(&matrix->designs, config, survey, err) &&
+              make_axes(&axes, matrix, config, builds, survey->log, err);
     size_t total = 1;
     for (size_t i = 0; ok && i < axes.count; i++) {
         total *= axes.items[i].values.count;
@@ -244,29 +291,14 @@ bool matrix_make(Matrix *matrix, const Config *config, const BuildChoices *build
              FAIL_HINT(err, ERROR_INPUT, "Shorten the lists.",
                        "the matrix has more than the limit of %d cells", CONFIG_MAX_CELLS);
     }
-    matrix->count = ok ? total : 0;
-    matrix->cells = mem_alloc(matrix->count, sizeof *matrix->cells);
-    matrix->varied = mem_alloc(matrix->count, sizeof *matrix->varied);
-    for (size_t i = 0; i < matrix->count; i++)
-        matrix->cells[i] = cell_at(&axes, i, &matrix->varied[i]);
-    for (size_t i = 0; i < axes.count; i++) {
-        free(axes.items[i].name);
-        list_free(&axes.items[i].values);
+    for (size_t i = 0; ok && i < total; i++) {
+        Varied varied = {0};
+        const Cell cell = cell_at(&axes, i, &varied);
+        if (matrix->designs.count > 0 && designs_find(&matrix->designs, &cell) == NULL)
+            continue;
+        matrix->varied = mem_grow(matrix->varied, matrix->count, sizeof varied);
+        matrix->varied[matrix->count] = varied;
+        *MEM_PUSH(matrix->cells, matrix->count) = cell;
     }
-    free(axes.items);
     return ok;
-}
-
-void matrix_free(Matrix *matrix)
-{
-    for (size_t i = 0; i < matrix->count; i++) {
-        cell_free(&matrix->cells[i]);
-        pairs_free(&matrix->varied[i].settings);
-        pairs_free(&matrix->varied[i].variables);
-    }
-    free(matrix->varied);
-    free(matrix->cells);
-    pairs_free(&matrix->workloads);
-    pairs_free(&matrix->schemes);
-    *matrix = (Matrix){0};
 }

@@ -4,6 +4,8 @@
 
 #include "plan/build_choice.h"
 #include "plan/cell.h"
+#include "plan/designs.h"
+#include "plan/probe_file.h"
 
 /* A cell's values on the --vary axes. */
 typedef struct {
@@ -18,13 +20,16 @@ typedef struct {
     /* Each name in the cells, with what the user typed for it. --script's workload has "". */
     Pairs workloads;
     Pairs schemes;
+    Designs designs; /* of --partition-by */
     int32_t most_parts;
     int32_t most_clients;
+    /* In a review, and otherwise empty. They are the workloads, in the same order. */
+    ProbeFiles probes;
 } Matrix;
 
-/* Free it after a failure too. */
 MUST_CHECK bool matrix_make(Matrix *matrix, const Config *config, const BuildChoices *builds,
-                            Error *err);
-void matrix_free(Matrix *matrix);
+                            const Survey *survey, Error *err);
+/* NULL except in a review. */
+const ProbeFile *matrix_probe(const Matrix *matrix, const Cell *cell);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "server/uri.h"
@@ -16,7 +15,6 @@ static bool read_pin(const char *pin, const Cpus *available, Placement *placemen
     char *driver = str_copy_bytes(pin, colon);
     const bool parsed = pin[colon] == ':' && cpus_parse(driver, &placement->driver) &&
                         cpus_parse(pin + colon + 1, &placement->server);
-    free(driver);
     if (!parsed)
         return FAIL_HINT(err, ERROR_INPUT,
                          "Write auto, none, or the driver's CPUs and the backends', such as 0:1-3.",
@@ -29,7 +27,6 @@ static bool read_pin(const char *pin, const Cpus *available, Placement *placemen
             char *list = cpus_describe(available);
             error_set(err, ERROR_INPUT, "--pin %s: CPU %d is not available", pin, cpu);
             error_hint(err, "These are: %s.", list);
-            free(list);
             return false;
         }
     }
@@ -111,8 +108,5 @@ char *placement_describe(const Placement *placement)
         return str_copy("each thread on one CPU, with its clients' backends");
     char *driver = cpus_describe(&placement->driver);
     char *server = cpus_describe(&placement->server);
-    char *text = str_format("driver on CPU %s, backends on CPU %s", driver, server);
-    free(server);
-    free(driver);
-    return text;
+    return str_format("driver on CPU %s, backends on CPU %s", driver, server);
 }

@@ -20,7 +20,7 @@ MUST_CHECK bool placement_choose(const Config *config, int32_t clients, const Cp
                                  Placement *placement, Error *err);
 /* Where the backend of one of that thread's clients runs. */
 Cpus placement_for_backend(const Placement *placement, int32_t thread);
-/* The caller's string, such as "driver on CPU 0, backends on CPU 1-3". */
+/* Such as "driver on CPU 0, backends on CPU 1-3". */
 char *placement_describe(const Placement *placement);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "plan/placement.h"
+#include "replay/log_sessions.h"
 #include "server/cluster.h"
 #include "server/uri.h"
 #include "plan/schedule.h"
@@ -27,7 +28,9 @@ bool plan_finds_parts(const Plan *plan)
 SourceOptions plan_source_options(const Plan *plan)
 {
     const Config *config = plan->config;
-    const int64_t usual = config->format_1 ? 1 : SCHEDULE_MOST_ROUNDS;
+    const int64_t usual = config->format_1 ? 1
+                          : config->review ? SCHEDULE_MOST_REVIEW_ROUNDS
+                                           : SCHEDULE_MOST_ROUNDS;
     return (SourceOptions){
         .configure = config->configure,
         .cflags = config->cflags,
@@ -45,6 +48,10 @@ static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err
             if (cluster_owns_setting(name))
                 return FAIL_HINT(err, ERROR_INPUT, "Leave it out.",
                                  "partbench must choose the setting \"%s\" itself", name);
+            if (plan->config->production != NULL && str_equal(name, "shared_buffers") &&
+                (list > 0 || !list_has(&build->from_files, name)))
+                return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
+                                 "--production chooses shared_buffers itself");
             if (list == 0 && pairs_get(&varied->settings, name) != NULL &&
                 !list_has(&build->from_files, name))
                 return FAIL_HINT(err, ERROR_INPUT, "Keep one of the two.",
@@ -63,21 +70,19 @@ static bool check_choices(const Plan *plan, const BuildChoice *build, Error *err
 static bool check_running_server(const Plan *plan, const BuildChoice *build, Error *err)
 {
     bool ok = uri_check(build->spec, err) &&
-              (config_metric(plan->config) != METRIC_SERVER_CPU ||
+              (!metric_info(config_metric(plan->config))->needs_own_server ||
                FAIL_HINT(err, ERROR_INPUT, "Give the build as a path, or compare another --metric.",
-                         "the CPU that a running server uses cannot be read"));
+                         "the CPU that a running server uses cannot be read, nor can its memory"));
+    ok = ok && (plan->config->production == NULL ||
+                FAIL_HINT(err, ERROR_INPUT, "Give the build as a path, or as release:N.",
+                          "--production cannot scale a running server's memory"));
     const DatasetSpec *checked = NULL;
     for (const Arm *arm = plan->arms.items; ok && arm < plan->arms.items + plan->arms.count;
          arm++) {
         if (arm->build != build || arm->spec == checked)
             continue;
         checked = arm->spec;
-        const char *effect = dataset_spec_outside_effect(checked);
-        ok = effect == NULL ||
-             FAIL_HINT(err, ERROR_INPUT,
-                       "On a running server partbench stays inside its own database. Take that "
-                       "out, or give the build as a path.",
-                       "%s uses %s", checked->description, effect);
+        ok = dataset_spec_check_for_running_server(checked, err);
     }
     return ok;
 }
@@ -113,7 +118,6 @@ static bool read_shard(Plan *plan, Error *err)
     list_add_split(&numbers, choice, "/");
     const int64_t shard = numbers.count == 2 ? number_int_or(numbers.items[0], 0) : 0;
     const int64_t count = numbers.count == 2 ? number_int_or(numbers.items[1], 0) : 0;
-    list_free(&numbers);
     plan->shard = (int32_t)shard;
     plan->shard_count = (int32_t)count;
     return (shard >= 1 && shard <= count && count <= CONFIG_MAX_CELLS) ||
@@ -124,9 +128,17 @@ static bool read_shard(Plan *plan, Error *err)
 static bool choose_axes(Plan *plan, Error *err)
 {
     const Config *config = plan->config;
+    if (config->review) {
+        plan->axes = (ComparedAxes){
+            .all = AXES_OF(AXIS_BUILD), .main = AXES_OF(AXIS_BUILD), .of_tables = AXIS_PARTS};
+        return plan->builds.count == 2 ||
+               FAIL_HINT(err, ERROR_INPUT, "Give --build twice. The first is the baseline.",
+                         "a review compares two builds, not %zu", config->builds.count);
+    }
     const AxisRequest request = {.cells = plan->matrix.cells,
                                  .cell_count = plan->matrix.count,
                                  .build_count = plan->builds.count,
+                                 .tied = plan->matrix.designs.tied,
                                  .shape = config->shape,
                                  .names = &config->compares};
     if (!axes_choose(&request, &plan->axes, err))
@@ -163,18 +175,20 @@ static bool check_gate(const Plan *plan, Error *err)
                      "--fail-if-slower needs an interval, and --rounds 1 gives none");
 }
 
-bool plan_make(Plan *plan, const Config *config, Error *err)
+static bool read_log(Plan *plan, Error *err)
 {
-    *plan = (Plan){.config = config};
-    const Cpus cpus = placement_cpus(config);
-    Placement placement;
-    int64_t cache_cap = 0;
-    bool ok = cache_size_cap(&cache_cap, err) && read_setup_patience(plan, err) &&
-              read_shard(plan, err) && build_choices_make(&plan->builds, config, err) &&
-              matrix_make(&plan->matrix, config, &plan->builds, err) &&
-              placement_choose(config, 1, &cpus, &placement, err) && choose_axes(plan, err) &&
-              arms_make(&plan->arms, &plan->matrix, &plan->builds, config, plan->axes.all,
-                        &plan->warnings, err);
+    const char *path = plan->config->workload_from;
+    return path == NULL ||
+           (plan->survey.log = log_sessions_read(path, &plan->warnings, err)) != NULL;
+}
+
+static bool make_arms(Plan *plan, Error *err)
+{
+    const Config *config = plan->config;
+    bool ok = matrix_make(&plan->matrix, config, &plan->builds, &plan->survey, err) &&
+              choose_axes(plan, err) &&
+              arms_make(&plan->arms, &plan->matrix, &plan->builds, config, &plan->survey,
+                        plan->axes.all, &plan->warnings, err);
     for (size_t i = 0; ok && i < plan->builds.count; i++)
         ok = check_build(plan, &plan->builds.items[i], err);
     if (!ok || !load_check(config, &plan->arms, err))
@@ -184,11 +198,42 @@ bool plan_make(Plan *plan, const Config *config, Error *err)
     return isnan(config->fail_if_slower) || check_gate(plan, err);
 }
 
-void plan_free(Plan *plan)
+bool plan_make(Plan *plan, const Config *config, Error *err)
 {
-    comparisons_free(&plan->comparisons);
-    arms_free(&plan->arms);
-    matrix_free(&plan->matrix);
-    build_choices_free(&plan->builds);
-    list_free(&plan->warnings);
+    *plan = (Plan){.config = config};
+    const Cpus cpus = placement_cpus(config);
+    Placement placement;
+    int64_t cache_cap = 0;
+    return cache_size_cap(&cache_cap, err) && read_setup_patience(plan, err) &&
+           read_shard(plan, err) && load_check_options(config, err) &&
+           (config->production == NULL || config_production(config, &(ProductionSizes){0}, err)) &&
+           build_choices_make(&plan->builds, config, err) &&
+           placement_choose(config, 1, &cpus, &placement, err) && read_log(plan, err) &&
+           make_arms(plan, err);
+}
+
+/* A run that began before there were surveys has its cells already. */
+bool plan_needs_survey(const Plan *plan)
+{
+    return plan->survey.arms == NULL && !plan->config->equalised &&
+           (plan->survey.log != NULL || plan->matrix.designs.count > 0);
+}
+
+bool plan_make_again(Plan *plan, const Plan *first, const Survey *survey, Error *err)
+{
+    *plan = *first;
+    plan->survey = *survey;
+    plan->survey.arms = &first->arms;
+    plan->warnings = (List){0};
+    return make_arms(plan, err);
+}
+
+bool plan_chooses_design(const Plan *plan)
+{
+    const Config *config = plan->config;
+    return plan->survey.arms != NULL && designs_have_rivals(&plan->matrix.designs) &&
+           plan->builds.count == 1 && plan->matrix.workloads.count == 1 &&
+           config->actions.count == 0 && config->rounds != 1 &&
+           (plan->axes.all & AXES_OF(AXIS_PARTS)) != 0 &&
+           metric_info(config_metric(config))->pooling != POOLED_BATCHES;
 }

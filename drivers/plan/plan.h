@@ -8,6 +8,7 @@
 typedef struct {
     const Config *config;
     BuildChoices builds;
+    Survey survey;
     Matrix matrix;
     Arms arms;
     ComparedAxes axes;
@@ -18,9 +19,14 @@ typedef struct {
     List warnings;
 } Plan;
 
-/* Free it after a failure too. */
 MUST_CHECK bool plan_make(Plan *plan, const Config *config, Error *err);
-void plan_free(Plan *plan);
+
+/* Whether designs or a log must be fitted to what the setup holds, which takes a server to tell. */
+bool plan_needs_survey(const Plan *plan);
+/* The plan that takes the place of `first`, once what `survey` lacked is known. */
+MUST_CHECK bool plan_make_again(Plan *plan, const Plan *first, const Survey *survey, Error *err);
+/* Whether the run is to choose among designs: it has one build, one workload and no action. */
+bool plan_chooses_design(const Plan *plan);
 
 /* The shard that measures a comparison, from 1. */
 int32_t plan_shard_of(const Plan *plan, size_t comparison);

@@ -6,6 +6,7 @@
 #include "plan/config.h"
 
 #define SCHEDULE_MOST_ROUNDS 30
+#define SCHEDULE_MOST_REVIEW_ROUNDS 10
 /* Seconds that hold a whole checkpoint cycle, at the server's default checkpoint_timeout. */
 #define SCHEDULE_STEADY_ROUND 600
 

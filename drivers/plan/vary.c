@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/mem.h"
 #include "base/text.h"
 #include "plan/build_choice.h"
 #include "plan/cell.h"
@@ -36,7 +35,7 @@ static void add_unquoted(List *values, const char *text, bool has_commas, bool i
     list_add_split(&words, text, " ");
     if (words.count > 0 && has_commas && !(is_setting && are_whole_values(&words))) {
         list_add_owned(values, str_trimmed(text));
-        list_free(&words);
+        return;
     }
     for (size_t i = 0; i < words.count; i++) {
         const bool two =
@@ -45,7 +44,6 @@ static void add_unquoted(List *values, const char *text, bool has_commas, bool i
                                    : str_copy(words.items[i]));
         i += two;
     }
-    list_free(&words);
 }
 
 /* Gives where the closing quote ends, or NULL. As in SQL, two quotes stand for one. */
@@ -73,7 +71,6 @@ static bool split(const char *list, bool is_setting, List *values)
         const size_t length = quote != NULL ? (size_t)(quote - at) : strcspn(at, ",");
         char *piece = str_copy_bytes(at, length);
         add_unquoted(values, piece, has_commas, is_setting);
-        free(piece);
         at += length;
     }
     return at != NULL && values->count > 0;
@@ -99,7 +96,5 @@ char *vary_parse(const char *choice, List *values, Error *err)
                        "--vary cannot take the value \"%.100s\", since \"" CELL_SETTINGS_SEPARATOR
                        "\" separates a cell's settings",
                        values->items[i]);
-    char *name = ok ? str_format("%s%s", variable ? ":" : "", bare) : NULL;
-    free(bare);
-    return name;
+    return ok ? str_format("%s%s", variable ? ":" : "", bare) : NULL;
 }

@@ -5,7 +5,7 @@
 #include "base/list.h"
 
 /*
- * Gives the caller's SETTING or :VARIABLE, and adds its values. Commas separate them, or spaces in
+ * Gives the SETTING or :VARIABLE, and adds its values. Commas separate them, or spaces in
  * a list that has no comma. Single quotes keep a value whole.
  */
 MUST_CHECK char *vary_parse(const char *choice, List *values, Error *err);

@@ -9,6 +9,9 @@
 #include "base/mem.h"
 #include "plan/config.h"
 
+/* A workload's own, and then those of a probe, which is a script like any other here. */
+#define DIRECTIVES "table, key, rows, count, " PROBE_DIRECTIVES
+
 static bool add_script(Workload *workload, const char *path, int64_t weight, Error *err)
 {
     char *text = file_read_text(path, PROGRAM_MAX_SCRIPT_BYTES, err);
@@ -21,11 +24,12 @@ static bool add_script(Workload *workload, const char *path, int64_t weight, Err
     if (weight > workload->scripts[workload->main_script].weight)
         workload->main_script = workload->script_count - 1;
     workload->digest = digest_int(digest_string(workload->digest, text), weight);
-    if (!directives_read(path, text, "table, key, rows, count", &workload->directives, err))
+    if (!directives_read(path, text, DIRECTIVES, &workload->directives, err))
         return false;
     const char *rows = pairs_get(&workload->directives, "rows");
-    return rows == NULL || str_equal(rows, "required") ||
-           FAIL(err, ERROR_INPUT, "%s: the directive \"rows\" takes only \"required\"", path);
+    return rows == NULL || str_is_among(rows, "required optional") ||
+           FAIL(err, ERROR_INPUT,
+                "%s: the directive \"rows\" takes only \"required\" or \"optional\"", path);
 }
 
 static bool is_path(const char *choice)
@@ -46,12 +50,9 @@ static char *find_shipped(const char *folder, const char *kind, const char *name
         }
         error_set(err, ERROR_INPUT, "there is no %s \"%s\"", kind, name);
         error_hint(err, "Choose from %sor give the path of a .sql file.", text_string(&known));
-        text_free(&known);
     }
     if (!file_exists(path))
         str_assign(&path, NULL);
-    list_free(&files);
-    free(place);
     return path;
 }
 
@@ -67,9 +68,7 @@ bool workload_load(Workload *workload, const char *name, const char *choice, Err
     *workload =
         (Workload){.name = str_copy(name), .digest = DIGEST_START, .shipped = !is_path(choice)};
     char *path = workload->shipped ? find_workload(choice, err) : str_copy(choice);
-    const bool ok = path != NULL && add_script(workload, path, 1, err);
-    free(path);
-    return ok;
+    return path != NULL && add_script(workload, path, 1, err);
 }
 
 bool workload_load_scripts(Workload *workload, const char *name, const List *choices, Error *err)
@@ -85,11 +84,23 @@ bool workload_load_scripts(Workload *workload, const char *name, const List *cho
             *MEM_PUSH(workload->rates, rated) = script.rate;
             workload->digest = digest_string(workload->digest, "/s");
         }
-        free(script.path);
     }
     return ok && (rated == 0 || rated == choices->count ||
                   FAIL_HINT(err, ERROR_INPUT, "Write FILE@TPS/s for each.",
                             "some scripts have a rate and others have none"));
+}
+
+Workload workload_from_log(const LogSample *log)
+{
+    Workload workload = {.name = WORKLOAD_LOGGED, .log = log, .digest = DIGEST_START};
+    const int64_t divisor = log->kinds->count / INT32_MAX + 1;
+    for (const TransactionKind *kind = log->kinds; kind < log->kinds + log->count; kind++) {
+        const ScriptSource script = {str_format("transaction %zu", workload.script_count + 1),
+                                     kind->script, kind->count / divisor, &kind->values};
+        *MEM_PUSH(workload.scripts, workload.script_count) = script;
+        workload.digest = digest_int(digest_string(workload.digest, script.text), script.weight);
+    }
+    return workload;
 }
 
 char *workload_builtin_script(const char *choice, const char **title, Error *err)
@@ -115,22 +126,7 @@ char *workload_builtin_script(const char *choice, const char **title, Error *err
     if (title != NULL)
         *title = builtins[found].title;
     char *folder = assets_path("scripts/workloads");
-    char *script = str_format("%s/%s.sql%s", folder, builtins[found].name, choice + length);
-    free(folder);
-    return script;
-}
-
-void workload_free(Workload *workload)
-{
-    for (size_t i = 0; i < workload->script_count; i++) {
-        free((char *)workload->scripts[i].name);
-        free((char *)workload->scripts[i].text);
-    }
-    free(workload->scripts);
-    free(workload->rates);
-    free(workload->name);
-    pairs_free(&workload->directives);
-    *workload = (Workload){0};
+    return str_format("%s/%s.sql%s", folder, builtins[found].name, choice + length);
 }
 
 double workload_share(const Workload *workload, size_t script)
@@ -165,9 +161,21 @@ const char *workload_count_query(const Workload *workload)
     return workload->script_count == 1 ? pairs_get(&workload->directives, "count") : NULL;
 }
 
+bool workload_is_probe(const Workload *workload)
+{
+    return pairs_get(&workload->directives, "setup") != NULL;
+}
+
 bool workload_requires_rows(const Workload *workload)
 {
-    return workload->script_count == 1 && pairs_get(&workload->directives, "rows") != NULL;
+    return workload->script_count == 1 && pairs_get(&workload->directives, "rows") != NULL &&
+           !workload_rows_are_optional(workload);
+}
+
+bool workload_rows_are_optional(const Workload *workload)
+{
+    const char *rows = pairs_get(&workload->directives, "rows");
+    return rows != NULL && str_equal(rows, "optional");
 }
 
 char *workload_schema_path(const Workload *workload, const char *scheme, Error *err)
@@ -179,6 +187,5 @@ char *workload_schema_path(const Workload *workload, const char *scheme, Error *
     char *path = find_shipped(folder, "scheme", scheme, err);
     if (path == NULL && table != NULL)
         error_context(err, "the table \"%s\" of the workload \"%s\"", table, workload->name);
-    free(folder);
     return path;
 }

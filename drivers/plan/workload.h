@@ -3,30 +3,37 @@
 #define PARTBENCH_PLAN_WORKLOAD_H
 
 #include "lang/program.h"
+#include "replay/log_sample.h"
 
 /* The folder under schemas/ with the tables of `pgbench -i`. */
 #define WORKLOAD_PGBENCH_TABLE "pgbench"
+/* The name of the one that --workload-from makes. */
+#define WORKLOAD_LOGGED "log"
+/* What a probe adds to a workload's directives. */
+#define PROBE_DIRECTIVES "setup, since, set, protocol, connect, clients, parts, plain"
 
 typedef struct {
     char *name;
     const char *build;     /* whose own scripts these are, or NULL */
     ScriptSource *scripts; /* whose strings it owns */
     size_t script_count;
-    double *rates;      /* for each script, a second; NULL unless they have their own */
-    size_t main_script; /* the heaviest, which evidence is gathered from */
+    double *rates;        /* for each script, a second; NULL unless they have their own */
+    size_t main_script;   /* the heaviest, which evidence is gathered from */
+    const LogSample *log; /* that it comes from, or NULL */
     bool shipped;
     uint64_t digest;
     Pairs directives;
 } Workload;
 
-/* `choice` is a name from scripts/ or a path. Free the workload after a failure too. */
+/* `choice` is a name from scripts/ or a path. */
 MUST_CHECK bool workload_load(Workload *workload, const char *name, const char *choice, Error *err);
+/* A script for each kind of transaction. */
+Workload workload_from_log(const LogSample *log);
 /* From --script's values. */
 MUST_CHECK bool workload_load_scripts(Workload *workload, const char *name, const List *choices,
                                       Error *err);
-void workload_free(Workload *workload);
 /*
- * The caller's value for --script, from one for --builtin. As in pgbench, the start of a name will
+ * The value for --script, from one for --builtin. As in pgbench, the start of a name will
  * do if only one has it. `title`, which may be NULL, is set to what pgbench's summary calls it.
  */
 MUST_CHECK char *workload_builtin_script(const char *choice, const char **title, Error *err);
@@ -39,9 +46,13 @@ const char *workload_table(const Workload *workload);
 const char *workload_key_variable(const Workload *workload);
 /* A query that gives how many transactions have been committed, or NULL. */
 const char *workload_count_query(const Workload *workload);
+/* A probe names its own setup. It is written to reach code, and stands for nobody's application. */
+bool workload_is_probe(const Workload *workload);
 bool workload_requires_rows(const Workload *workload);
+/* Whether a script says that finding no row is what it measures. */
+bool workload_rows_are_optional(const Workload *workload);
 
-/* The caller's path of the schema file for a scheme, which is a name or a path. */
+/* The path of the schema file for a scheme, which is a name or a path. */
 MUST_CHECK char *workload_schema_path(const Workload *workload, const char *scheme, Error *err);
 
 #endif

@@ -3,11 +3,14 @@
 
 #include <math.h>
 
+#include "analysis/choice.h"
 #include "analysis/ratios.h"
 #include "base/mem.h"
 #include "report/cause.h"
 #include "report/findings.h"
 #include "report/labels.h"
+#include "report/work_text.h"
+#include "report/patch_coverage.h"
 #include "analysis/action_figures.h"
 #include "store/manifest_read.h"
 
@@ -18,21 +21,28 @@
 
 void section_title(Document *document, const Analysis *analysis)
 {
-    const char *experiment = analysis_fact(analysis, "experiment");
+    const char *experiment = analysis_fact(analysis, FACT_EXPERIMENT);
     Text title = {0};
     text_addf(&title, "partbench: %s%s", experiment, experiment[0] != '\0' ? ", " : "");
     for (size_t i = 1; i < analysis->builds->count; i++)
         text_addf(&title, "%s%s", analysis->builds->items[i],
                   i + 1 < analysis->builds->count ? ", " : " against ");
-    text_add(&title, analysis->builds->items[0]);
+    text_add(&title, label_build(analysis, 0));
+    for (Axis axis = AXIS_PARTS, said = 0; axis < AXIS_LIMIT; axis++) {
+        if (analysis->builds->count == 1 && experiment[0] == '\0' &&
+            (analysis->axes.main & AXES_OF(axis)) != 0)
+            text_addf(&title, "%s %s", said++ == 0 ? ", across" : " and",
+                      axis < AXIS_SETTINGS ? axis_name(axis) : analysis_axis_name(analysis, axis));
+    }
     document_add_owned(document, BLOCK_TITLE, text_take(&title));
-    document_add_owned(document, BLOCK_PARAGRAPH, str_copy(analysis_fact(analysis, "title")));
+    document_add_owned(document, BLOCK_PARAGRAPH, str_copy(analysis_fact(analysis, FACT_TITLE)));
 }
 
 /* The ratios of one build against the baseline, or of all builds along another axis. */
 typedef struct {
     const Ratio *any;
     size_t verdicts[VERDICT_SLOWER + 1];
+    size_t dropped;
     size_t failed;
     size_t failed_baseline; /* arms that ran well themselves */
     size_t unmeasured;      /* both sides ran well, but one lacks the figure */
@@ -53,6 +63,7 @@ static VerdictCounts count_verdicts(const Analysis *analysis, Metric metric, Axi
             ratio_baseline_arm(ratio)->figures.result->status == STATUS_SKIPPED)
             continue;
         counts.any = ratio;
+        counts.dropped += choice_dropped(ratio_arm(ratio));
         if (!isnan(ratio->estimate.value))
             counts.verdicts[ratio->verdict]++;
         else if (!ratio_arm(ratio)->figures.ok)
@@ -109,15 +120,15 @@ static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axi
                                     VERDICT_UNDECIDED};
     const VerdictCounts counts = count_verdicts(analysis, metric, axis, build);
     Text out = {0};
-    if (counts.any == NULL)
+    /* The choice has said it, and a design that was dropped is not one that is undecided. */
+    if (counts.any == NULL || (axis == AXIS_PARTS && counts.dropped > 0))
         return text_take(&out);
-    char *baseline = axis_phrase(counts.any->baseline->cell, axis);
+    char *baseline = label_baseline(counts.any);
     if (axis == AXIS_BUILD)
         text_addf(&out, "%s against %s", analysis->builds->items[build],
                   analysis->builds->items[0]);
     else
         text_addf(&out, "Against %s", baseline);
-    free(baseline);
     if (analysis->shown != 1U << METRIC_TPS)
         text_addf(&out, ", by %s", metric_phrase(metric));
     for (size_t i = 0; i < COUNT_OF(order); i++)
@@ -130,7 +141,8 @@ static char *describe_verdicts(const Analysis *analysis, Metric metric, Axis axi
     if (counts.unmeasured > 0)
         text_addf(&out, ", %zu with no ratio", counts.unmeasured);
     text_add_char(&out, '.');
-    add_ruled_out(&out, &counts);
+    if (axis != AXIS_BUILD || !patch_coverage_is_nil(analysis, build))
+        add_ruled_out(&out, &counts);
     if (counts.clear > 0)
         text_addf(&out,
                   " %zu undecided interval%s far from 1, but from too few rounds to pass the "
@@ -155,6 +167,9 @@ static void add_gate(Document *document, const Analysis *analysis)
                 "of an interval or a verdict. No other is confidently more than %s%% slower.",
                 analysis->unjudged + missing, gated + missing, plural((double)(gated + missing)),
                 allowed.text));
+    else if (analysis->too_slow == 0 && analysis->lacks_rows)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "Gate not passed: some of what was measured is missing from the raw files.");
     else
         document_add_owned(
             document, BLOCK_PARAGRAPH,
@@ -173,7 +188,6 @@ static void add_gate(Document *document, const Analysis *analysis)
         document_add_owned(document, BLOCK_ITEM,
                            str_format("%s: %s (%s)", name, label_estimate(ratio).text,
                                       label_interval(ratio).text));
-        free(name);
     }
     if (analysis->builds->count > 1 && (analysis->axes.main & AXES_OF(AXIS_BUILD)) == 0)
         document_add(
@@ -189,14 +203,15 @@ static char *describe_change(const Analysis *analysis, const Ratio *ratio, bool 
     char *cause = cause_describe(ratio);
     char *evidence = with_evidence ? findings_of_change(ratio) : str_copy("");
     text_addf(&out, "%s: %s %s (%s), %s.", name, metric_phrase(ratio->metric),
-              label_estimate(ratio).text, label_interval(ratio).text, verdict_name(ratio->verdict));
+              label_estimate(ratio).text, label_interval(ratio).text,
+              ratio->estimate.value < 1 ? label_change(ratio).text : verdict_name(ratio->verdict));
+    const char *given_up = work_text_given_up(ratio);
+    if (given_up[0] != '\0')
+        text_addf(&out, " It gives up %s.", given_up);
     if (ratio->may_be_layout)
         text_add(&out,
                  " That is small enough to be code layout alone, which these builds cannot vary.");
     text_addf(&out, "%s%s", cause, evidence);
-    free(evidence);
-    free(cause);
-    free(name);
     return text_take(&out);
 }
 
@@ -210,17 +225,23 @@ static void add_changes(Document *document, const Analysis *analysis, Metric met
             changes[i]->gated)
             changes[MOST_CHANGES - 1] = changes[i];
     }
-    for (size_t i = 0; i < count && i < MOST_CHANGES; i++)
+    if (count > 0 && *analysis_fact(analysis, FACT_CHOOSES) != '\0')
+        document_add(document, BLOCK_PARAGRAPH, "The largest changes, over all rounds:");
+    for (size_t i = 0; i < count && i < MOST_CHANGES; i++) {
         document_add_owned(
             document, BLOCK_ITEM,
             describe_change(analysis, changes[i], i == 0 && metric == analysis->metric));
+        /* The tables have all that a further gain would say. */
+        if (i > 0 && changes[i - 1]->verdict == VERDICT_FASTER &&
+            *cause_describe(changes[i]) == '\0' && !changes[i]->may_be_layout)
+            document_set_brief(document, "");
+    }
     size_t small = 0;
     for (size_t i = MOST_CHANGES; i < count; i++)
         small += changes[i]->may_be_layout;
     if (small > 0)
         document_add_owned(document, BLOCK_ITEM,
                            str_format("%zu more of the changes may be code layout alone.", small));
-    free(changes);
 }
 
 /* With nothing to compare, the figure itself is the answer. */
@@ -237,14 +258,11 @@ static char *describe_figures(const Analysis *analysis)
     }
     if (isnan(most))
         return str_copy("");
-    return str_format("Nothing was compared. The %s is %s%s%s%s.",
-                      analysis->metric == METRIC_INSTRUCTIONS ? "count of instructions"
-                                                              : metric_phrase(analysis->metric),
-                      least < most ? label_metric(analysis->metric, least).text : "",
-                      least < most ? " to " : "", label_metric(analysis->metric, most).text,
-                      analysis->metric == METRIC_P99 || analysis->metric == METRIC_MAX
-                          ? ", as a mean of the rounds"
-                          : "");
+    const MetricInfo *info = metric_info(analysis->metric);
+    return str_format(
+        "Nothing was compared. The %s is %s%s%s%s.", info->noun != NULL ? info->noun : info->phrase,
+        least < most ? label_metric(analysis->metric, least).text : "", least < most ? " to " : "",
+        label_metric(analysis->metric, most).text, label_pooling(analysis->metric));
 }
 
 /* Whether the rate was held, and the worst that an action did. */
@@ -264,7 +282,6 @@ static char *describe_load(const Analysis *analysis)
             *(arm->warnings.has[WARNING_RATE] ? &missed : &held) += 1;
         if (action.runs > 0 && (name == NULL || action.stall_ms > worst.stall_ms)) {
             worst = action;
-            free(name);
             name = arm_describe(analysis, point, i % builds);
         }
     }
@@ -280,16 +297,13 @@ static char *describe_load(const Analysis *analysis)
                   several ? ")" : "", label_count(worst.delayed).text);
     else if (name != NULL)
         text_add(&out, "No transaction was delayed beside an action.");
-    char *said = str_trimmed(text_string(&out));
-    text_free(&out);
-    free(name);
-    return said;
+    return str_trimmed(text_string(&out));
 }
 
 void section_verdicts(Document *document, const Analysis *analysis)
 {
     Metric metric = analysis->metric;
-    for (size_t i = 1; metric != METRIC_COUNT; metric = analysis_shown_metric(analysis, i++)) {
+    for (size_t i = 1; metric != METRIC_NONE; metric = analysis_shown_metric(analysis, i++)) {
         for (size_t build = 1; build < analysis->builds->count; build++)
             document_add_owned(document, BLOCK_PARAGRAPH,
                                describe_verdicts(analysis, metric, AXIS_BUILD, build));
@@ -298,6 +312,8 @@ void section_verdicts(Document *document, const Analysis *analysis)
                                describe_verdicts(analysis, metric, axis, 0));
         add_changes(document, analysis, metric);
     }
+    if (*analysis_fact(analysis, FACT_CHOOSES) == '\0')
+        work_text_add_given_up(document, analysis, BLOCK_PARAGRAPH);
     if (analysis->ratio_count == 0)
         document_add_owned(document, BLOCK_PARAGRAPH, describe_figures(analysis));
     document_add_owned(document, BLOCK_PARAGRAPH, describe_load(analysis));

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/mem.h"
 #include "plan/cell_name.h"
 #include "report/text_width.h"
 
@@ -15,8 +14,6 @@ static void add_member(Text *out, const char *name, char *value)
     for (const char *at = clean; *at != '\0'; at++)
         text_addf(out, "%s%c", strchr("\"\\", *at) != NULL ? "\\" : "", *at);
     text_add_char(out, '"');
-    free(clean);
-    free(value);
 }
 
 /* The whole cell is in it, so that it does not change when the matrix gains an axis. */
@@ -25,12 +22,8 @@ static char *name_of(const Analysis *analysis, const Ratio *ratio)
     char *cell = cell_name(ratio->point->cell, analysis->dependent);
     char *axis = analysis_axis_name(analysis, ratio->axis);
     char *baseline = ratio_baseline_value(analysis, ratio);
-    char *name = str_format("%s: %s against %s %s, %s", cell, analysis->builds->items[ratio->build],
-                            axis, baseline, metric_name(ratio->metric));
-    free(baseline);
-    free(axis);
-    free(cell);
-    return name;
+    return str_format("%s: %s against %s %s, %s", cell, analysis->builds->items[ratio->build], axis,
+                      baseline, metric_name(ratio->metric));
 }
 
 static void add_ratio(Text *out, const Analysis *analysis, const Ratio *ratio)

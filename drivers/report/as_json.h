@@ -4,7 +4,7 @@
 
 #include "analysis/analysis.h"
 
-/* The caller's text. */
+/* The text. */
 char *analysis_as_json(const Analysis *analysis);
 
 #endif

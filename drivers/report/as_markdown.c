@@ -57,7 +57,6 @@ static void add_code(Text *out, const char *code)
     while (strstr(code, text_string(&fence)) != NULL)
         text_add_char(&fence, '`');
     text_addf(out, "%s\n%s\n%s\n", text_string(&fence), code, text_string(&fence));
-    text_free(&fence);
 }
 
 void document_as_markdown(const Document *document, Text *out)

@@ -27,7 +27,7 @@ static List settings_in_evidence(const Analysis *analysis)
         for (size_t build = 0; build < analysis->builds->count; build++) {
             const Facts *evidence = &analysis->points[i].arms[build].figures.result->evidence;
             for (size_t f = 0; f < evidence->count; f++) {
-                if (str_equal(evidence->items[f].kind, "setting"))
+                if (str_equal(evidence->items[f].kind, KIND_SETTING))
                     list_add_once(&names, evidence->items[f].name);
             }
         }
@@ -42,15 +42,15 @@ static List settings_in_evidence(const Analysis *analysis)
 static void settle(Facts *facts, const Analysis *analysis, size_t build, const char *name)
 {
     const char *item = analysis->builds->items[build];
-    const bool listed = facts_get(facts, "setting", item, name) != NULL;
+    const bool listed = facts_get(facts, KIND_SETTING, item, name) != NULL;
     List values = {0};
     bool unrecorded = false;
     for (size_t i = 0; i < analysis->point_count; i++) {
         const CellAnalysis *point = &analysis->points[i];
         const Figures *figures = &point->arms[build].figures;
-        const char *value = facts_get(&figures->result->evidence, "setting", "", name);
+        const char *value = facts_get(&figures->result->evidence, KIND_SETTING, "", name);
         if (value == NULL && figures->ok)
-            value = facts_get(&point->record->manifest, "setting", item, name);
+            value = facts_get(&point->record->manifest, KIND_SETTING, item, name);
         if (value != NULL)
             list_add_once(&values, value);
         unrecorded = unrecorded || (value == NULL && figures->ok);
@@ -61,12 +61,9 @@ static void settle(Facts *facts, const Analysis *analysis, size_t build, const c
                   : unrecorded || values.count > MOST_VALUES ? str_copy(VARIES)
                                                              : str_format(VARIES " (%s)", joined);
     if (is_room(name) ? listed && varies : values.count > 0)
-        facts_set(facts, "setting", item, name, value);
+        facts_set(facts, KIND_SETTING, item, name, value);
     else if (!is_room(name) && !listed && !unrecorded)
-        facts_set(facts, "setting", item, name, "(not known)");
-    free(value);
-    free(joined);
-    list_free(&values);
+        facts_set(facts, KIND_SETTING, item, name, "(not known)");
 }
 
 /* The input's digest also covers what is no statement, such as a \set or a weight. */
@@ -75,13 +72,11 @@ static uint64_t digest_workload(uint64_t digest, const Facts *manifest, const ch
 {
     char *own = str_format("script \"%s:%s\"", build, workload);
     char *shared = str_format("script \"%s\"", workload);
-    const char *input = facts_get(manifest, "input", "", own);
-    input = input != NULL ? input : facts_get(manifest, "input", "", shared);
-    free(shared);
-    free(own);
+    const char *input = facts_get(manifest, KIND_INPUT, "", own);
+    input = input != NULL ? input : facts_get(manifest, KIND_INPUT, "", shared);
     digest = digest_string(digest, input != NULL ? input : "");
     for (size_t i = 0;; i++) {
-        const char *sql = manifest_workload_fact(manifest, "statement", workload, build, i);
+        const char *sql = manifest_workload_fact(manifest, KIND_STATEMENT, workload, build, i);
         if (sql == NULL)
             return digest;
         digest = digest_string(digest, sql);
@@ -100,18 +95,15 @@ static void add_scripts(Facts *facts, const Analysis *analysis, const char *buil
             continue;
         digest = digest_workload(digest, manifest, workload, build);
         for (size_t s = 0;; s++) {
-            const char *name = manifest_workload_fact(manifest, "script", workload, build, s);
+            const char *name = manifest_workload_fact(manifest, KIND_SCRIPT, workload, build, s);
             if (name == NULL)
                 break;
             list_add_once(&names, name);
         }
     }
     char *joined = list_join(&names, ", ");
-    facts_set(facts, "build", build, "scripts", joined);
-    facts_set(facts, "build", build, "scripts_digest", digest_label(digest).text);
-    free(joined);
-    list_free(&names);
-    list_free(&workloads);
+    facts_set(facts, KIND_BUILD, build, FACT_SCRIPTS, joined);
+    facts_set(facts, KIND_BUILD, build, FACT_SCRIPTS_DIGEST, digest_label(digest).text);
 }
 
 Facts as_run_facts(const Analysis *analysis)
@@ -127,6 +119,5 @@ Facts as_run_facts(const Analysis *analysis)
             settle(&facts, analysis, build, names.items[i]);
         add_scripts(&facts, analysis, analysis->builds->items[build]);
     }
-    list_free(&names);
     return facts;
 }

@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 
 /*
- * The caller's copy of the manifest. A build's `setting` is the one that its arms ran with, and its
+ * A copy of the manifest. A build's `setting` is the one that its arms ran with, and its
  * facts `scripts` and `scripts_digest` name and identify the scripts of all its workloads.
  */
 Facts as_run_facts(const Analysis *analysis);

@@ -45,7 +45,6 @@ static size_t add_wrapped(Text *out, const char *lead, const char *text)
         text_add(out, lines.items[i]);
         end_line(out);
     }
-    list_free(&lines);
     return widest;
 }
 
@@ -80,7 +79,6 @@ static void add_columns(Text *out, const Layout *layout, size_t first, size_t en
         if (table->rows[row].heading) {
             char *heading = str_format("[%s]", table_entry(table, row, 0)->text);
             add_wrapped(out, "", heading);
-            free(heading);
             continue;
         }
         add_name(out, layout, row);
@@ -109,7 +107,6 @@ static void add_stacked(Text *out, const Table *table)
         for (size_t column = 1; column < table->column_count; column++) {
             char *lead = str_format("  %s: ", table_entry(table, 0, column)->text);
             add_wrapped(out, lead, table_entry(table, row, column)->text);
-            free(lead);
         }
     }
 }
@@ -160,7 +157,6 @@ static void add_table(Text *out, const Table *table)
         add_stacked(out, table);
     else
         add_figures(out, &layout);
-    free(layout.widths);
 }
 
 static void add_code(Text *out, const char *code)

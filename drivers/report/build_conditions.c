@@ -16,7 +16,6 @@ static void add_first_flags(Text *out, const char *flags)
         text_addf(out, "%s%s", i > 0 ? " " : "", words.items[i]);
     if (words.count > MOST_FLAGS)
         text_add(out, " and more, in manifest.csv");
-    list_free(&words);
 }
 
 static FactSource *sources_of(const List *builds, const Facts *manifest)
@@ -56,7 +55,7 @@ static void add_own(Document *document, const Table *table)
             const char *name = table_entry(table, row, 0)->text;
             const char *value = table_entry(table, row, build + 1)->text;
             text_addf(&item, "%s %s ", row > 1 ? ";" : ":", name);
-            if (str_equal(name, "configure"))
+            if (str_equal(name, FACT_CONFIGURE))
                 add_first_flags(&item, value);
             else
                 text_add(&item, value);
@@ -70,10 +69,10 @@ static void add_shared_tables(Text *out, const Facts *manifest)
 {
     bool copied = false;
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        const bool of_build = str_equal(fact->kind, "build");
-        if (of_build && str_equal(fact->name, "tables_from"))
+        const bool of_build = str_equal(fact->kind, KIND_BUILD);
+        if (of_build && str_equal(fact->name, FACT_TABLES_FROM))
             text_addf(out, "%s shares the tables that %s built. ", fact->item, fact->value);
-        copied = copied || (of_build && str_equal(fact->name, "rows"));
+        copied = copied || (of_build && str_equal(fact->name, FACT_ROWS));
     }
     if (copied)
         text_add(
@@ -86,7 +85,7 @@ void build_conditions_add(Document *document, const Analysis *analysis, const Fa
     const size_t count = analysis->builds->count;
     FactSource *sources = sources_of(analysis->builds, manifest);
     Table table = differences_start(sources, count);
-    differences_add_fact(&table, sources, count, "build", "version");
+    differences_add_fact(&table, sources, count, KIND_BUILD, FACT_VERSION);
     differences_add_build(&table, sources, count);
     differences_add_scripts(&table, sources, count);
     Text out = {0};
@@ -95,7 +94,7 @@ void build_conditions_add(Document *document, const Analysis *analysis, const Fa
     char *shared = differences_shared(sources, count);
     if (shared[0] != '\0')
         text_addf(&out, "%s: %s. %s",
-                  count == 1   ? sources[0].item
+                  count == 1   ? "Build"
                   : count == 2 ? "Both builds"
                                : "All builds",
                   shared,
@@ -103,18 +102,12 @@ void build_conditions_add(Document *document, const Analysis *analysis, const Fa
                                                     : "");
     add_shared_tables(&out, manifest);
     document_add_owned(document, BLOCK_ITEM, str_trimmed(text_string(&out)));
-    text_free(&out);
-    free(shared);
-    table_free(&table);
-    free(sources);
 }
 
 char *build_conditions_variables(const Analysis *analysis)
 {
     FactSource *sources = sources_of(analysis->builds, analysis->manifest);
-    char *variables = differences_shared_variables(sources, analysis->builds->count);
-    free(sources);
-    return variables;
+    return differences_shared_variables(sources, analysis->builds->count);
 }
 
 /* Each change once, with the builds that it was made on. */
@@ -122,9 +115,9 @@ static void add_overridden_defaults(Text *out, const Facts *manifest)
 {
     Pairs changes = {0};
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        if (!str_equal(fact->kind, "default"))
+        if (!str_equal(fact->kind, KIND_DEFAULT))
             continue;
-        const char *now = facts_get(manifest, "setting", fact->item, fact->name);
+        const char *now = facts_get(manifest, KIND_SETTING, fact->item, fact->name);
         char *change =
             str_format("%s=%s%s%s", fact->name, fact->value[0] != '\0' ? fact->value : "''",
                        now != NULL ? " became " : "", now != NULL ? now : "");
@@ -132,8 +125,6 @@ static void add_overridden_defaults(Text *out, const Facts *manifest)
         char *builds =
             earlier != NULL ? str_format("%s, %s", earlier, fact->item) : str_copy(fact->item);
         pairs_set(&changes, change, builds);
-        free(builds);
-        free(change);
     }
     List told = {0};
     for (const Pair *first = changes.items; first < changes.items + changes.count; first++) {
@@ -146,8 +137,6 @@ static void add_overridden_defaults(Text *out, const Facts *manifest)
         }
         text_add(out, ". ");
     }
-    list_free(&told);
-    pairs_free(&changes);
 }
 
 char *build_conditions_equalising(const Analysis *analysis)
@@ -157,11 +146,9 @@ char *build_conditions_equalising(const Analysis *analysis)
     add_overridden_defaults(&out, manifest);
     const char *unbroken = NULL;
     for (size_t i = 0; unbroken == NULL && i < analysis->point_count; i++)
-        unbroken = facts_get(&analysis->points[i].arms[0].figures.result->evidence, "turns", "",
-                             "unbroken");
+        unbroken = facts_get(&analysis->points[i].arms[0].figures.result->evidence, KIND_TURNS, "",
+                             FACT_UNBROKEN);
     if (unbroken != NULL)
         text_addf(&out, "Servers ran alone, in unbroken turns, where %s.", unbroken);
-    char *description = str_trimmed(text_string(&out));
-    text_free(&out);
-    return description;
+    return str_trimmed(text_string(&out));
 }

@@ -7,9 +7,9 @@
 
 /* `manifest` is from as_run_facts(). What each build has for itself, and what they all have. */
 void build_conditions_add(Document *document, const Analysis *analysis, const Facts *manifest);
-/* The caller's list of the variables that all builds had, or "". */
+/* The list of the variables that all builds had, or "". */
 char *build_conditions_variables(const Analysis *analysis);
-/* The caller's account of the settings and turns by which partbench made the builds alike. */
+/* The account of the settings and turns by which partbench made the builds alike. */
 char *build_conditions_equalising(const Analysis *analysis);
 
 #endif

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/mem.h"
 #include "report/labels.h"
 
 #define FUNCTIONS_NAMED 3
+#define WHOLE 1.004 /* a share that is still written as 100% */
 
 Label cause_label(Metric unit, double change)
 {
@@ -32,14 +32,20 @@ char *cause_describe(const Ratio *ratio)
                   called ? " (called by " : "", function->caller, called ? ")" : "");
         explained += function->after - function->before;
     }
-    if (change.count > 0 && explained / change.total > 0)
-        text_addf(&out, ", which is %s of that", label_percent(explained / change.total).text);
+    /* The total is a net change, so a part of it may be larger than the whole. */
+    const double share = explained / change.total;
+    if (change.count > 0 && share > WHOLE)
+        text_add(&out, ", which is all of that and more, as other code moved the other way");
+    else if (change.count > 0 && share > 0)
+        text_addf(&out, ", which is %s of that", label_percent(share).text);
     text_add(&out, change.count > 0 ? "." : "");
     char *path = list_join(&change.path, " > ");
-    if (change.path.count > 0)
+    if (change.path.count > 0 && change.path_change / change.total > WHOLE)
+        text_addf(&out, " The change is %s under %s, and %s elsewhere.",
+                  cause_label(change.unit, change.path_change).text, path,
+                  cause_label(change.unit, change.total - change.path_change).text);
+    else if (change.path.count > 0)
         text_addf(&out, " %s of it lies under %s.",
                   label_percent(change.path_change / change.total).text, path);
-    free(path);
-    profile_change_free(&change);
     return text_take(&out);
 }

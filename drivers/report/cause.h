@@ -5,7 +5,7 @@
 #include "analysis/profile_change.h"
 #include "base/number.h"
 
-/* The caller's sentences, each after a space. "" without a change, or without profiles. */
+/* The sentences, each after a space. "" without a change, or without profiles. */
 char *cause_describe(const Ratio *ratio);
 /* A gain or a loss for each transaction: "+412", "-1.20 us". */
 Label cause_label(Metric unit, double change);

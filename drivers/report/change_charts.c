@@ -25,7 +25,7 @@ static Panels select_ratios(const View *view)
     const Analysis *analysis = view->analysis;
     Panels panels = {0};
     Ratio kind = {.metric = analysis->metric};
-    for (size_t next = 1; kind.metric != METRIC_COUNT;
+    for (size_t next = 1; kind.metric != METRIC_NONE;
          kind.metric = analysis_shown_metric(analysis, next++)) {
         for (kind.axis = AXIS_BUILD; kind.axis < AXIS_LIMIT; kind.axis++) {
             for (size_t i = 0, rows = 0; i < analysis->ratio_count; i++) {
@@ -42,8 +42,6 @@ static void add_row_name(PlotData *data, size_t row, char *name)
 {
     char *shortened = text_shortened(name, LONGEST_NAME);
     plot_data_add_text(data, "row", 0, NAN, (double)row, shortened);
-    free(shortened);
-    free(name);
 }
 
 static void fill_ratios(PlotData *data, const View *view, const Panel *panel)
@@ -64,21 +62,19 @@ static void fill_ratios(PlotData *data, const View *view, const Panel *panel)
         if (!is_drawn_with(ratio, first))
             continue;
         add_row_name(data, ++row, arm_describe(analysis, ratio->point, ratio->build));
-        char *said = str_format("%s %s", label_estimate(ratio).text, verdict_name(ratio->verdict));
+        char *said =
+            str_format("%s (%s)", label_estimate(ratio).text, verdict_name(ratio->verdict));
         plot_data_add(data,
                       &(PlotRow){"ratio", verdict_tone(ratio->verdict), ratio->estimate.value,
                                  (double)row, ratio->interval.low, ratio->interval.high, said});
-        free(said);
     }
-    free(title);
-    free(baseline);
 }
 
 static Panels select_cause(const View *view)
 {
     Panels panels = {0};
     Metric metric = view->analysis->metric;
-    for (size_t next = 1; metric != METRIC_COUNT;
+    for (size_t next = 1; metric != METRIC_NONE;
          metric = analysis_shown_metric(view->analysis, next++)) {
         size_t count = 0;
         const Ratio **changes = ratios_changes(view->analysis, metric, &count);
@@ -86,9 +82,7 @@ static Panels select_cause(const View *view)
             ProfileChange change = profile_change_of(changes[i]);
             if (change.count > 0)
                 MEM_PUSH(panels.items, panels.count)->ratio = changes[i];
-            profile_change_free(&change);
         }
-        free(changes);
     }
     return panels;
 }
@@ -119,10 +113,6 @@ static void fill_cause(PlotData *data, const View *view, const Panel *panel)
     }
     if (fabs(rest) >= 0.005 * fabs(change.total))
         add_bar(data, change.count + 2, change.unit, rest, str_copy("all other functions"));
-    free(title);
-    free(path);
-    free(name);
-    profile_change_free(&change);
 }
 
 const Chart chart_ratios = {

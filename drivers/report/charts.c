@@ -16,34 +16,21 @@ Panels panels_along(const Analysis *analysis, Axes axes)
     return panels;
 }
 
-void panels_free(Panels *panels)
-{
-    groups_free(&panels->groups);
-    free(panels->items);
-    *panels = (Panels){0};
-}
-
 void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes)
 {
     char *name = cell_short_name(panel->group.points[0]->cell, axes, view->analysis->varying);
     char *title =
         str_format("%s%s", name, group_has_one_host(&panel->group) ? "" : " (mixes shards' hosts)");
     plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
-    free(title);
-    free(name);
 }
 
-/* With one value on the axis each panel is a single point, so only the largest cells are shown. */
+/* One value on the axis makes no curve. Under a rate, tps is a flat line. */
 static Panels select_along(const Analysis *analysis, Axis axis)
 {
-    if (analysis_varies(analysis, axis))
-        return panels_along(analysis, AXES_OF(axis));
-    Panels panels = panels_along(analysis, AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS));
-    for (size_t i = 0; i < panels.count; i++) {
-        Group *group = &panels.items[i].group;
-        *group = (Group){group->points + group->count - 1, 1};
-    }
-    return panels;
+    return analysis_varies(analysis, axis) && !(analysis->tied && axis == AXIS_PARTS) &&
+                   analysis_shows(analysis, METRIC_TPS)
+               ? panels_along(analysis, AXES_OF(axis))
+               : (Panels){0};
 }
 
 static void add_curves(PlotData *data, const View *view, const Panel *panel, Axis axis,
@@ -53,7 +40,7 @@ static void add_curves(PlotData *data, const View *view, const Panel *panel, Axi
     plot_data_add_text(data, "axis", 0, NAN, NAN, axis_name(axis));
     for (size_t i = 0; i < panel->group.count; i++) {
         const CellAnalysis *point = panel->group.points[i];
-        const double x = axis == AXIS_PARTS ? point->cell->parts : point->cell->clients;
+        const double x = cell_number(point->cell, axis);
         plot_data_add_text(data, "tick", 0, x, NAN, NULL);
         for (size_t build = 0; build < view->analysis->builds->count; build++) {
             const Figures *measured = &point->arms[build].figures;
@@ -100,6 +87,8 @@ static Axis latency_axis(const View *view)
 static Panels select_latency(const View *view)
 {
     const Analysis *analysis = view->analysis;
+    if (analysis->tied && latency_axis(view) == AXIS_PARTS)
+        return (Panels){0};
     for (size_t i = 0; i < analysis->point_count; i++) {
         for (size_t build = 0; build < analysis->builds->count; build++) {
             if (analysis->points[i].arms[build].figures.of[FIGURE_P50_MS] > 0)

@@ -41,6 +41,8 @@ extern const Chart chart_timeline;
 /* change_charts.c */
 extern const Chart chart_ratios;
 extern const Chart chart_cause;
+/* probes_chart.c: a review's only picture, in the place of chart_ratios */
+extern const Chart chart_probes;
 /* series_chart.c */
 extern const Chart chart_series;
 /* grids.c */
@@ -50,7 +52,6 @@ extern const Chart chart_statements;
 
 /* A panel for each group along the axes. */
 Panels panels_along(const Analysis *analysis, Axes axes);
-void panels_free(Panels *panels);
 /* Starts a panel that is named after its cells, without the axes that it spans. */
 void panel_start(PlotData *data, const View *view, const Panel *panel, Axes axes);
 

@@ -25,17 +25,16 @@ static void add_if_known(Text *out, const char *before, const char *value, const
 static void add_item(Document *document, Text *item)
 {
     document_add_owned(document, BLOCK_ITEM, str_trimmed(text_string(item)));
-    text_free(item);
+    text_clear(item);
 }
 
-/* The caller's string, without the words that tell no model from another. */
+/* A name without the words that tell no model from another. */
 static char *short_cpu(const char *model)
 {
     static const char *const idle[] = {"(R)", "(TM)", " CPU", " Processor"};
     char *name = str_copy(model);
     for (size_t i = 0; i < COUNT_OF(idle); i++) {
         char *shorter = str_replaced(name, idle[i], "");
-        free(name);
         name = shorter;
     }
     return name;
@@ -43,10 +42,10 @@ static char *short_cpu(const char *model)
 
 static char *describe_host(const Facts *manifest)
 {
-    const char *cpu = facts_get(manifest, "host", "", "cpu");
-    const char *kernel = facts_get(manifest, "host", "", "kernel");
-    const double cores = facts_number(manifest, "host", "", "cores");
-    const double memory = facts_number(manifest, "host", "", "memory");
+    const char *cpu = facts_get(manifest, KIND_HOST, "", FACT_CPU);
+    const char *kernel = facts_get(manifest, KIND_HOST, "", FACT_KERNEL);
+    const double cores = facts_number(manifest, KIND_HOST, "", FACT_CORES);
+    const double memory = facts_number(manifest, KIND_HOST, "", FACT_MEMORY);
     List parts = {0};
     if (cpu != NULL)
         list_add_owned(&parts, short_cpu(cpu));
@@ -56,9 +55,7 @@ static char *describe_host(const Facts *manifest)
         list_add(&parts, label_bytes(memory).text);
     if (kernel != NULL)
         list_add(&parts, kernel);
-    char *host = list_join(&parts, ", ");
-    list_free(&parts);
-    return host;
+    return list_join(&parts, ", ");
 }
 
 static void add_hosts(Text *out, const Analysis *analysis)
@@ -66,9 +63,10 @@ static void add_hosts(Text *out, const Analysis *analysis)
     bool any_running = false;
     for (size_t i = 0; i < analysis->builds->count; i++) {
         const char *build = analysis->builds->items[i];
-        const char *server = facts_get(analysis->manifest, "build", build, "server");
+        const char *server = facts_get(analysis->manifest, KIND_BUILD, build, FACT_SERVER);
         if (server != NULL && str_equal(server, "running")) {
-            text_addf(out, "%s is a running server, whose hardware is not recorded. ", build);
+            text_addf(out, "%s is a running server, whose hardware is not recorded. ",
+                      label_build(analysis, i));
             any_running = true;
         }
     }
@@ -77,10 +75,8 @@ static void add_hosts(Text *out, const Analysis *analysis)
         char *host = describe_host(&analysis->records[i]->manifest);
         if (list_add_once(&hosts, host))
             add_if_known(out, any_running ? "The driver's host: " : "Host: ", host, ". ");
-        free(host);
     }
-    list_free(&hosts);
-    add_if_known(out, "Placement: ", analysis_fact(analysis, "placement"), ". ");
+    add_if_known(out, "Placement: ", analysis_fact(analysis, FACT_PLACEMENT), ". ");
     if (analysis->record_count > 1)
         text_addf(out, "Merged from %zu folders; no ratio is formed across them. ",
                   analysis->record_count);
@@ -98,26 +94,26 @@ static void add_rounds(Text *out, const Analysis *analysis)
         most = fmax(most, rounds);
     }
     add_if_known(out, analysis->sampling == SAMPLING_SEQUENTIAL ? "Up to " : "",
-                 analysis_fact(analysis, "time"), " s for each arm");
+                 analysis_fact(analysis, FACT_TIME), " s for each arm");
     if (!isnan(most))
         text_addf(out, " in %s%s%s round%s", fewest < most ? label_count(fewest).text : "",
                   fewest < most ? " to " : "", label_count(most).text, plural(most));
-    text_addf(out, ", on %.10s. ", analysis_fact(analysis, "started"));
+    text_addf(out, ", on %.10s. ", analysis_fact(analysis, FACT_STARTED));
 }
 
 static void add_load(Text *out, const Analysis *analysis)
 {
     static const char *const facts[][3] = {
         {"pgbench_version", "Driver: pgbench ", ". "},
-        {"rate", "Rate: ", " a second. "},
-        {"latency_limit", "Latency limit: ", " ms. "},
-        {"max_tries", "--max-tries ", ". "},
-        {"every", "The action ran every ", " s. "},
-        {"alongside", "\"", "\" started just before each action. "},
+        {FACT_RATE, "Rate: ", " a second. "},
+        {FACT_LATENCY_LIMIT, "Latency limit: ", " ms. "},
+        {FACT_MAX_TRIES, "--max-tries ", ". "},
+        {FACT_EVERY, "The action ran every ", " s. "},
+        {FACT_ALONGSIDE, "\"", "\" started just before each action. "},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         add_if_known(out, facts[i][1], analysis_fact(analysis, facts[i][0]), facts[i][2]);
-    if (*analysis_fact(analysis, "connect") != '\0')
+    if (*analysis_fact(analysis, FACT_CONNECT) != '\0')
         text_add(out, "Each transaction had a new connection. ");
 }
 
@@ -127,9 +123,9 @@ static void add_counting(Text *out, const Analysis *analysis)
     double covered = 1;
     for (size_t i = 0; i < analysis->point_count; i++) {
         const Facts *evidence = &analysis->points[i].arms[0].figures.result->evidence;
-        const char *own = facts_get(evidence, "instructions", "", "counter");
+        const char *own = facts_get(evidence, KIND_INSTRUCTIONS, "", FACT_COUNTER);
         counter = own != NULL ? own : counter;
-        covered = fmin(covered, facts_number(evidence, "instructions", "", "covered"));
+        covered = fmin(covered, facts_number(evidence, KIND_INSTRUCTIONS, "", FACT_COVERED));
     }
     add_if_known(out, "Instructions are ", counter,
                  " counts for one client, and miss cache and lock effects. ");
@@ -182,19 +178,17 @@ static void add_adjustments(Document *document, const Analysis *analysis)
     const Facts *manifest = analysis->manifest;
     List items = {0};
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        char *item = str_equal(fact->kind, "partition-changes")
+        char *item = str_equal(fact->kind, KIND_PARTITION_CHANGES)
                          ? str_format("To partition it: %s", fact->value)
-                     : str_equal(fact->kind, "left-out")
+                     : str_equal(fact->kind, KIND_LEFT_OUT)
                          ? str_format("Left out of --config: %s.", fact->value)
                          : NULL;
         if (item != NULL && list_add_once(&items, item))
             document_add(document, BLOCK_ITEM, item);
-        free(item);
     }
-    list_free(&items);
 }
 
-/* The caller's lines of one build's distinct statements. Too much SQL clears `brief`. */
+/* The lines of one build's distinct statements. Too much SQL clears `brief`. */
 static char *brief_sql(const Analysis *analysis, const char *build, bool *brief)
 {
     List workloads = {0};
@@ -204,7 +198,7 @@ static char *brief_sql(const Analysis *analysis, const char *build, bool *brief)
     *brief = *brief && workloads.count <= MOST_WORKLOADS;
     for (size_t w = 0; w < workloads.count; w++) {
         for (size_t i = 0; *brief; i++) {
-            const char *sql = manifest_workload_fact(analysis->manifest, "statement",
+            const char *sql = manifest_workload_fact(analysis->manifest, KIND_STATEMENT,
                                                      workloads.items[w], build, i);
             if (sql == NULL)
                 break;
@@ -214,10 +208,7 @@ static char *brief_sql(const Analysis *analysis, const char *build, bool *brief)
         }
     }
     *brief = *brief && statements.count > 0;
-    char *lines = list_join(&statements, "\n");
-    list_free(&statements);
-    list_free(&workloads);
-    return lines;
+    return list_join(&statements, "\n");
 }
 
 /* Each distinct SQL as a name, with the builds that ran it as its value. */
@@ -230,8 +221,6 @@ static Pairs sql_of_builds(const Analysis *analysis, bool *brief)
         const char *earlier = pairs_get(&runners, sql);
         char *builds = earlier != NULL ? str_format("%s, %s", earlier, build) : str_copy(build);
         pairs_set(&runners, sql, builds);
-        free(builds);
-        free(sql);
     }
     return runners;
 }
@@ -240,9 +229,10 @@ static bool scripts_differ(const List *builds, const Facts *as_run)
 {
     bool differ = false;
     for (size_t i = 1; i < builds->count; i++)
-        differ = differ || str_known_to_differ(
-                               facts_get(as_run, "build", builds->items[0], "scripts_digest"),
-                               facts_get(as_run, "build", builds->items[i], "scripts_digest"));
+        differ =
+            differ || str_known_to_differ(
+                          facts_get(as_run, KIND_BUILD, builds->items[0], FACT_SCRIPTS_DIGEST),
+                          facts_get(as_run, KIND_BUILD, builds->items[i], FACT_SCRIPTS_DIGEST));
     return differ;
 }
 
@@ -271,8 +261,6 @@ static void add_sql(Document *document, const Analysis *analysis, const Facts *a
         text_add(&code, runners.items[i].name);
     }
     document_add_owned(document, BLOCK_CODE, text_take(&code));
-    free(variables);
-    pairs_free(&runners);
 }
 
 static void add_settings(Document *document, const Analysis *analysis, const Facts *as_run)
@@ -282,22 +270,19 @@ static void add_settings(Document *document, const Analysis *analysis, const Fac
     Text out = {0};
     text_addf(&out, "%s %s", settings, equalising);
     add_item(document, &out);
-    free(equalising);
-    free(settings);
 }
 
 void section_conditions(Document *document, const Analysis *analysis)
 {
     document_add(document, BLOCK_CAPTION, "Conditions");
     Text thread = {0};
-    add_if_known(&thread, "Thread: \"", analysis_fact(analysis, "thread"), "\"");
+    add_if_known(&thread, "Thread: \"", analysis_fact(analysis, FACT_THREAD), "\"");
     add_item(document, &thread);
-    document_add_owned(document, BLOCK_ITEM, str_copy(analysis_fact(analysis, "note")));
+    document_add_owned(document, BLOCK_ITEM, str_copy(analysis_fact(analysis, FACT_NOTE)));
     Facts as_run = as_run_facts(analysis);
     build_conditions_add(document, analysis, &as_run);
     add_settings(document, analysis, &as_run);
     add_adjustments(document, analysis);
     add_method(document, analysis);
     add_sql(document, analysis, &as_run);
-    facts_free(&as_run);
 }

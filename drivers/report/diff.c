@@ -13,6 +13,7 @@
 #include "report/labels.h"
 #include "analysis/run_diff.h"
 #include "store/csv.h"
+#include "store/masking.h"
 
 static char *match_name(const RunDiff *diff, Match match)
 {
@@ -49,29 +50,31 @@ static List changed_inputs(const RunDiff *diff)
     List sentences = {0};
     bool itemised = false;
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        if (!str_equal(fact->kind, "input") || !changed(diff, "input", fact->name))
+        if (!str_equal(fact->kind, KIND_INPUT) || !changed(diff, KIND_INPUT, fact->name))
             continue;
         itemised = true;
         if (str_starts_with(fact->name, "script "))
             list_add_owned(&sentences, str_format("The %s differs.", fact->name));
     }
-    const bool same_method = kept(diff, "run", "", "method_digest");
+    const bool same_method = kept(diff, KIND_RUN, "", FACT_METHOD_DIGEST);
     bool same_setups = same_method;
     for (size_t i = 0; i < diff->before->builds->count; i++)
-        same_setups =
-            same_setups && kept(diff, "build", diff->before->builds->items[i], "setup_digest");
-    if (changed(diff, "input", "setup or schema") && !same_setups)
+        same_setups = same_setups &&
+                      kept(diff, KIND_BUILD, diff->before->builds->items[i], FACT_SETUP_DIGEST);
+    if (changed(diff, KIND_INPUT, "setup or schema") && !same_setups)
         list_add(&sentences, "The tables differ in their SQL, or in the variables or partition "
                              "counts that it was given.");
-    if (changed(diff, "input", "matrix or method") && !same_method)
+    if (changed(diff, KIND_INPUT, "matrix or method") && !same_method)
         list_add(
             &sentences,
-            changed(diff, "run", "method_digest")
+            changed(diff, KIND_RUN, FACT_METHOD_DIGEST)
                 ? "The runs differ in their cells, builds, settings, actions or timing options."
                 : "The runs differ in their variables, cells, builds, settings, actions or timing "
                   "options.");
-    if (!itemised && changed(diff, "run", "inputs"))
+    if (!itemised && changed(diff, KIND_RUN, FACT_INPUTS))
         list_add(&sentences, "The runs differ in their scripts, tables or method.");
+    if (masking_hid_values(manifest) && masking_hid_values(diff->after->manifest))
+        list_add(&sentences, "The hidden values, shown as ***, may differ.");
     return sentences;
 }
 
@@ -87,61 +90,57 @@ static void add_options(Document *document, const RunDiff *diff, Table *table)
     }
     for (size_t i = 0; i < inputs.count; i++)
         document_add(document, BLOCK_ITEM, inputs.items[i]);
-    list_free(&inputs);
 }
 
 static void add_setups(Document *document, const RunDiff *diff)
 {
-    static const char *const host[] = {"cpu", "cores", "memory", "kernel"};
+    static const char *const host[] = {FACT_CPU, FACT_CORES, FACT_MEMORY, FACT_KERNEL};
     static const char *const run[] = {
-        "partbench_version",
-        "experiment",
-        "seed",
-        "rounds",
-        "driver",
-        "pgbench_version",
-        "time",
-        "precision",
-        "slice_ms",
-        "threads",
-        "placement",
-        "memory_limit",
-        "timeout",
-        "metric",
-        "rate",
-        "latency_limit",
-        "connect",
-        "max_tries",
-        "continue_on_error",
-        "every",
-        "alongside",
-        "steady",
-        "partition_by",
+        FACT_PARTBENCH_VERSION,
+        FACT_PARTBENCH_COMMIT,
+        FACT_EXPERIMENT,
+        FACT_SEED,
+        FACT_ROUNDS,
+        FACT_DRIVER,
+        FACT_PGBENCH_VERSION,
+        FACT_TIME,
+        FACT_PRECISION,
+        FACT_SLICE_MS,
+        FACT_THREADS,
+        FACT_PLACEMENT,
+        FACT_MEMORY_LIMIT,
+        FACT_TIMEOUT,
+        FACT_METRIC,
+        FACT_RATE,
+        FACT_LATENCY_LIMIT,
+        FACT_CONNECT,
+        FACT_MAX_TRIES,
+        FACT_CONTINUE_ON_ERROR,
+        FACT_EVERY,
+        FACT_ALONGSIDE,
+        FACT_STEADY,
+        FACT_PARTITION_BY,
     };
     Facts as_run[] = {as_run_facts(diff->before), as_run_facts(diff->after)};
     FactSource sources[] = {{"before", &as_run[0], ""}, {"after", &as_run[1], ""}};
     Table table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(host); i++)
-        differences_add_fact(&table, sources, COUNT_OF(sources), "host", host[i]);
+        differences_add_fact(&table, sources, COUNT_OF(sources), KIND_HOST, host[i]);
     add_contrast(document, "Host", &table);
     table = differences_start(sources, COUNT_OF(sources));
     for (size_t i = 0; i < COUNT_OF(run); i++)
-        differences_add_fact(&table, sources, COUNT_OF(sources), "run", run[i]);
+        differences_add_fact(&table, sources, COUNT_OF(sources), KIND_RUN, run[i]);
     add_options(document, diff, &table);
     for (size_t i = 0; i < diff->match_count; i++) {
         sources[0].item = diff->before->builds->items[diff->matches[i].before];
         sources[1].item = diff->after->builds->items[diff->matches[i].after];
         table = differences_start(sources, COUNT_OF(sources));
-        differences_add_fact(&table, sources, COUNT_OF(sources), "build", "version");
+        differences_add_fact(&table, sources, COUNT_OF(sources), KIND_BUILD, FACT_VERSION);
         differences_add_build(&table, sources, COUNT_OF(sources));
         char *name = match_name(diff, diff->matches[i]);
         char *what = str_format("Build %s", name);
         add_contrast(document, what, &table);
-        free(what);
-        free(name);
     }
-    facts_free(&as_run[0]);
-    facts_free(&as_run[1]);
     if (diff->match_count < diff->before->builds->count ||
         diff->match_count < diff->after->builds->count) {
         char *before = list_join(diff->before->builds, ", ");
@@ -149,8 +148,6 @@ static void add_setups(Document *document, const RunDiff *diff)
         document_add_owned(
             document, BLOCK_PARAGRAPH,
             str_format("Not every build is in both runs. Before: %s. After: %s.", before, after));
-        free(before);
-        free(after);
     }
 }
 
@@ -165,7 +162,7 @@ static void add_row(Table *table, const char *name, Label before, Label after, c
               isnan(change->estimate.value) ? "-" : verdict_name(change->verdict));
 }
 
-/* The caller's string. Under a row of tps, a ratio that names no metric reads as one of tps. */
+/* A ratio that names no metric reads as one of tps. */
 static char *ratio_name(const RunDiff *diff, const char *build, const Ratio *ratio)
 {
     Text name = {0};
@@ -177,7 +174,6 @@ static char *ratio_name(const RunDiff *diff, const char *build, const Ratio *rat
         text_add(&name, "ratio");
     else
         text_addf(&name, "against %s", baseline);
-    free(baseline);
     return text_take(&name);
 }
 
@@ -194,23 +190,19 @@ static bool add_cell(Document *document, const RunDiff *diff, const CellChange *
         moved = moved || ratio_is_a_change(&one->change) || ratio_is_a_change(&one->gain) ||
                 one->before->figures.result->status != one->after->figures.result->status;
         char *build = match_name(diff, one->match);
-        char *name = str_format("%s tps", build);
-        add_row(&table, name, label_or_status(one->before, METRIC_TPS),
-                label_or_status(one->after, METRIC_TPS), &one->change);
-        free(name);
+        char *name = str_format("%s %s", build, metric_phrase(diff->metric));
+        add_row(&table, name, label_or_status(one->before, diff->metric),
+                label_or_status(one->after, diff->metric), &one->change);
         if (one->ratio_before != NULL && !isnan(one->gain.estimate.value)) {
             name = ratio_name(diff, build, one->ratio_before);
             add_row(&table, name, label_ratio(one->ratio_before->estimate.value),
                     label_ratio(one->ratio_after->estimate.value), &one->gain);
-            free(name);
         }
-        free(build);
     }
     if (moved) {
         document_add_owned(document, BLOCK_CAPTION, cell_name(cells->cell, 0));
         document_add_table(document, &table);
     }
-    table_free(&table);
     return moved;
 }
 
@@ -228,29 +220,38 @@ static List unjudged_cells(const RunDiff *diff)
             char *build = match_name(diff, one->match);
             list_add_owned(
                 &changes, str_format("%s %s", build, label_ratio(one->change.estimate.value).text));
-            free(build);
         }
         if (changes.count > 0) {
             char *cell = cell_name(diff->cells[i].cell, 0);
             char *joined = list_join(&changes, ", ");
             list_add_owned(&cells, str_format("%s: %s", cell, joined));
-            free(joined);
-            free(cell);
         }
-        list_free(&changes);
     }
     return cells;
 }
 
-static void add_unjudged(Document *document, const List *cells)
+static void add_unjudged(Document *document, Metric metric, const List *cells)
 {
     if (cells->count == 0)
         return;
     document_add(document, BLOCK_HEADING, "Cells that cannot be judged");
-    document_add(document, BLOCK_PARAGRAPH,
-                 "These changes in tps have no interval, which takes two rounds in each run.");
+    document_add_owned(
+        document, BLOCK_PARAGRAPH,
+        str_format("These changes in %s have no interval, which takes two rounds in each run.",
+                   metric_phrase(metric)));
     for (size_t i = 0; i < cells->count; i++)
         document_add(document, BLOCK_ITEM, cells->items[i]);
+}
+
+/* NULL when they compared the same one. */
+static char *describe_unlike_metrics(const RunDiff *diff)
+{
+    if (diff->before->metric == diff->after->metric)
+        return NULL;
+    return str_format(
+        "the first run compared %s and the second %s, so the cells are compared by %s",
+        metric_phrase(diff->before->metric), metric_phrase(diff->after->metric),
+        metric_phrase(diff->metric));
 }
 
 static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
@@ -261,6 +262,9 @@ static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
                  "these runs were not interleaved. The intervals leave out any change in the "
                  "machine's speed between them, which can be 10% or more. To compare two builds, "
                  "measure them in one run.");
+    const char *unlike = describe_unlike_metrics(diff);
+    if (unlike != NULL)
+        document_add_owned(&document, BLOCK_WARNING, str_format("%s.", unlike));
     add_setups(&document, diff);
     document_add(&document, BLOCK_HEADING, "Cells that moved");
     size_t moved = 0;
@@ -276,11 +280,8 @@ static void add_document(Text *output, const RunDiff *diff, ReportFormat format)
                    moved, diff->shared_cells, plural((double)diff->shared_cells), caveat,
                    diff->before->point_count - diff->shared_cells,
                    diff->after->point_count - diff->shared_cells));
-    add_unjudged(&document, &unjudged);
-    list_free(&unjudged);
-    free(caveat);
+    add_unjudged(&document, diff->metric, &unjudged);
     (format == FORMAT_MARKDOWN ? document_as_markdown : document_as_text)(&document, output);
-    document_free(&document);
 }
 
 static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *one)
@@ -295,17 +296,25 @@ static void add_gain(CsvWriter *csv, const RunDiff *diff, const CellChange *one)
     csv_add_real(csv, one->gain.interval.high);
     csv_add_text(csv, known ? verdict_name(one->gain.verdict) : NULL);
     csv_add_text(csv, known ? metric_name(one->ratio_before->metric) : NULL);
-    free(axis);
+}
+
+static void add_change(CsvWriter *csv, const Ratio *change)
+{
+    csv_add_real(csv, change->estimate.value);
+    csv_add_real(csv, change->interval.low);
+    csv_add_real(csv, change->interval.high);
+    csv_add_text(csv, isnan(change->estimate.value) ? NULL : verdict_name(change->verdict));
 }
 
 static void add_csv(Text *output, const RunDiff *diff)
 {
     CsvWriter csv = {0};
-    csv_add_names(&csv,
-                  CSV_KEY_COLUMNS ",build_after,status_before,status_after,tps_before,"
-                                  "tps_after,ratio_before,ratio_after,change,change_lo,"
-                                  "change_hi,verdict,axis,axis_ratio_before,axis_ratio_after,ratio_"
-                                  "change,ratio_change_lo,ratio_change_hi,ratio_verdict,metric");
+    csv_add_key_names(&csv, "build_after,status_before,status_after,tps_before,"
+                            "tps_after,ratio_before,ratio_after,change,change_lo,"
+                            "change_hi,verdict,axis,axis_ratio_before,axis_ratio_after,ratio_"
+                            "change,ratio_change_lo,ratio_change_hi,ratio_verdict,metric");
+    csv_add_names(&csv, "figure,figure_before,figure_after,figure_change,figure_change_lo,"
+                        "figure_change_hi,figure_verdict");
     csv_end_row(&csv);
     for (size_t i = 0; i < diff->cell_count; i++) {
         const CellChange *one = &diff->cells[i];
@@ -314,9 +323,6 @@ static void add_csv(Text *output, const RunDiff *diff)
             one->after->figures.of[FIGURE_TPS],
             arm_ratio(one->before, AXIS_BUILD, METRIC_TPS)->estimate.value,
             arm_ratio(one->after, AXIS_BUILD, METRIC_TPS)->estimate.value,
-            one->change.estimate.value,
-            one->change.interval.low,
-            one->change.interval.high,
         };
         csv_add_key(&csv, one->cell, diff->before->builds->items[one->match.before]);
         csv_add_verbatim(&csv, diff->after->builds->items[one->match.after]);
@@ -324,13 +330,15 @@ static void add_csv(Text *output, const RunDiff *diff)
         csv_add_text(&csv, status_name(one->after->figures.result->status));
         for (size_t f = 0; f < COUNT_OF(figures); f++)
             csv_add_real(&csv, figures[f]);
-        csv_add_text(&csv,
-                     isnan(one->change.estimate.value) ? NULL : verdict_name(one->change.verdict));
+        add_change(&csv, &one->tps_change);
         add_gain(&csv, diff, one);
+        csv_add_text(&csv, metric_name(diff->metric));
+        csv_add_real(&csv, one->before->figures.metrics[diff->metric].value);
+        csv_add_real(&csv, one->after->figures.metrics[diff->metric].value);
+        add_change(&csv, &one->change);
         csv_end_row(&csv);
     }
     text_add(output, text_string(&csv.text));
-    text_free(&csv.text);
 }
 
 bool report_diff(const char *before, const char *after, ReportFormat format, Text *output,
@@ -341,10 +349,12 @@ bool report_diff(const char *before, const char *after, ReportFormat format, Tex
     if (ok && format == FORMAT_CSV) {
         /* A CSV has no place for this. */
         progress_warn("these runs were not interleaved, so the machine may have changed speed");
+        const char *unlike = describe_unlike_metrics(&diff);
+        if (unlike != NULL)
+            progress_warn("%s", unlike);
         add_csv(output, &diff);
     } else if (ok) {
         add_document(output, &diff, format);
     }
-    run_diff_free(&diff);
     return ok;
 }

@@ -10,11 +10,11 @@
 static const char *value_in(const FactSource *source, const char *kind, const char *name)
 {
     const char *value = facts_get(source->manifest, kind, source->item, name);
-    if (value == NULL && str_equal(kind, "variable"))
-        value = facts_get(source->manifest, "size", source->item, name);
-    if (value != NULL || !str_equal(kind, "setting"))
+    if (value == NULL && str_equal(kind, KIND_VARIABLE))
+        value = facts_get(source->manifest, KIND_SIZE, source->item, name);
+    if (value != NULL || !str_equal(kind, KIND_SETTING))
         return value != NULL ? value : "(none)";
-    const char *absent = facts_get(source->manifest, "absent", source->item, name);
+    const char *absent = facts_get(source->manifest, KIND_ABSENT, source->item, name);
     return absent != NULL ? "(no such setting)" : "(default)";
 }
 
@@ -42,11 +42,12 @@ bool differences_add_fact(Table *table, const FactSource *sources, size_t count,
     if (!differs(sources, count, kind, name))
         return false;
     table_row(table, "%s%s",
-              str_equal(kind, "variable") ? ":"
-              : str_equal(kind, "setup")  ? "setup "
-                                          : "",
+              str_equal(kind, KIND_VARIABLE) ? ":"
+              : str_equal(kind, KIND_SETUP)  ? "setup "
+                                             : "",
               name);
-    const bool is_size = !str_equal(kind, "variable") && str_has_word("memory memory_limit", name);
+    const bool is_size =
+        !str_equal(kind, KIND_VARIABLE) && str_has_word(FACT_MEMORY " " FACT_MEMORY_LIMIT, name);
     for (size_t i = 0; i < count; i++) {
         const char *value = value_in(&sources[i], kind, name);
         const int64_t bytes = is_size ? number_int_or(value, 0) : 0;
@@ -99,14 +100,12 @@ static void add_argument(List *flags, const char *argument)
     char *name = str_copy_bytes(argument, length);
     List words = {0};
     /* The compiler and its flags have rows of their own. C++ is only for JIT. */
-    if (!str_has_word("CC CXX CPP CFLAGS CXXFLAGS build_alias host_alias", name))
+    if (!str_has_word("CC CXX CPP CFLAGS CXXFLAGS PG_SYSROOT build_alias host_alias", name))
         list_add_split(&words, argument + length + 1, " ");
     for (size_t i = 0; i < words.count; i++) {
         if (shapes_code(words.items[i]))
             list_add_owned(flags, str_format("%s=%s", name, words.items[i]));
     }
-    list_free(&words);
-    free(name);
 }
 
 /* Those that shape the code. configure's arguments are recorded in single quotes. */
@@ -119,7 +118,6 @@ static List flags_in(const char *line)
         const size_t length = strcspn(line, quoted ? "'" : " ");
         char *argument = str_copy_bytes(line, length);
         add_argument(&flags, argument);
-        free(argument);
         line += length + (line[length] != '\0');
     }
     return flags;
@@ -137,14 +135,12 @@ static char *own_flags(const List *flags, size_t count, size_t known, size_t sid
         if (holders < known && !list_has(&own, flag))
             list_add(&own, flag);
     }
-    char *joined = list_join(&own, " ");
-    list_free(&own);
-    return joined;
+    return list_join(&own, " ");
 }
 
 static const char *flag_line(const FactSource *source, const char *name)
 {
-    return facts_get(source->manifest, "build", source->item, name);
+    return facts_get(source->manifest, KIND_BUILD, source->item, name);
 }
 
 static void add_flags(Table *table, const FactSource *sources, size_t count, const char *name)
@@ -170,10 +166,7 @@ static void add_flags(Table *table, const FactSource *sources, size_t count, con
                                                                  : "(no others)";
         if (any)
             table_add(table, TONE_PLAIN, own.items[i][0] != '\0' ? own.items[i] : blank);
-        list_free(&flags[i]);
     }
-    list_free(&own);
-    free(flags);
 }
 
 static void add_all_of_kind(Table *table, const FactSource *sources, size_t count, const char *kind)
@@ -190,7 +183,6 @@ static void add_all_of_kind(Table *table, const FactSource *sources, size_t coun
     list_sort(&names);
     for (size_t i = 0; i < names.count; i++)
         differences_add_fact(table, sources, count, kind, names.items[i]);
-    list_free(&names);
 }
 
 /* Files of one name may hold different text. `kind` and `name` are the fact that names them. */
@@ -208,36 +200,33 @@ static void add_texts(Table *table, const FactSource *sources, size_t count, con
         table_row(table, "text of %s", what);
     List digests = {0};
     for (size_t i = 0; hidden && i < count; i++) {
-        const char *digest = value_in(&sources[i], "build", fact);
+        const char *digest = value_in(&sources[i], KIND_BUILD, fact);
         list_add_once(&digests, digest);
         size_t place = 0;
         while (!str_equal(digests.items[place], digest))
             place++;
         char *variant = str_format("(variant %zu)", place + 1);
         table_add(table, TONE_PLAIN, flag_line(&sources[i], fact) != NULL ? variant : "(none)");
-        free(variant);
     }
-    list_free(&digests);
-    free(fact);
 }
 
 void differences_add_scripts(Table *table, const FactSource *sources, size_t count)
 {
-    differences_add_fact(table, sources, count, "build", "scripts");
-    add_texts(table, sources, count, "scripts", "build", "scripts");
+    differences_add_fact(table, sources, count, KIND_BUILD, FACT_SCRIPTS);
+    add_texts(table, sources, count, "scripts", KIND_BUILD, FACT_SCRIPTS);
 }
 
 /* Only where every side has one: its absence may mean that the run is older than the fact. */
 static void add_sizes(Table *table, const FactSource *sources, size_t count)
 {
-    static const char *const names[] = {"rows", "scale"};
+    static const char *const names[] = {FACT_ROWS, FACT_SCALE};
     for (size_t n = 0; n < COUNT_OF(names); n++) {
         bool everywhere = true;
         for (size_t i = 0; i < count; i++)
-            everywhere = everywhere &&
-                         facts_get(sources[i].manifest, "size", sources[i].item, names[n]) != NULL;
+            everywhere = everywhere && facts_get(sources[i].manifest, KIND_SIZE, sources[i].item,
+                                                 names[n]) != NULL;
         if (everywhere)
-            differences_add_fact(table, sources, count, "variable", names[n]);
+            differences_add_fact(table, sources, count, KIND_VARIABLE, names[n]);
     }
 }
 
@@ -246,14 +235,12 @@ char *differences_shared_variables(const FactSource *sources, size_t count)
     const Facts *manifest = sources[0].manifest;
     List shared = {0};
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        if ((str_equal(fact->kind, "variable") || str_equal(fact->kind, "size")) &&
+        if ((str_equal(fact->kind, KIND_VARIABLE) || str_equal(fact->kind, KIND_SIZE)) &&
             str_equal(fact->item, sources[0].item) &&
-            !differs(sources, count, "variable", fact->name))
+            !differs(sources, count, KIND_VARIABLE, fact->name))
             list_add_owned(&shared, str_format(":%s=%s", fact->name, fact->value));
     }
-    char *joined = list_join(&shared, ", ");
-    list_free(&shared);
-    return joined;
+    return list_join(&shared, ", ");
 }
 
 /* Format version 1 has only the compiler's command. */
@@ -261,29 +248,29 @@ static const char *compiler_fact(const FactSource *sources, size_t count)
 {
     bool known = true;
     for (size_t i = 0; i < count; i++)
-        known = known && flag_line(&sources[i], "compiler") != NULL;
-    return known ? "compiler" : "cc";
+        known = known && flag_line(&sources[i], FACT_COMPILER) != NULL;
+    return known ? FACT_COMPILER : FACT_CC;
 }
 
 void differences_add_build(Table *table, const FactSource *sources, size_t count)
 {
-    static const char *const plain[] = {"source",    "server",  "assertions",
-                                        "optimised", "layouts", "action"};
+    static const char *const plain[] = {FACT_SOURCE,    FACT_SERVER,  FACT_ASSERTIONS,
+                                        FACT_OPTIMISED, FACT_LAYOUTS, FACT_ACTION};
     const size_t rows_before = table->row_count;
-    differences_add_fact(table, sources, count, "build", compiler_fact(sources, count));
+    differences_add_fact(table, sources, count, KIND_BUILD, compiler_fact(sources, count));
     for (size_t i = 0; i < COUNT_OF(plain); i++)
-        differences_add_fact(table, sources, count, "build", plain[i]);
-    add_flags(table, sources, count, "configure");
-    add_flags(table, sources, count, "cflags");
+        differences_add_fact(table, sources, count, KIND_BUILD, plain[i]);
+    add_flags(table, sources, count, FACT_CONFIGURE);
+    add_flags(table, sources, count, FACT_CFLAGS);
     /* When nothing else tells two binaries apart, this does. */
-    if (table->row_count == rows_before && !differs(sources, count, "build", "version"))
-        differences_add_fact(table, sources, count, "build", "fingerprint");
-    add_all_of_kind(table, sources, count, "setting");
-    add_all_of_kind(table, sources, count, "variable");
+    if (table->row_count == rows_before && !differs(sources, count, KIND_BUILD, FACT_VERSION))
+        differences_add_fact(table, sources, count, KIND_BUILD, FACT_FINGERPRINT);
+    add_all_of_kind(table, sources, count, KIND_SETTING);
+    add_all_of_kind(table, sources, count, KIND_VARIABLE);
     add_sizes(table, sources, count);
-    add_all_of_kind(table, sources, count, "setup");
-    add_texts(table, sources, count, "setup", "setup", "1");
-    add_texts(table, sources, count, "action", "build", "action");
+    add_all_of_kind(table, sources, count, KIND_SETUP);
+    add_texts(table, sources, count, "setup", KIND_SETUP, "1");
+    add_texts(table, sources, count, "action", KIND_BUILD, FACT_ACTION);
 }
 
 /* Those that choose the optimisation, the CPU or a macro. PostgreSQL adds the same others to all.
@@ -302,37 +289,28 @@ static char *shared_flags(const FactSource *sources, size_t count, const char *n
             const char *theirs = flag_line(&sources[side], name);
             List own = flags_in(theirs != NULL ? theirs : "");
             everywhere = list_has(&own, flag);
-            list_free(&own);
         }
         if (everywhere)
             list_add_once(&shown, flag);
     }
-    char *joined = list_join(&shown, " ");
-    list_free(&shown);
-    list_free(&flags);
-    return joined;
+    return list_join(&shown, " ");
 }
 
 char *differences_shared(const FactSource *sources, size_t count)
 {
-    const char *const facts[][3] = {{"version", "version ", ""},
-                                    {"source", "source ", ""},
-                                    {compiler_fact(sources, count), "", ""},
-                                    {"cflags", "", ""},
-                                    {"assertions", "assertions ", ""},
-                                    {"layouts", "", " code layouts"}};
+    const char *const facts[][3] = {
+        {FACT_VERSION, "version ", ""},          {FACT_SOURCE, "source ", ""},
+        {compiler_fact(sources, count), "", ""}, {FACT_CFLAGS, "", ""},
+        {FACT_ASSERTIONS, "assertions ", ""},    {FACT_LAYOUTS, "", " code layouts"}};
     List parts = {0};
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         const char *name = facts[i][0];
         const char *own =
-            differs(sources, count, "build", name) ? NULL : flag_line(&sources[0], name);
-        char *value = str_equal(name, "cflags") ? shared_flags(sources, count, name)
-                                                : str_copy(own != NULL ? own : "");
+            differs(sources, count, KIND_BUILD, name) ? NULL : flag_line(&sources[0], name);
+        char *value = str_equal(name, FACT_CFLAGS) ? shared_flags(sources, count, name)
+                                                   : str_copy(own != NULL ? own : "");
         if (value[0] != '\0')
             list_add_owned(&parts, str_format("%s%s%s", facts[i][1], value, facts[i][2]));
-        free(value);
     }
-    char *joined = list_join(&parts, ", ");
-    list_free(&parts);
-    return joined;
+    return list_join(&parts, ", ");
 }

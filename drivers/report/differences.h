@@ -21,9 +21,9 @@ bool differences_add_fact(Table *table, const FactSource *sources, size_t count,
 void differences_add_build(Table *table, const FactSource *sources, size_t count);
 /* The builds' own scripts, from as_run_facts(). */
 void differences_add_scripts(Table *table, const FactSource *sources, size_t count);
-/* The caller's list of the variables that the builds have in common: ":scale=3, :skew=1.1". */
+/* The list of the variables that the builds have in common: ":scale=3, :skew=1.1". */
 char *differences_shared_variables(const FactSource *sources, size_t count);
-/* The caller's list of what the builds have in common: version, compiler, flags, assertions. */
+/* The list of what the builds have in common: version, compiler, flags, assertions. */
 char *differences_shared(const FactSource *sources, size_t count);
 
 #endif

@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     BlockKind kind;
     char *text;
+    char *brief; /* what a mail that is too long says in its place, or NULL. "" is nothing */
     char *svg;
     Table table;
 } Block;
@@ -40,10 +41,13 @@ typedef struct {
 void document_add(Document *document, BlockKind kind, const char *text);
 /* Takes over a string that was allocated. An empty one adds nothing. */
 void document_add_owned(Document *document, BlockKind kind, char *text);
+/* Gives the last block its `brief`. */
+void document_set_brief(Document *document, const char *brief);
+/* The same document, with each block that has a `brief` cut down to it. */
+Document document_in_brief(const Document *document);
 /* Takes over the table's content and leaves it empty. A header alone adds nothing. */
 void document_add_table(Document *document, Table *table);
 void document_add_image(Document *document, const char *description, const char *svg);
-void document_free(Document *document);
 
 /* For a mail: 72 columns wherever a word or a table's column allows. */
 void document_as_text(const Document *document, Text *out);

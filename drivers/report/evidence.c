@@ -42,6 +42,9 @@ static void add_figures(Table *table, const Analysis *analysis, const CellAnalys
         {"instructions for a transaction", FIGURE_INSTRUCTIONS, label_count},
         {"driver CPU for a transaction", FIGURE_DRIVER_CPU_US, label_us},
         {"WAL for a transaction", FIGURE_WAL_BYTES, label_bytes},
+        {"blocks read for a transaction", FIGURE_BLOCKS_READ, label_amount},
+        {"size of the tables and indexes", FIGURE_DATA_BYTES, label_bytes},
+        {"round trip over the network", FIGURE_ROUND_TRIP_MS, label_ms},
         {"partitions that the warm-up reached", FIGURE_WARMED, label_percent},
         {"memory of a backend", FIGURE_BACKEND_BYTES, label_bytes},
         {"peak memory of a backend", FIGURE_PEAK_BACKEND_BYTES, label_bytes},
@@ -66,7 +69,7 @@ static void add_waits(Table *table, const Analysis *analysis, const CellAnalysis
     for (size_t build = 0; build < analysis->builds->count; build++) {
         const Fact *waits[WAITS_SHOWN];
         const size_t count =
-            figures_leaders(&point->arms[build].figures, "wait", waits, WAITS_SHOWN);
+            figures_leaders(&point->arms[build].figures, KIND_WAIT, waits, WAITS_SHOWN);
         for (size_t i = 0; i < count; i++) {
             size_t known = 0;
             while (known < events.count &&
@@ -84,22 +87,21 @@ static void add_waits(Table *table, const Analysis *analysis, const CellAnalysis
                       label_percent(wait_event_share(figures, events.items[i])).text);
         }
     }
-    list_free(&events);
 }
 
 static void add_saved(Document *document, const Analysis *analysis, const CellAnalysis *point,
                       size_t build)
 {
-    const char *name = analysis->builds->items[build];
+    const char *name = label_build(analysis, build);
     const Facts *evidence = &point->arms[build].figures.result->evidence;
     for (size_t i = 0; i < evidence->count; i++) {
         const Fact *fact = &evidence->items[i];
-        if (str_equal(fact->name, "stacks"))
+        if (str_equal(fact->name, FACT_STACKS))
             document_add_owned(document, BLOCK_NOTE,
                                str_format("Folded stacks of %s: %s", name, fact->value));
-        if (!str_equal(fact->kind, "plan") || !str_equal(fact->name, "text"))
+        if (!str_equal(fact->kind, KIND_PLAN) || !str_equal(fact->name, FACT_TEXT))
             continue;
-        const char *kind = facts_get(evidence, "plan", fact->item, "kind");
+        const char *kind = facts_get(evidence, KIND_PLAN, fact->item, FACT_KIND);
         const char *sql = analysis_statement(analysis, point->cell->workload, build,
                                              (size_t)number_int_or(fact->item, 1) - 1);
         document_add_owned(document, BLOCK_FOLD,
@@ -117,7 +119,7 @@ static void add_point(Document *document, const Analysis *analysis, const CellAn
     Table table = {0};
     table_row(&table, "%s", "");
     for (size_t build = 0; build < analysis->builds->count; build++)
-        table_add(&table, TONE_PLAIN, analysis->builds->items[build]);
+        table_add(&table, TONE_PLAIN, label_build(analysis, build));
     table_row(&table, "tps");
     for (size_t build = 0; build < analysis->builds->count; build++) {
         const ArmAnalysis *arm = &point->arms[build];
@@ -144,6 +146,8 @@ void section_evidence(Document *document, const Analysis *analysis)
     if (analysis->point_count > 0)
         document_add(document, BLOCK_HEADING, "Evidence and plans");
     for (size_t i = 0; i < analysis->point_count; i++) {
+        if (cell_is_screened(analysis->points[i].cell))
+            continue;
         document_add_owned(document, BLOCK_FOLD, cell_name(analysis->points[i].cell, 0));
         add_point(document, analysis, &analysis->points[i]);
         document_add(document, BLOCK_FOLD_END, "");
@@ -154,11 +158,12 @@ void section_repeat(Document *document, const Analysis *analysis)
 {
     document_add(document, BLOCK_HEADING, "To repeat this run");
     for (size_t i = 0; i < analysis->record_count; i++) {
-        const char *command = facts_get(&analysis->records[i]->manifest, "run", "", "command");
+        const char *command =
+            facts_get(&analysis->records[i]->manifest, KIND_RUN, "", FACT_COMMAND);
         if (command != NULL)
             document_add(document, BLOCK_CODE, command);
     }
-    const char *seed = analysis_fact(analysis, "seed");
+    const char *seed = analysis_fact(analysis, FACT_SEED);
     document_add_owned(document, BLOCK_PARAGRAPH,
                        str_format("%s%s%sThe run's repeat/ folder has the SQL and the pgbench "
                                   "commands that repeat it without partbench.",

@@ -6,7 +6,6 @@
 #include "base/mem.h"
 #include "report/labels.h"
 
-#define MOST_ANSWERS 2
 #define MOST_CELLS 6
 
 /* A setup's log is psql's own message, which says more than ours. */
@@ -29,7 +28,6 @@ static void add_failure(Document *document, const Analysis *analysis, const Cell
     if (quoted)
         text_addf(&item, ": %.*s", (int)strcspn(complaint, "\n"), complaint);
     document_add_owned(document, folded ? BLOCK_FOLD : BLOCK_ITEM, text_take(&item));
-    free(arm);
     if (folded) {
         document_add(document, BLOCK_NOTE, "The end of the log:");
         document_add(document, BLOCK_CODE, result->log);
@@ -63,7 +61,6 @@ static void add_failures(Document *document, const Analysis *analysis, bool logs
             add_failure(document, analysis, &analysis->points[i / builds], i % builds, others,
                         logs);
     }
-    free(told);
 }
 
 static void add_cells(Document *document, const char *heading, const List *cells, const char *why)
@@ -94,46 +91,6 @@ void section_failures(Document *document, const Analysis *analysis, bool logs)
                            str_format("This is shard %s alone, without the other shards' %zu "
                                       "cell%s. Give `partbench report` every shard's folder to "
                                       "merge them.",
-                                      analysis_fact(analysis, "shard"), analysis->elsewhere,
+                                      analysis_fact(analysis, FACT_SHARD), analysis->elsewhere,
                                       plural((double)analysis->elsewhere)));
-}
-
-static void add_answers(Document *document, const Analysis *analysis, const CellAnalysis *point,
-                        size_t build)
-{
-    const Facts *evidence = &point->arms[build].figures.result->evidence;
-    const char *const *names = (const char *const *)analysis->builds->items;
-    const char *const lines[][2] = {{"statement", "statement"},
-                                    {"values", "with"},
-                                    {"baseline", names[0]},
-                                    {"answer", names[build]}};
-    char *cell = cell_name(point->cell, 0);
-    document_add_owned(
-        document, BLOCK_WARNING,
-        str_format("%s answers otherwise than %s in %s, so its speed there proves nothing.",
-                   names[build], names[0], cell));
-    Text code = {0};
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        const char *value = facts_get(evidence, "answers", "", lines[i][0]);
-        if (value != NULL && value[0] != '\0')
-            text_addf(&code, "%s%s: %s", code.length > 0 ? "\n" : "", lines[i][1], value);
-    }
-    document_add_owned(document, BLOCK_CODE, text_take(&code));
-    free(cell);
-}
-
-void section_answers(Document *document, const Analysis *analysis)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < analysis->point_count * analysis->builds->count; i++) {
-        const CellAnalysis *point = &analysis->points[i / analysis->builds->count];
-        const size_t build = i % analysis->builds->count;
-        if (point->arms[build].warnings.has[WARNING_ANSWERS] &&
-            !record_find(point->record, point->cell)->borrowed && found++ < MOST_ANSWERS)
-            add_answers(document, analysis, point, build);
-    }
-    if (found > MOST_ANSWERS)
-        document_add_owned(document, BLOCK_NOTE,
-                           str_format("So do%s %zu more, which evidence.csv has.",
-                                      found == MOST_ANSWERS + 1 ? "es" : "", found - MOST_ANSWERS));
 }

@@ -10,9 +10,11 @@
 
 /* Smaller gaps and shares are left to the CSV, so that the sentences stay few. */
 #define NOTABLE_GAP 1.2
+#define NOTABLE_PEAK_BYTES (32 << 20)
 #define NOTABLE_WAIT 0.2
 #define NOTABLE_CPU_GAP 1.05
 #define FEWEST_PLAN_SAMPLES 5
+#define FEWEST_WAL_BYTES 65536
 #define LONGEST_FUNCTION 36
 
 /* Only a wide gap in a time that counts, and never one that is EXPLAIN's own. */
@@ -27,6 +29,14 @@ static bool planning_matters(const Figures *const sides[2])
                    of[FIGURE_PLANNING_MS] <= of[FIGURE_MEAN_MS];
     }
     return counts && credible;
+}
+
+/* A server writes a little WAL of its own, which a few slow readers would seem to have written. */
+static bool wrote_wal(const Figures *const sides[2])
+{
+    return fmax(sides[0]->of[FIGURE_WAL_BYTES] * sides[0]->of[FIGURE_TRANSACTIONS],
+                sides[1]->of[FIGURE_WAL_BYTES] * sides[1]->of[FIGURE_TRANSACTIONS]) >=
+           FEWEST_WAL_BYTES;
 }
 
 static Label label_us(double us)
@@ -52,7 +62,7 @@ static void add_figures(List *clauses, const Figures *const sides[2])
         {"partitions left after pruning", label_count, 1, 2, FIGURE_PARTITIONS_SCANNED, true},
         {"planning", label_ms, 3, 0, FIGURE_PLANNING_MS, planning_matters(sides)},
         {"server CPU", label_us, NOTABLE_CPU_GAP, 0, FIGURE_SERVER_CPU_US, true},
-        {"WAL", label_bytes, NOTABLE_GAP, 16, FIGURE_WAL_BYTES, true},
+        {"WAL", label_bytes, NOTABLE_GAP, 64, FIGURE_WAL_BYTES, wrote_wal(sides)},
         {"a backend's memory", label_bytes, NOTABLE_GAP, 0, FIGURE_BACKEND_BYTES, warm},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -90,10 +100,7 @@ char *findings_of_change(const Ratio *ratio)
     add_figures(&clauses, sides);
     add_wait(&clauses, sides);
     char *joined = list_join(&clauses, "; ");
-    char *sentence = clauses.count > 0 ? str_format(" Also changed: %s.", joined) : str_copy("");
-    free(joined);
-    list_free(&clauses);
-    return sentence;
+    return clauses.count > 0 ? str_format(" Also changed: %s.", joined) : str_copy("");
 }
 
 /* A cost that the warm-up hides, and the figure of a warm transaction that it is set against. */
@@ -107,9 +114,29 @@ static const struct {
 } hidden_costs[] = {
     {"a connection's first transaction takes", label_ms, 10, 5, FIGURE_FIRST_MS, FIGURE_P50_MS},
     {"locks peak at", label_count, 4, 64, FIGURE_PEAK_LOCKS, FIGURE_LOCKS},
-    {"a backend's memory peaks at", label_bytes, 2, 32 << 20, FIGURE_PEAK_BACKEND_BYTES,
-     FIGURE_BACKEND_BYTES},
+    {"a backend's memory peaks at", label_bytes, 2, NOTABLE_PEAK_BYTES, FIGURE_PEAK_BACKEND_BYTES,
+     FIGURE_WARM_PEAK_BYTES},
 };
+
+/* Memory that a warm transaction takes and gives back, which no other figure shows. */
+static void add_warm_peak(Text *out, const Analysis *analysis)
+{
+    const size_t builds = analysis->builds->count;
+    const char *sentence = "";
+    double most = NOTABLE_PEAK_BYTES;
+    for (size_t i = 0; i < analysis->point_count * builds; i++) {
+        const CellAnalysis *point = &analysis->points[i / builds];
+        const double *of = point->arms[i % builds].figures.of;
+        if (!(of[FIGURE_WARM_PEAK_BYTES] > fmax(most, 2 * of[FIGURE_BACKEND_BYTES])))
+            continue;
+        most = of[FIGURE_WARM_PEAK_BYTES];
+        sentence = str_format(
+            "%sA backend needs up to %s during a warm transaction, and keeps %s between them (%s).",
+            out->length > 0 ? " " : "", label_bytes(most).text,
+            label_bytes(of[FIGURE_BACKEND_BYTES]).text, arm_describe(analysis, point, i % builds));
+    }
+    text_add(out, sentence);
+}
 
 char *findings_that_stand_out(const Analysis *analysis)
 {
@@ -138,9 +165,9 @@ char *findings_that_stand_out(const Analysis *analysis)
                       .label(point->arms[worst % builds].figures.of[hidden_costs[kind].usual])
                       .text,
                   arm);
-        free(arm);
     }
     text_add(&out, out.length > 0 ? "." : "");
+    add_warm_peak(&out, analysis);
     return text_take(&out);
 }
 
@@ -152,12 +179,11 @@ static List leading_functions(const Analysis *analysis, const CellAnalysis *poin
     for (size_t rank = 0; rank < rows; rank++) {
         for (size_t build = 0; build < analysis->builds->count && functions.count < rows; build++) {
             const Figures *figures = &point->arms[build].figures;
-            if (figures_leaders(figures, "profile", leaders, rank + 1) > rank &&
+            if (figures_leaders(figures, KIND_PROFILE, leaders, rank + 1) > rank &&
                 !list_has(&functions, leaders[rank]->item))
                 list_add(&functions, leaders[rank]->item);
         }
     }
-    free(leaders);
     return functions;
 }
 
@@ -166,19 +192,17 @@ Table findings_profile(const Analysis *analysis, const CellAnalysis *point, size
     Table table = {0};
     table_row(&table, "function, by self time");
     for (size_t build = 0; build < analysis->builds->count; build++)
-        table_add(&table, TONE_PLAIN, analysis->builds->items[build]);
+        table_add(&table, TONE_PLAIN, label_build(analysis, build));
     List functions = leading_functions(analysis, point, rows);
     for (size_t i = 0; i < functions.count; i++) {
         char *name = text_shortened(functions.items[i], LONGEST_FUNCTION);
         table_row(&table, "%s", name);
-        free(name);
         for (size_t build = 0; build < analysis->builds->count; build++) {
             const Figures *figures = &point->arms[build].figures;
-            const double share =
-                facts_number(&figures->result->evidence, "profile", functions.items[i], "share");
+            const double share = facts_number(&figures->result->evidence, KIND_PROFILE,
+                                              functions.items[i], FACT_SHARE);
             table_add(&table, TONE_PLAIN, label_percent(figures->ok ? share : NAN).text);
         }
     }
-    list_free(&functions);
     return table;
 }

@@ -1,4 +1,4 @@
-/* Sentences that say what was measured, and never why. Every `char *` is the caller's. */
+/* Sentences that say what was measured, and never why. */
 #ifndef PARTBENCH_REPORT_FINDINGS_H
 #define PARTBENCH_REPORT_FINDINGS_H
 

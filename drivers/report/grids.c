@@ -33,9 +33,6 @@ static void fill_table(PlotData *data, const View *view, const Panel *panel)
     /* Rows of tps say so themselves. */
     char *title = view->metric == METRIC_TPS ? str_copy(name) : str_format("%s: %s", metric, name);
     plot_data_add_panel(data, title, TABLE_TITLE_WIDTH);
-    free(title);
-    free(metric);
-    free(name);
     List notes = {0};
     Table table = shape_tps_table(view, &panel->group, &notes);
     if (!group_has_one_host(&panel->group))
@@ -49,7 +46,6 @@ static void fill_table(PlotData *data, const View *view, const Panel *panel)
             char *text = text_shortened(entry->text, LONGEST_ENTRY);
             plot_data_add_text(data, "entry", (size_t)entry->tone, column > 0 ? (double)edge : 0,
                                (double)row + 1, text);
-            free(text);
         }
     }
     /* A picture travels without the report, so it carries its own credits. */
@@ -58,10 +54,7 @@ static void fill_table(PlotData *data, const View *view, const Panel *panel)
         List lines = text_folded(notes.items[i], TABLE_TITLE_WIDTH);
         for (size_t l = 0; l < lines.count; l++)
             plot_data_add_text(data, "note", 0, 0, (double)++line, lines.items[l]);
-        list_free(&lines);
     }
-    table_free(&table);
-    list_free(&notes);
 }
 
 static const Axes plane = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS);
@@ -69,7 +62,10 @@ static const Axes plane = AXES_OF(AXIS_PARTS) | AXES_OF(AXIS_CLIENTS);
 static Panels select_heatmap(const View *view)
 {
     const size_t builds = view->analysis->builds->count;
-    if (builds == 1 && !analysis_compares(view->analysis, AXIS_PARTS))
+    /* With one row or one column, it would only repeat the plot of ratios. */
+    if ((builds == 1 && !analysis_compares(view->analysis, AXIS_PARTS)) ||
+        !analysis_varies(view->analysis, AXIS_PARTS) ||
+        !analysis_varies(view->analysis, AXIS_CLIENTS))
         return (Panels){0};
     Panels panels = {.groups = groups_along(view->analysis, plane)};
     for (size_t i = 0; i < panels.groups.count; i++) {
@@ -97,7 +93,7 @@ static Ticks add_ticks(PlotData *data, const Group *group, Axis axis)
     Ticks ticks = {mem_alloc(group->count, sizeof(int32_t)), 0};
     for (size_t i = 0; i < group->count; i++) {
         const Cell *cell = group->points[i]->cell;
-        ticks.values[i] = axis == AXIS_PARTS ? cell->parts : cell->clients;
+        ticks.values[i] = cell_number(cell, axis);
     }
     qsort(ticks.values, group->count, sizeof(int32_t), compare_values);
     for (size_t i = 0; i < group->count; i++) {
@@ -132,12 +128,11 @@ static void add_tile(PlotData *data, Metric metric, const CellAnalysis *point, s
     else if (isnan(ratio->estimate.value))
         text = str_copy(build == 0 && x == 1 ? "reference" : "no ratio");
     else
-        text = str_format("%s\n%s", label_estimate(ratio).text, verdict_name(ratio->verdict));
+        text = str_format("%s\n(%s)", label_estimate(ratio).text, verdict_name(ratio->verdict));
     const double gain = isnan(ratio->estimate.value) ? NAN
                         : ratio_is_a_change(ratio)   ? ratio_gain(ratio).value
                                                      : 1;
     plot_data_add(data, &(PlotRow){"tile", 0, x, y, gain, NAN, text});
-    free(text);
 }
 
 static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
@@ -148,11 +143,8 @@ static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
                                     : str_format("%s: %s / %s", name, builds->items[panel->build],
                                                  builds->items[0]);
     plot_data_add_panel(data, title, PANEL_TITLE_WIDTH);
-    free(title);
-    free(name);
     char *metric = metric_title(view->metric);
     plot_data_add_text(data, "metric", 0, NAN, NAN, metric);
-    free(metric);
     const Ticks columns = add_ticks(data, &panel->group, AXIS_PARTS);
     const Ticks rows = add_ticks(data, &panel->group, AXIS_CLIENTS);
     for (size_t i = 0; i < panel->group.count; i++) {
@@ -160,8 +152,6 @@ static void fill_heatmap(PlotData *data, const View *view, const Panel *panel)
         add_tile(data, view->metric, point, panel->build, place_of(&columns, point->cell->parts),
                  place_of(&rows, point->cell->clients));
     }
-    free(columns.values);
-    free(rows.values);
 }
 
 static Axis bars_axis(const View *view)
@@ -210,16 +200,13 @@ static void add_keys(PlotData *data, const Analysis *analysis, const Group *grou
 /* `row` is the number of rows that the panel has so far. */
 static void add_bars(PlotData *data, const View *view, const Group *group, size_t build, size_t row)
 {
-    char *name = text_shortened(view->analysis->builds->items[build], LONGEST_BUILD);
+    char *name = text_shortened(label_build(view->analysis, build), LONGEST_BUILD);
     for (size_t i = 0; i < group->count; i++) {
         char *place = axis_phrase(group->points[i]->cell, bars_axis(view));
         char *label = str_format("%s, %s", name, place);
         plot_data_add_text(data, "row", 0, NAN, (double)++row, label);
         add_bar(data, &group->points[i]->arms[build].figures, (double)row);
-        free(label);
-        free(place);
     }
-    free(name);
 }
 
 static size_t own_statement_count(const Analysis *analysis, const char *workload, size_t build)

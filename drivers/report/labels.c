@@ -1,6 +1,7 @@
 #include "report/labels.h"
 
 #include "base/mem.h"
+#include "dataset/design.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -36,6 +37,11 @@ Label label_figure(double value)
 Label label_count(double value)
 {
     return with_decimals(value, 0, "");
+}
+
+Label label_amount(double value)
+{
+    return value < 100 && value != floor(value) ? label_figure(value) : label_count(value);
 }
 
 /* Near 1, tenths of a percent are what a reviewer asks about. */
@@ -77,7 +83,7 @@ static int32_t resolved_decimals(const Ratio *ratio)
     const int32_t fewest = decimals_for(value, value >= 1 && value < 2 ? 3 : 2);
     /* No timed ratio repeats to better than 0.1%, and a fourth decimal makes a table too wide. */
     const int64_t most =
-        ratio->metric == METRIC_INSTRUCTIONS ? fewest + 2 : number_min(fewest + 1, 3);
+        metric_info(ratio->metric)->unit == UNIT_COUNT ? fewest + 2 : number_min(fewest + 1, 3);
     return (int32_t)number_max(fewest, number_min(decimals_for(half_width / 1.5, 1), most));
 }
 
@@ -115,11 +121,20 @@ Label label_interval(const Ratio *ratio)
 
 Label label_metric(Metric metric, double value)
 {
-    if (metric == METRIC_TPS)
+    const MetricUnit unit = metric_info(metric)->unit;
+    if (unit == UNIT_PER_SECOND)
         return label_figure(value);
-    if (metric == METRIC_INSTRUCTIONS)
-        return label_count(value);
-    return label_ms(metric == METRIC_SERVER_CPU ? value / 1000 : value);
+    if (unit == UNIT_BYTES && !isnan(value))
+        return label_bytes(value);
+    if (unit == UNIT_COUNT)
+        return label_amount(value);
+    return label_ms(unit == UNIT_US ? value / 1000 : value);
+}
+
+const char *label_pooling(Metric metric)
+{
+    const MetricInfo *info = metric_info(metric);
+    return info->is_latency && info->pooling == POOLED_ROUNDS ? ", as a mean of the rounds" : "";
 }
 
 Label label_or_status(const ArmAnalysis *arm, Metric metric)
@@ -147,13 +162,38 @@ Label label_statement(const Analysis *analysis, const char *workload, size_t bui
     return label;
 }
 
+Label label_change(const Ratio *ratio)
+{
+    const double value = ratio->estimate.value;
+    const double factor = fmax(value, 1 / value);
+    const Label size = factor >= 2 ? with_decimals(factor, decimals_for(factor, 2), " times ")
+                                   : with_decimals(100 * fabs(value - 1), factor < 1.1, "% ");
+    Label label;
+    snprintf(label.text, sizeof label.text, "%.24s%s", ratio_is_a_change(ratio) ? size.text : "",
+             verdict_name(ratio->verdict));
+    return label;
+}
+
+const char *label_build(const Analysis *analysis, size_t build)
+{
+    const Facts *manifest = analysis->manifest;
+    const char *name = analysis->builds->items[build];
+    const char *version = facts_get(manifest, KIND_BUILD, name, FACT_VERSION);
+    bool named =
+        analysis->builds->count > 1 || !(str_equal(name, "master") || str_equal(name, "postgres"));
+    const char *naming = str_format("%s=", name);
+    for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++)
+        named = named || (str_equal(fact->kind, KIND_ARGUMENT) && strstr(fact->value, naming));
+    return named || version == NULL
+               ? name
+               : str_format("PostgreSQL %.*s", (int)strcspn(version, " "), version);
+}
+
 Tone verdict_tone(Verdict verdict)
 {
     static const Tone tones[] = {
-        [VERDICT_UNDECIDED] = TONE_MUTED,
-        [VERDICT_SAME] = TONE_PLAIN,
-        [VERDICT_FASTER] = TONE_GOOD,
-        [VERDICT_SLOWER] = TONE_BAD,
+        [VERDICT_UNDECIDED] = TONE_MUTED, [VERDICT_NONE] = TONE_MUTED, [VERDICT_SAME] = TONE_PLAIN,
+        [VERDICT_FASTER] = TONE_GOOD,     [VERDICT_SLOWER] = TONE_BAD,
     };
     return tones[verdict];
 }
@@ -176,6 +216,28 @@ bool is_common_plain_table(const CellAnalysis *point)
     }
 }
 
+char *label_design(const CellAnalysis *point)
+{
+    const Cell *cell = point->cell;
+    if (str_equal(cell->scheme, DESIGN_AS_IS))
+        return str_copy(DESIGN_AS_IS);
+    if (is_common_plain_table(point) ||
+        (cell->parts == 0 &&
+         facts_get(&point->record->manifest, KIND_RUN, "", FACT_DESIGNS) != NULL))
+        return str_copy("plain");
+    if (cell->parts == 0 && point->record->version > 1)
+        return str_format("%s plain", cell->scheme);
+    return str_format("%s%s %d", cell->scheme, strchr(cell->scheme, ' ') != NULL ? "," : "",
+                      cell->parts);
+}
+
+char *label_baseline(const Ratio *ratio)
+{
+    const bool as_is =
+        ratio->axis == AXIS_PARTS && str_equal(ratio->baseline->cell->scheme, DESIGN_AS_IS);
+    return as_is ? str_copy("the table as it is") : axis_phrase(ratio->baseline->cell, ratio->axis);
+}
+
 char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t build)
 {
     const bool plain = is_common_plain_table(point);
@@ -185,20 +247,15 @@ char *arm_describe(const Analysis *analysis, const CellAnalysis *point, size_t b
     char *cell = cell_name(point->cell, left_out & (AXES_OF(AXIS_FIRST_VARIED) - 1));
     const bool named = analysis->builds->count > 1 || cell[0] == '\0';
     const char *link = isdigit((unsigned char)cell[0]) ? " with " : " in ";
-    char *text = str_format("%s%s%s", named ? analysis->builds->items[build] : "",
-                            named && cell[0] != '\0' ? link : "", cell);
-    free(cell);
-    return text;
+    return str_format("%s%s%s", named ? label_build(analysis, build) : "",
+                      named && cell[0] != '\0' ? link : "", cell);
 }
 
 char *ratio_describe(const Analysis *analysis, const Ratio *ratio)
 {
     char *arm = arm_describe(analysis, ratio->point, ratio->build);
-    char *baseline = axis_phrase(ratio->baseline->cell, ratio->axis);
-    char *text = str_format("%s%s%s", arm, ratio->axis != AXIS_BUILD ? ", against " : "", baseline);
-    free(baseline);
-    free(arm);
-    return text;
+    char *baseline = label_baseline(ratio);
+    return str_format("%s%s%s", arm, ratio->axis != AXIS_BUILD ? ", against " : "", baseline);
 }
 
 char *group_describe_shards(const Group *group, Axis axis)
@@ -209,11 +266,11 @@ char *group_describe_shards(const Group *group, Axis axis)
     text_add(&text, "These cells come from different shards, so a change in tps between them may "
                     "be the hosts':");
     for (size_t i = 0; i < group->count; i++) {
-        const char *shard = facts_get(&group->points[i]->record->manifest, "run", "", "shard");
+        const char *shard =
+            facts_get(&group->points[i]->record->manifest, KIND_RUN, "", FACT_SHARD);
         char *place = axis_phrase(group->points[i]->cell, axis);
         text_addf(&text, " %s from %s%c", place, shard != NULL ? shard : "1/1",
                   i + 1 < group->count ? ',' : '.');
-        free(place);
     }
     return text_take(&text);
 }

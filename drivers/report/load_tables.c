@@ -6,6 +6,7 @@
 #include "analysis/action_figures.h"
 #include "base/mem.h"
 #include "report/labels.h"
+#include "report/work_text.h"
 #include "report/text_width.h"
 #include "store/manifest_read.h"
 #include "plan/action.h"
@@ -16,8 +17,9 @@
 typedef struct {
     const CellAnalysis *point;
     size_t build;
-    bool gave_up;  /* its action did, which ranks it last */
-    double figure; /* that it is ranked by, where less is better */
+    bool gave_up;           /* its action did, which ranks it last */
+    double figure;          /* that it is ranked by, where less is better */
+    const char *wrong_rows; /* what keeps it out of the ranking, or NULL */
 } RankedArm;
 
 static Table start_table(const char *headings)
@@ -28,7 +30,6 @@ static Table start_table(const char *headings)
     table_row(&table, "%s", names.items[0]);
     for (size_t i = 1; i < names.count; i++)
         table_add(&table, TONE_PLAIN, names.items[i]);
-    list_free(&names);
     return table;
 }
 
@@ -54,19 +55,19 @@ static Table script_table(const Analysis *analysis, const CellAnalysis *point, s
     const double seconds = figures->of[FIGURE_SECONDS];
     Table table = start_table("script,rate,tps,p50,p99,p99.9,max");
     const bool mixed =
-        manifest_workload_fact(analysis->manifest, "script", workload, name, 1) != NULL;
+        manifest_workload_fact(analysis->manifest, KIND_SCRIPT, workload, name, 1) != NULL;
     const char *script = NULL;
-    for (size_t i = 0; mixed && (script = manifest_workload_fact(analysis->manifest, "script",
+    for (size_t i = 0; mixed && (script = manifest_workload_fact(analysis->manifest, KIND_SCRIPT,
                                                                  workload, name, i)) != NULL;
          i++) {
         Histogram latencies = {0};
         action_add_script_latencies(figures, i, &latencies);
         if (latencies.count > 0)
             add_script_row(&table, script,
-                           manifest_workload_fact(analysis->manifest, "rate", workload, name, i),
+                           manifest_workload_fact(analysis->manifest, KIND_RATE, workload, name, i),
                            &latencies, (double)histogram_max(&latencies) / 1e6, seconds);
     }
-    if (table.row_count == 1 || *analysis_fact(analysis, "rate") != '\0')
+    if (table.row_count == 1 || *analysis_fact(analysis, FACT_RATE) != '\0')
         add_script_row(&table, mixed ? "all" : workload,
                        number_real(manifest_planned_rate(analysis->manifest, workload, name)).text,
                        &figures->latencies->transaction, figures->of[FIGURE_MAX_MS], seconds);
@@ -85,7 +86,6 @@ static void add_scripts(Document *document, const Analysis *analysis, const Rank
         char *name = arm_describe(analysis, arm->point, arm->build);
         Table own = script_table(analysis, arm->point, arm->build);
         table_append(&table, count > 1 ? name : "", &own);
-        free(name);
     }
     if (table.row_count > 1)
         document_add(document, BLOCK_CAPTION,
@@ -109,23 +109,21 @@ static void add_counts(Document *document, const Analysis *analysis, const Ranke
             continue;
         char *name = arm_describe(analysis, arm->point, arm->build);
         table_row(&table, "%s", name);
-        free(name);
         for (size_t i = 0; i < COUNT_OF(columns); i++)
             table_add(&table, TONE_PLAIN, label_count(of[columns[i]]).text);
     }
     document_add_table(document, &table);
 }
 
-/* The caller's name for an arm. Where only the action differs, that is its name. */
+/* The name for an arm. Where only the action differs, that is its name. */
 static char *action_name(const Analysis *analysis, const RankedArm *arm)
 {
-    const char *file = facts_get(analysis->manifest, "build", analysis->builds->items[0], "action");
+    const char *file =
+        facts_get(analysis->manifest, KIND_BUILD, analysis->builds->items[0], FACT_ACTION);
     if (file != NULL && analysis->point_count * analysis->builds->count == 1)
         return str_copy(file);
     char *name = arm_describe(analysis, arm->point, arm->build);
-    char *bare = str_replaced(name, ":" ACTION_VARIABLE "=", "");
-    free(name);
-    return bare;
+    return str_replaced(name, ":" ACTION_VARIABLE "=", "");
 }
 
 static double deadlocks_of(const Figures *figures)
@@ -148,12 +146,13 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
         if (action.runs == 0)
             continue;
         char *name = action_name(analysis, arm);
-        if (arm->gave_up)
+        if (arm->wrong_rows != NULL)
+            table_row(&table, "%s (not ranked)", name);
+        else if (arm->gave_up)
             table_row(&table, "%s (gave up %s time%s)", name, label_count(action.gave_up).text,
                       plural(action.gave_up));
         else
             table_row(&table, "%s", name);
-        free(name);
         const Label entries[] = {label_ms(action.mean_ms),
                                  action.stall_ms > 0 ? label_ms(action.stall_ms) : (Label){"none"},
                                  label_count(action.delayed),
@@ -167,11 +166,16 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
     const bool any = table.row_count > 1;
     if (any)
         document_add_owned(document, BLOCK_CAPTION,
-                           table.row_count > 2
+                           table.row_count > 2 && arms[0].wrong_rows == NULL
                                ? str_format("The actions, ranked by %s, with the best first",
                                             metric_phrase(analysis->metric))
-                               : str_copy("The action"));
+                               : str_format("The action%s", plural((double)table.row_count - 1)));
     document_add_table(document, &table);
+    for (const RankedArm *arm = arms; arm < arms + count; arm++) {
+        if (arm->wrong_rows != NULL)
+            document_add_owned(document, BLOCK_NOTE,
+                               str_format("%s %s.", action_name(analysis, arm), arm->wrong_rows));
+    }
     if (any)
         document_add_owned(
             document, BLOCK_NOTE,
@@ -179,6 +183,28 @@ static void add_actions(Document *document, const Analysis *analysis, const Rank
                 "\"took\" and \"delayed\" transactions are for one run of it, and \"stall\" is the "
                 "longest. \"before\", \"during\" and \"after\" are p99 latency.%s",
                 deadlocks > 0 ? "" : " There was no deadlock."));
+}
+
+static void add_action_bytes(Document *document, const Analysis *analysis, const RankedArm *arms,
+                             size_t count)
+{
+    Table table = start_table("action,WAL,disk space");
+    for (const RankedArm *arm = arms; arm < arms + count; arm++) {
+        const ActionFigures action = action_figures_of(&arm->point->arms[arm->build].figures);
+        if (isnan(action.freed_bytes))
+            continue;
+        table_row(&table, "%s", action_name(analysis, arm));
+        table_add(&table, TONE_PLAIN,
+                  isnan(action.wal_bytes) ? "-" : label_bytes(action.wal_bytes).text);
+        if (action.freed_bytes == 0)
+            table_add(&table, TONE_PLAIN, "frees none");
+        else
+            table_addf(&table, "%s %s", action.freed_bytes > 0 ? "frees" : "takes",
+                       label_bytes(fabs(action.freed_bytes)).text);
+    }
+    if (table.row_count > 1)
+        document_add(document, BLOCK_CAPTION, "One run of each action, with no load");
+    document_add_table(document, &table);
 }
 
 static const char *wait_fact(const Figures *figures, const char *kind, const char *round,
@@ -193,10 +219,7 @@ static char *one_line(const char *sql)
     List words = {0};
     list_add_split(&words, sql, " \t\n");
     char *joined = list_join(&words, " ");
-    char *line = text_shortened(joined, LONGEST_STATEMENT);
-    free(joined);
-    list_free(&words);
-    return line;
+    return text_shortened(joined, LONGEST_STATEMENT);
 }
 
 static void add_wait(Text *out, const Figures *figures, const char *kind, const char *waiter)
@@ -204,15 +227,14 @@ static void add_wait(Text *out, const Figures *figures, const char *kind, const 
     const char *round = action_longest_wait(figures, kind);
     if (round == NULL)
         return;
-    char *statement = one_line(wait_fact(figures, kind, round, "statement"));
-    char *holder = one_line(wait_fact(figures, kind, round, "holder_statement"));
-    const bool queued = str_equal(wait_fact(figures, kind, round, "holder_waits"), "yes");
+    char *statement = one_line(wait_fact(figures, kind, round, FACT_STATEMENT));
+    char *holder = one_line(wait_fact(figures, kind, round, FACT_HOLDER_STATEMENT));
+    const bool queued = str_equal(wait_fact(figures, kind, round, FACT_HOLDER_WAITS), "yes");
     text_addf(out, " %s \"%s\" waited for %s on %s, %s %s, in \"%s\".", waiter, statement,
-              wait_fact(figures, kind, round, "mode"), wait_fact(figures, kind, round, "object"),
-              queued ? "in the queue behind" : "held by", wait_fact(figures, kind, round, "holder"),
-              holder);
-    free(holder);
-    free(statement);
+              wait_fact(figures, kind, round, FACT_MODE),
+              wait_fact(figures, kind, round, FACT_OBJECT),
+              queued ? "in the queue behind" : "held by",
+              wait_fact(figures, kind, round, FACT_HOLDER), holder);
 }
 
 /* The worst arms come first. */
@@ -222,16 +244,14 @@ static void add_waits(Document *document, const Analysis *analysis, const Ranked
     for (size_t i = count, said = 0; i-- > 0 && said < MOST_WAITS;) {
         const Figures *figures = &arms[i].point->arms[arms[i].build].figures;
         Text waits = {0};
-        add_wait(&waits, figures, "load-wait", "The load's");
-        add_wait(&waits, figures, "action-wait", "The action's");
+        add_wait(&waits, figures, KIND_LOAD_WAIT, "The load's");
+        add_wait(&waits, figures, KIND_ACTION_WAIT, "The action's");
         char *name = action_name(analysis, &arms[i]);
         if (waits.length > 0 && said++ == 0)
             document_add(document, BLOCK_CAPTION, "The longest waits for a lock");
         if (waits.length > 0)
             document_add_owned(document, BLOCK_ITEM,
                                str_format("%s:%s", name, text_string(&waits)));
-        free(name);
-        text_free(&waits);
     }
 }
 
@@ -239,6 +259,8 @@ static int compare_ranked(const void *a, const void *b)
 {
     const RankedArm *left = a;
     const RankedArm *right = b;
+    if ((left->wrong_rows != NULL) != (right->wrong_rows != NULL))
+        return left->wrong_rows != NULL ? 1 : -1;
     if (left->gave_up != right->gave_up)
         return left->gave_up ? 1 : -1;
     if (left->figure != right->figure)
@@ -260,12 +282,13 @@ void section_load(Document *document, const Analysis *analysis)
         if (figures->ok && !record_find(point->record, point->cell)->borrowed)
             arms[count++] = (RankedArm){
                 point, i % builds, point->arms[i % builds].warnings.has[WARNING_ACTION_GAVE_UP],
-                metric_is_a_cost(analysis->metric) ? figure : -figure};
+                metric_is_a_cost(analysis->metric) ? figure : -figure,
+                work_text_wrong_rows(&point->arms[i % builds])};
     }
     add_scripts(document, analysis, arms, count);
     add_counts(document, analysis, arms, count);
     qsort(arms, count, sizeof *arms, compare_ranked);
     add_actions(document, analysis, arms, count);
+    add_action_bytes(document, analysis, arms, count);
     add_waits(document, analysis, arms, count);
-    free(arms);
 }

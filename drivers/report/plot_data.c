@@ -37,7 +37,6 @@ static void add_field(Text *csv, const char *text)
         if (needs_break(at, escaped))
             text_add(csv, "\xE2\x80\x8B");
     }
-    free(clean);
 }
 
 void plot_data_add(PlotData *data, const PlotRow *mark)
@@ -70,11 +69,8 @@ void plot_data_add_panel(PlotData *data, const char *title, size_t width)
     for (; shown < lines.count && shown < MOST_TITLE_LINES; shown++) {
         char *line = text_shortened(lines.items[shown], width);
         text_addf(&folded, "%s%s", shown > 0 ? "\n" : "", line);
-        free(line);
     }
     text_add(&folded, shown < lines.count ? "..." : "");
     data->panel++;
     plot_data_add_text(data, "panel", 0, NAN, (double)shown, text_string(&folded));
-    text_free(&folded);
-    list_free(&lines);
 }

@@ -11,7 +11,9 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "report/charts.h"
+#include "report/labels.h"
 #include "report/text_width.h"
+#include "store/manifest_read.h"
 
 #define DATA_FOLDER "plot-data"
 /* Nobody reads more, and a huge matrix must not spend minutes in gnuplot. */
@@ -29,7 +31,7 @@ typedef struct {
     Document *page;
 } Plotter;
 
-/* The caller's string: "clients" for page 0, then "clients-2" and so on. */
+/* "clients" for page 0, then "clients-2" and so on. */
 static char *page_name(const Chart *chart, size_t page)
 {
     return page == 0 ? str_copy(chart->name) : str_format("%s-%zu", chart->name, page + 1);
@@ -45,11 +47,10 @@ static void remove_pictures(const Plotter *plotter, const char *name)
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         char *path = str_format("%s/%s.%s", plotter->folder, name, formats[i]);
         unlink(path);
-        free(path);
     }
 }
 
-/* The caller's string, or NULL. */
+/* NULL if it cannot be read. */
 static char *read_if_there(const char *path)
 {
     Error ignored;
@@ -63,10 +64,7 @@ static bool save_data(const Plotter *plotter, const char *name, const PlotData *
     char *earlier = read_if_there(path);
     if (earlier == NULL || !str_equal(earlier, text_string(&data->csv)))
         remove_pictures(plotter, name);
-    const bool ok = file_write_string(path, text_string(&data->csv), err);
-    free(earlier);
-    free(path);
-    return ok;
+    return file_write_string(path, text_string(&data->csv), err);
 }
 
 static void add_program(List *argv, const char *name)
@@ -74,8 +72,6 @@ static void add_program(List *argv, const char *name)
     char *relative = str_format("plot/%s.gp", name);
     char *path = assets_path(relative);
     list_add_owned(argv, path_absolute(path));
-    free(path);
-    free(relative);
 }
 
 /* gnuplot runs in the folder, so the only text in its commands is our own names. */
@@ -92,7 +88,6 @@ static bool run_gnuplot(const Plotter *plotter, const Chart *chart, const char *
     if (chart->kind == CHART_CURVES)
         add_program(&argv, "curves");
     const bool ok = process_check(&(Command){.argv = &argv, .folder = plotter->folder}, NULL, err);
-    list_free(&argv);
     return ok;
 }
 
@@ -124,7 +119,6 @@ static void draw_page(Plotter *plotter, const Chart *chart, const char *name)
                       err->detail[0] != '\0' ? "\n" : "", err->detail);
         char *partial = str_format("%s/%s.%s", plotter->folder, name, formats[i]);
         unlink(partial);
-        free(partial);
         if (err->kind == ERROR_INTERRUPTED)
             str_assign(&plotter->gnuplot, NULL);
     }
@@ -136,38 +130,26 @@ static void show_page(const Plotter *plotter, const Chart *chart, const char *na
     char *svg = read_if_there(path);
     if (svg != NULL)
         document_add_image(plotter->page, chart->heading, svg);
-    free(svg);
-    free(path);
 }
 
 static PlotData fill_data(const View *view, const Chart *chart, const Panel *panels, size_t count)
 {
     PlotData data = {0};
     for (size_t i = 0; chart->kind == CHART_CURVES && i < view->analysis->builds->count; i++) {
-        char *name = text_shortened(view->analysis->builds->items[i], LONGEST_KEY);
+        char *name = text_shortened(label_build(view->analysis, i), LONGEST_KEY);
         plot_data_add_text(&data, "series", i + 1, NAN, NAN, name);
-        free(name);
     }
     for (size_t i = 0; i < count && i < chart->per_page; i++)
         chart->fill(&data, view, &panels[i]);
     return data;
 }
 
-/* The page has the tables themselves, and needs no curve of one point beside a real one. */
+/* The page has the tables themselves. */
 static bool belongs_on_page(const Analysis *analysis, const Chart *chart)
 {
-    /* Under a rate tps is a flat line, and a series has the course of time in more detail. */
+    /* A series has the course of time in more detail. */
     if (chart == &chart_timeline)
         return analysis->points[0].arms[0].figures.result->series_count == 0;
-    if (chart == &chart_heatmap)
-        return analysis_varies(analysis, AXIS_CLIENTS) && analysis_varies(analysis, AXIS_PARTS);
-    if ((chart == &chart_clients || chart == &chart_partitions) &&
-        !analysis_shows(analysis, METRIC_TPS))
-        return false;
-    if (chart == &chart_clients)
-        return analysis_varies(analysis, AXIS_CLIENTS);
-    if (chart == &chart_partitions)
-        return analysis_varies(analysis, AXIS_PARTS) || !analysis_varies(analysis, AXIS_CLIENTS);
     return chart != &chart_table;
 }
 
@@ -181,7 +163,6 @@ static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels
         PlotData data =
             fill_data(plotter->view, chart, panels->items + first, panels->count - first);
         ok = save_data(plotter, name, &data, err);
-        text_free(&data.csv);
         if (ok)
             draw_page(plotter, chart, name);
         if (ok && plotter->show && belongs_on_page(plotter->view->analysis, chart))
@@ -189,10 +170,8 @@ static bool make_page(Plotter *plotter, const Chart *chart, const Panels *panels
     } else {
         char *stale = data_path(plotter, name);
         unlink(stale);
-        free(stale);
         remove_pictures(plotter, name);
     }
-    free(name);
     return ok;
 }
 
@@ -207,11 +186,11 @@ static bool make_chart(Plotter *plotter, const Chart *chart, Error *err)
         document_add_owned(plotter->page, BLOCK_NOTE,
                            str_format("%s: only the first %zu of %zu panels are drawn.",
                                       chart->heading, MOST_PAGES * chart->per_page, panels.count));
-    panels_free(&panels);
     return ok;
 }
 
-bool plots_make(const View *view, const char *folder, bool draw, Document *page, Error *err)
+bool plots_make(const View *view, const char *folder, bool draw, Document *answer, Document *page,
+                Error *err)
 {
     static const Chart *const charts[] = {
         &chart_table,      &chart_ratios,  &chart_cause,   &chart_series,     &chart_heatmap,
@@ -227,12 +206,13 @@ bool plots_make(const View *view, const char *folder, bool draw, Document *page,
     const size_t shown_before = page->count;
     char *data = path_join(folder, DATA_FOLDER);
     bool ok = file_make_folders(data, err);
-    for (size_t i = 0; ok && i < COUNT_OF(charts); i++)
-        ok = make_chart(&plotter, charts[i], err);
+    const bool review = manifest_is_of_review(view->analysis->manifest);
+    for (size_t i = 0; ok && i < (review ? 1 : COUNT_OF(charts)); i++) {
+        plotter.page = charts[i] == &chart_ratios ? answer : page;
+        ok = make_chart(&plotter, review ? &chart_probes : charts[i], err);
+    }
     if (wanted && page->count == shown_before)
         document_add(page, BLOCK_NOTE,
                      "No plots were drawn. With gnuplot installed, `partbench report` adds them.");
-    free(data);
-    free(plotter.gnuplot);
     return ok;
 }

@@ -6,10 +6,11 @@
 #include "report/shapes.h"
 
 /*
- * Adds the pictures to `page`, and removes those of an earlier report that no longer hold. It only
- * warns when gnuplot is missing or fails. Without `draw` it writes the CSVs alone.
+ * Adds the plot of ratios to `answer` and the others to `page`, and removes those of an earlier
+ * report that no longer hold. It only warns when gnuplot is missing or fails. Without `draw` it
+ * writes the CSVs alone.
  */
-MUST_CHECK bool plots_make(const View *view, const char *folder, bool draw, Document *page,
-                           Error *err);
+MUST_CHECK bool plots_make(const View *view, const char *folder, bool draw, Document *answer,
+                           Document *page, Error *err);
 
 #endif

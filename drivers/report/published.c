@@ -42,7 +42,6 @@ static size_t find_series(Published *published, const char *person, const char *
         series++;
     if (series == published->credits.count)
         list_add(&published->credits, credit);
-    free(credit);
     return series;
 }
 
@@ -70,7 +69,7 @@ static bool changes_the_sql(const Facts *manifest)
 {
     const char *option = "";
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
-        if (!str_equal(fact->kind, "argument"))
+        if (!str_equal(fact->kind, KIND_ARGUMENT))
             continue;
         const bool names = str_equal(option, "--workload") || str_equal(option, "--scheme");
         if (str_equal(option, "--script") || str_equal(option, "--setup") ||
@@ -85,47 +84,33 @@ static bool changes_the_sql(const Facts *manifest)
 static bool changes_the_load(const Analysis *analysis)
 {
     for (size_t i = 0; i < analysis->builds->count; i++) {
-        if (facts_get(analysis->manifest, "build", analysis->builds->items[i], "action") != NULL)
+        if (facts_get(analysis->manifest, KIND_BUILD, analysis->builds->items[i], FACT_ACTION) !=
+            NULL)
             return true;
     }
-    return *analysis_fact(analysis, "connect") != '\0' ||
-           *analysis_fact(analysis, "alongside") != '\0';
+    return *analysis_fact(analysis, FACT_CONNECT) != '\0' ||
+           *analysis_fact(analysis, FACT_ALONGSIDE) != '\0';
 }
 
 Published *published_read(const Analysis *analysis, Error *err)
 {
     const Facts *manifest = analysis->manifest;
-    const char *experiment = facts_get(manifest, "run", "", "experiment");
+    const char *experiment = facts_get(manifest, KIND_RUN, "", FACT_EXPERIMENT);
     Published *published = mem_alloc(1, sizeof *published);
     published->analysis = analysis;
     if (experiment == NULL || changes_the_sql(manifest) || changes_the_load(analysis))
         return published;
     char *path = assets_path("scripts/experiments/published.csv");
     CsvTable *table = csv_read(path, "measured_by", err);
-    free(path);
     bool ok = table != NULL;
     for (size_t row = 0; ok && row < csv_row_count(table); row++) {
         if (str_equal(field(table, row, "experiment"), experiment) &&
             str_equal(field(table, row, "metric"), "tps"))
             ok = add_reading(published, table, row, err);
     }
-    if (table != NULL)
-        csv_free(table);
     if (ok)
         return published;
-    published_free(published);
     return NULL;
-}
-
-void published_free(Published *published)
-{
-    if (published == NULL)
-        return;
-    list_free(&published->credits);
-    for (size_t i = 0; i < published->count; i++)
-        free(published->readings[i].benchmark);
-    free(published->readings);
-    free(published);
 }
 
 size_t published_series_count(const Published *published)
@@ -172,7 +157,6 @@ double published_ratio(const Published *published, size_t series, const Cell *ce
             runs[reading->patched]++;
         }
     }
-    free(benchmark);
     return sums[0] > 0 && sums[1] > 0 ? (sums[1] / runs[1]) / (sums[0] / runs[0]) : NAN;
 }
 
@@ -194,7 +178,7 @@ char *published_csv(const Published *published)
 {
     const Analysis *analysis = published->analysis;
     CsvWriter csv = {0};
-    csv_add_names(&csv, CSV_KEY_COLUMNS ",ratio,credit");
+    csv_add_key_names(&csv, "ratio,credit");
     csv_end_row(&csv);
     for (size_t i = 0; i < analysis->point_count; i++) {
         for (size_t build = 1; build < analysis->builds->count; build++)

@@ -1,13 +1,59 @@
 /* The tables, and the sentences that follow from them. */
 #include "report/sections.h"
 
-#include "base/mem.h"
 #include "report/findings.h"
-#include "report/joined_table.h"
 #include "report/labels.h"
+#include "report/work_text.h"
 #include "report/scaling.h"
 
 #define PROFILE_ROWS 6
+
+/* Tables with one header, joined under one caption, each under a heading of its own. */
+typedef struct {
+    Document *document;
+    const Analysis *analysis;
+    Axes spanned; /* the axes that each table runs along */
+    Table table;
+} JoinedTable;
+
+static const Axes fixed_axes = AXES_OF(AXIS_FIRST_VARIED) - 1;
+
+/* Adds the caption: `subject`, which may be "", and all that the cells have in common. */
+static JoinedTable joined_table_start(Document *document, const Analysis *analysis, Axes spanned,
+                                      const char *subject)
+{
+    char *common = cell_name(analysis->cells, spanned | analysis->varying);
+    document_add_owned(
+        document, BLOCK_CAPTION,
+        str_format("%s%s%s", subject, subject[0] != '\0' && common[0] != '\0' ? ": " : "", common));
+    return (JoinedTable){.document = document,
+                         .analysis = analysis,
+                         .spanned = axes_with_tied(spanned, analysis->tied)};
+}
+
+/* A name for a table's cells, by what tells them from the other tables'. May be "". */
+static char *joined_table_heading(const Analysis *analysis, const Cell *cell, Axes spanned)
+{
+    return cell_short_name(cell, spanned | analysis->dependent | (fixed_axes & ~analysis->varying),
+                           analysis->varying);
+}
+
+static void joined_table_end(JoinedTable *joined)
+{
+    document_add_table(joined->document, &joined->table);
+}
+
+/* `build` is a name for its heading, or NULL. */
+static void joined_table_add(JoinedTable *joined, const Cell *cell, const char *build, Table table)
+{
+    char *name = joined_table_heading(joined->analysis, cell, joined->spanned);
+    char *heading = str_format("%s%s%s", build != NULL ? build : "",
+                               build != NULL && name[0] != '\0' ? ": " : "", name);
+    if (table.row_count > 1 && !table_append(&joined->table, heading, &table)) {
+        joined_table_end(joined);
+        table_append(&joined->table, heading, &table);
+    }
+}
 
 static const char *build_name(const Analysis *analysis, size_t build)
 {
@@ -16,15 +62,7 @@ static const char *build_name(const Analysis *analysis, size_t build)
 
 static const char *subject_of(const View *view)
 {
-    static const char *const subjects[METRIC_COUNT] = {
-        [METRIC_TPS] = "",
-        [METRIC_SERVER_CPU] = "Server CPU for a transaction",
-        [METRIC_INSTRUCTIONS] = "Instructions for a transaction",
-        [METRIC_PLANNING] = "Planning time for a transaction",
-        [METRIC_P99] = "p99 latency, as a mean of the rounds",
-        [METRIC_MAX] = "Maximum latency, as a mean of the rounds",
-    };
-    return subjects[view->metric];
+    return str_format("%s%s", metric_info(view->metric)->heading, label_pooling(view->metric));
 }
 
 static void add_latency_tables(Document *document, const View *view, const Groups *groups)
@@ -71,9 +109,8 @@ static void add_tables(Document *document, const View *view)
         if (list_add_once(&said, notes.items[i]))
             document_add_owned(document, BLOCK_NOTE, str_copy(notes.items[i]));
     }
-    list_free(&said);
-    list_free(&notes);
-    groups_free(&groups);
+    if (view->metric == analysis->metric)
+        work_text_add_given_up(document, analysis, BLOCK_NOTE);
 }
 
 /* Schemes may all stand for one plain table. */
@@ -99,9 +136,6 @@ static void add_across(Document *document, const View *view)
                              shape_across_table(view, group, build));
     }
     joined_table_end(&joined);
-    free(subject);
-    free(own_name);
-    groups_free(&groups);
 }
 
 static void add_scaling(Document *document, const Analysis *analysis, Axis axis)
@@ -119,15 +153,12 @@ static void add_scaling(Document *document, const Analysis *analysis, Axis axis)
         if (sentence[0] != '\0')
             document_add_owned(document, BLOCK_ITEM,
                                str_format("%s%s%s", name, name[0] != '\0' ? ": " : "", sentence));
-        free(name);
-        free(sentence);
     }
     if (said > 0 && axis == AXIS_CLIENTS &&
         !(analysis_compares(analysis, axis) && analysis->records[0]->version > 1))
         document_add(document, BLOCK_ITEM,
                      "The client counts were measured one after another, so drift of the machine "
                      "may have moved that point. --compare clients has them take turns.");
-    groups_free(&groups);
 }
 
 /* What each way of partitioning the user's table wins and loses. */
@@ -144,8 +175,7 @@ static void add_designs(Document *document, const View *view)
                              shape_designs_table(view, group, build));
     }
     joined_table_end(&joined);
-    free(subject);
-    groups_free(&groups);
+    work_text_add_given_up(document, analysis, BLOCK_NOTE);
 }
 
 void section_tables(Document *document, const View *view)
@@ -154,7 +184,7 @@ void section_tables(Document *document, const View *view)
     if (analysis->point_count == 0)
         return;
     View own = *view;
-    for (size_t i = 1; own.metric != METRIC_COUNT;
+    for (size_t i = 1; own.metric != METRIC_NONE;
          own.metric = analysis_shown_metric(analysis, i++)) {
         add_tables(document, &own);
         for (Axis axis = AXIS_PARTS; axis < AXIS_LIMIT; axis++) {
@@ -165,8 +195,10 @@ void section_tables(Document *document, const View *view)
                 add_across(document, &across);
         }
     }
+    section_design_costs(document, analysis);
     section_load(document, analysis);
-    if (analysis_shows(analysis, METRIC_TPS) && analysis_compares(analysis, AXIS_PARTS))
+    if (analysis_shows(analysis, METRIC_TPS) && analysis_compares(analysis, AXIS_PARTS) &&
+        !analysis->tied)
         add_scaling(document, analysis, AXIS_PARTS);
     if (analysis_shows(analysis, METRIC_TPS) && analysis_varies(analysis, AXIS_CLIENTS))
         add_scaling(document, analysis, AXIS_CLIENTS);
@@ -176,9 +208,14 @@ void section_tables(Document *document, const View *view)
             ? findings_profile(analysis, &analysis->points[analysis->point_count - 1], PROFILE_ROWS)
             : (Table){0};
     document_add_table(document, &profile);
-    document_add_owned(document, BLOCK_PARAGRAPH, findings_that_stand_out(analysis));
+    char *hidden = findings_that_stand_out(analysis);
+    document_add_owned(document, BLOCK_PARAGRAPH, hidden);
+    if (hidden[0] != '\0')
+        document_set_brief(document,
+                           "A new connection costs far more than a warm one: see report.html.");
     /* Its rows need every workload to have every design. */
-    if (*analysis_fact(analysis, "partition_by") != '\0' &&
+    if (*analysis_fact(analysis, FACT_PARTITION_BY) != '\0' &&
+        (!analysis->tied || analysis_varies(analysis, AXIS_WORKLOAD)) &&
         analysis_compares(analysis, AXIS_PARTS) &&
         analysis->missing.count + analysis->elsewhere == 0)
         add_designs(document, view);

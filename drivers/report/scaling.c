@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/labels.h"
-#include "base/mem.h"
+#include "report/work_text.h"
 
 #define NEAR_BEST 0.9
 /* A wait is called a limit once backends spend this much of their time in it. */
@@ -54,7 +54,7 @@ static void add_limit(Text *out, const CellAnalysis *point, size_t build)
     const double host = figures->of[FIGURE_HOST_BUSY];
     const double driver = figures->of[FIGURE_DRIVER_BUSIEST];
     const double wait = figures->of[FIGURE_TOP_WAIT_SHARE];
-    const double cores = facts_number(&point->record->manifest, "host", "", "cores");
+    const double cores = facts_number(&point->record->manifest, KIND_HOST, "", FACT_CORES);
     if (driver >= WARNING_SATURATION) {
         text_addf(out, " The limit there is the driver: its busiest thread used %s of a CPU.",
                   label_percent(driver).text);
@@ -93,8 +93,12 @@ static bool all_are_rising(const Analysis *analysis, const Group *group, const C
 
 char *scaling_with_clients(const Analysis *analysis, const Group *group, size_t build)
 {
-    const char *name = analysis->builds->items[build];
+    const char *name = label_build(analysis, build);
     Curve curve;
+    for (size_t i = 0; i < group->count; i++) {
+        if (group->points[i]->arms[build].warnings.has[WARNING_NO_WORK])
+            return str_copy("");
+    }
     if (!find_curve(group, build, &curve))
         return str_copy("");
     if (!group_has_one_host(group))
@@ -124,8 +128,8 @@ static bool has_its_counts(const Group *group, size_t build)
 {
     for (size_t i = 0; i < group->count; i++) {
         const CellAnalysis *point = group->points[i];
-        const double found =
-            facts_number(&point->arms[build].figures.result->evidence, "tables", "", "partitions");
+        const double found = facts_number(&point->arms[build].figures.result->evidence, KIND_TABLES,
+                                          "", FACT_PARTITIONS);
         if (found != point->cell->parts && !isnan(found))
             return false;
     }
@@ -144,35 +148,46 @@ char *scaling_with_partitions(const Analysis *analysis, const Group *group, size
 {
     const CellAnalysis *largest = NULL; /* that surely keeps enough */
     List open = {0};                    /* the larger counts whose intervals span the line */
-    size_t judged = 0;
+    List costs = {0};
+    List withheld = {0};
+    const char *given_up = "";
     bool paired = true;
     for (size_t i = 1; i < group->count; i++) {
         const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], AXIS_PARTS, METRIC_TPS);
         if (isnan(ratio->estimate.value))
             continue;
-        judged++;
+        if (ratio_is_a_change(ratio))
+            list_add_owned(&costs, str_format("%d%s are %s", group->points[i]->cell->parts,
+                                              costs.count == 0 ? " partitions" : "",
+                                              label_change(ratio).text));
         paired = paired && ratio->paired;
-        if (ratio->interval.low >= NEAR_BEST && ratio->withheld == NULL) {
+        if (ratio->withheld != NULL) {
+            list_add(&withheld, number_int(group->points[i]->cell->parts).text);
+        } else if (ratio->interval.low >= NEAR_BEST) {
             largest = group->points[i];
-            list_free(&open);
-        } else if (!(ratio->interval.high < NEAR_BEST) || ratio->withheld != NULL) {
+            given_up = work_text_given_up(ratio);
+            open = (List){0};
+        } else if (!(ratio->interval.high < NEAR_BEST)) {
             list_add(&open, number_int(group->points[i]->cell->parts).text);
         }
     }
-    char *undecided = list_join(&open, " or ");
     Text out = {0};
-    if (judged > 0 && paired && has_its_counts(group, build)) {
-        if (analysis->builds->count > 1)
-            text_addf(&out, "on %s, ", analysis->builds->items[build]);
-        text_add(&out, largest != NULL ? number_int(largest->cell->parts).text : "none");
-        if (largest != NULL)
-            add_memory(&out, largest, build);
-        if (open.count > 0)
-            text_addf(&out, "; the intervals cannot decide for %s", undecided);
-        text_add_char(&out, '.');
+    if (!paired || !has_its_counts(group, build) || (costs.count == 0 && largest == NULL))
+        return text_take(&out);
+    if (analysis->builds->count > 1)
+        text_addf(&out, "on %s, ", analysis->builds->items[build]);
+    text_add(&out, list_join(&costs, ", "));
+    if (largest != NULL) {
+        text_addf(&out, "%s%d surely keep 90%%", costs.count > 0 ? "; " : "", largest->cell->parts);
+        add_memory(&out, largest, build);
+        if (given_up[0] != '\0')
+            text_addf(&out, ", but give up %s", given_up);
     }
-    free(undecided);
-    list_free(&open);
+    if (withheld.count > 0)
+        text_addf(&out, "; there is no verdict for %s", list_join(&withheld, " or "));
+    if (largest != NULL && open.count > 0)
+        text_addf(&out, "; the intervals cannot decide for %s", list_join(&open, " or "));
+    text_add_char(&out, '.');
     return text_take(&out);
 }
 
@@ -181,7 +196,6 @@ char *scaling_caption(const Group *group, Axis axis)
     const int32_t first = group->points[0]->cell->parts;
     if (axis == AXIS_CLIENTS)
         return str_copy("Scaling with clients");
-    return first == 0
-               ? str_copy("The largest count that surely keeps 90% of the plain table's tps")
-               : str_format("The largest count that surely keeps 90%% of the tps with %d", first);
+    return first == 0 ? str_copy("What partitions cost, against the plain table")
+                      : str_format("What more partitions cost, against %d", first);
 }

@@ -1,4 +1,4 @@
-/* Where a build stops scaling. Each gives the caller's sentences, or "" with too few cells. */
+/* Where a build stops scaling. Each gives sentences, or "" with too few cells. */
 #ifndef PARTBENCH_REPORT_SCALING_H
 #define PARTBENCH_REPORT_SCALING_H
 

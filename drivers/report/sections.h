@@ -10,9 +10,16 @@ void section_title(Document *document, const Analysis *analysis);
 /* The verdicts, the gate, what is ruled out, and the largest changes with their causes. */
 void section_verdicts(Document *document, const Analysis *analysis);
 
+/* choice_text.c */
+/* The design to choose, in a run that was to choose one. */
+void section_choice(Document *document, const Analysis *analysis);
+/* What each design reads and holds. */
+void section_design_costs(Document *document, const Analysis *analysis);
+
+/* scope.c */
+void section_scope(Document *document, const Analysis *analysis);
+
 /* failures.c */
-/* Where a build's answers differ from the baseline's: the statement, its values and both. */
-void section_answers(Document *document, const Analysis *analysis);
 /* Failed, skipped, missing and doubled cells. `logs` adds the end of each failed server's log. */
 void section_failures(Document *document, const Analysis *analysis, bool logs);
 

@@ -41,9 +41,8 @@ static void fill_series(PlotData *data, const View *view, const Panel *panel)
     const Result *result = cell->arms[panel->build].figures.result;
     char *title = arm_describe(view->analysis, cell, panel->build);
     plot_data_add_panel(data, title, TITLE_WIDTH);
-    free(title);
     const size_t stride = (result->series_count + MOST_POINTS - 1) / MOST_POINTS;
-    const bool steady = *analysis_fact(view->analysis, "steady") != '\0';
+    const bool steady = *analysis_fact(view->analysis, FACT_STEADY) != '\0';
     const SeriesPoint *end = result->series + result->series_count;
     SeriesPoint joined = {.p99_ms = NAN, .max_ms = NAN};
     double round_start = 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/choice.h"
 #include "base/mem.h"
 #include "report/labels.h"
 
@@ -41,7 +42,7 @@ bool shape_choose(const Analysis *analysis, const Published *published, const ch
 {
     *view = (View){analysis,         published, SHAPE_BUILDS, analysis->axes.of_tables,
                    analysis->metric, false};
-    const bool about_deadlocks = find_shape(analysis_fact(analysis, "shape"), &view->shape) &&
+    const bool about_deadlocks = find_shape(analysis_fact(analysis, FACT_SHAPE), &view->shape) &&
                                  view->shape == SHAPE_DEADLOCKS;
     if (shape != NULL && !find_shape(shape, &view->shape))
         return FAIL_HINT(err, ERROR_INPUT, "Use builds, clients, latency or deadlocks.",
@@ -52,43 +53,34 @@ bool shape_choose(const Analysis *analysis, const Published *published, const ch
 
 static bool has_several_schemes(const Group *group)
 {
-    return !str_equal(group->points[0]->cell->scheme,
-                      group->points[group->count - 1]->cell->scheme);
-}
-
-/* The caller's string: "hash 100", "plain", or "list plain" for a scheme's own plain table. */
-static char *design_name(const CellAnalysis *point)
-{
-    if (is_common_plain_table(point))
-        return str_copy("plain");
-    return point->cell->parts == 0 && point->record->version > 1
-               ? str_format("%s plain", point->cell->scheme)
-               : str_format("%s %d", point->cell->scheme, point->cell->parts);
+    for (size_t i = 1; i < group->count; i++) {
+        if (!str_equal(group->points[0]->cell->scheme, group->points[i]->cell->scheme))
+            return true;
+    }
+    return false;
 }
 
 /* Every table is made with a column for each cell, and most are then turned. */
 static Table start_table(const Group *group, Axis axis)
 {
     Table table = {0};
+    const bool listed =
+        facts_get(&group->points[0]->record->manifest, KIND_RUN, "", FACT_DESIGNS) != NULL;
+    const bool designs = axis == AXIS_PARTS && has_several_schemes(group);
     char *name = axis >= AXIS_SETTINGS ? axis_option_name(group->points[0]->cell, axis)
                                        : str_copy(axis_name(axis));
-    table_row(&table, "%s", name);
-    free(name);
+    table_row(&table, "%s", designs && listed ? "design" : name);
     for (size_t i = 0; i < group->count; i++) {
-        char *value = axis == AXIS_PARTS && has_several_schemes(group)
-                          ? design_name(group->points[i])
-                          : axis_bare_value(group->points[i]->cell, axis);
+        char *value = designs ? label_design(group->points[i])
+                              : axis_bare_value(group->points[i]->cell, axis);
         table_add(&table, TONE_PLAIN, value);
-        free(value);
     }
     return table;
 }
 
 static Table turned(Table table)
 {
-    const Table result = table_transposed(&table);
-    table_free(&table);
-    return result;
+    return table_transposed(&table);
 }
 
 static void add_metric(Table *table, const Group *group, size_t build, Metric metric)
@@ -125,8 +117,12 @@ static void add_ratios(Table *table, const Group *group, size_t build, Axis axis
     table_row(table, "verdict");
     for (size_t i = 0; i < group->count; i++) {
         const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, metric);
+        const bool dropped =
+            !ratio_is_a_change(ratio) && choice_dropped(&group->points[i]->arms[build]);
         table_add(table, verdict_tone(ratio->verdict),
-                  isnan(ratio->estimate.value) ? "-" : verdict_name(ratio->verdict));
+                  isnan(ratio->estimate.value) ? "-"
+                  : dropped                    ? "dropped"
+                                               : verdict_name(ratio->verdict));
     }
 }
 
@@ -134,8 +130,10 @@ static void add_ratios_along(Table *table, const View *view, const Group *group,
 {
     const Axis axis = view->axis;
     char *first = axis_bare_value(group->points[0]->cell, axis);
-    table_row(table, "against %s", axis < AXIS_WORKLOAD ? first : "first");
-    free(first);
+    if (view->analysis->tied && axis == AXIS_PARTS) /* whose names need the room */
+        table_row(table, "ratio");
+    else
+        table_row(table, "against %s", axis < AXIS_WORKLOAD ? first : "first");
     add_ratios(table, group, build, axis, view->metric);
 }
 
@@ -160,22 +158,22 @@ static void add_published(Table *table, const View *view, const Group *group, Li
         list_add_owned(notes, str_format("Published ratios are patched over master, from other "
                                          "hardware and other commits, as measured by:%s",
                                          text_string(&credits)));
-    text_free(&credits);
 }
 
 static void add_counts(Table *table, const View *view, const Group *group)
 {
     const List *builds = view->analysis->builds;
+    const bool named = str_equal(label_build(view->analysis, 0), builds->items[0]);
     for (size_t build = 0; build < builds->count; build++) {
         if (view->metric == METRIC_TPS)
-            table_row(table, "%s tps", builds->items[build]);
+            table_row(table, "%s%stps", named ? builds->items[build] : "", named ? " " : "");
         else
             table_row(table, "%s",
                       builds->count > 1 ? builds->items[build] : metric_name(view->metric));
         add_metric(table, group, build, view->metric);
     }
     for (size_t build = 0; view->deadlocks && build < builds->count; build++) {
-        table_row(table, "%s deadlocks", builds->items[build]);
+        table_row(table, "%s%sdeadlocks", named ? builds->items[build] : "", named ? " " : "");
         add_figure(table, group, build, FIGURE_DEADLOCKS, label_count);
     }
 }
@@ -204,7 +202,8 @@ Table shape_tps_table(const View *view, const Group *group, List *notes)
     Table table = start_table(group, view->axis);
     add_counts(&table, view, group);
     add_comparisons(&table, view, group, notes);
-    return view->shape == SHAPE_BUILDS && view->axis != AXIS_CLIENTS && view->axis < AXIS_WORKLOAD
+    return view->shape == SHAPE_BUILDS && view->axis != AXIS_CLIENTS &&
+                   view->axis < AXIS_WORKLOAD && !view->analysis->tied
                ? table
                : turned(table);
 }
@@ -268,13 +267,12 @@ static void add_design_entry(Table *table, const View *view, const ArmAnalysis *
     const Ratio *ratio = arm_ratio(arm, AXIS_PARTS, view->metric);
     char *text = NULL;
     if (!isnan(ratio->estimate.value))
-        text = str_format("%s %s", label_estimate(ratio).text, verdict_name(ratio->verdict));
+        text = str_format("%s (%s)", label_estimate(ratio).text, verdict_name(ratio->verdict));
     else if (arm->figures.ok && ratio->baseline != NULL)
         text = str_copy("no ratio");
     else
         text = str_copy(label_or_status(arm, view->metric).text);
     table_add(table, ratio_is_a_change(ratio) ? verdict_tone(ratio->verdict) : TONE_PLAIN, text);
-    free(text);
 }
 
 static bool is_borrowed(const CellAnalysis *point)
@@ -289,10 +287,9 @@ Table shape_designs_table(const View *view, const Group *group, size_t build)
     const char *first = group->points[0]->cell->workload;
     for (size_t i = 0; i < group->count && str_equal(group->points[i]->cell->workload, first);
          i++) {
-        char *name = design_name(group->points[i]);
+        char *name = label_design(group->points[i]);
         if (!is_borrowed(group->points[i]))
             table_add(&table, TONE_PLAIN, name);
-        free(name);
     }
     for (size_t i = 0; i < group->count; i++) {
         const CellAnalysis *point = group->points[i];
@@ -332,8 +329,6 @@ static void arrange_schemes(Group *group)
                 arranged.points[arranged.count++] = group->points[i];
         }
     }
-    free(starts);
-    free(group->points);
     *group = arranged;
 }
 
@@ -346,11 +341,9 @@ Groups shape_groups(const View *view, bool *schemes)
         groups_along(analysis, AXES_OF(view->axis) | (*schemes ? AXES_OF(AXIS_SCHEME) : 0));
     for (Group *group = groups.items; *schemes && group < groups.items + groups.count; group++) {
         arrange_schemes(group);
-        *schemes = group->count <= MOST_SIDE_BY_SIDE;
+        *schemes = group->count <= MOST_SIDE_BY_SIDE || analysis->tied;
     }
-    if (!*schemes) {
-        groups_free(&groups);
+    if (!*schemes)
         groups = groups_along(analysis, AXES_OF(view->axis));
-    }
     return groups;
 }

@@ -32,7 +32,7 @@ Table shape_latency_table(const View *view, const Group *group, size_t build);
 Table shape_across_table(const View *view, const Group *group, size_t build);
 /* A row for each scheme and count, and a column for each workload, against the first count. */
 Table shape_designs_table(const View *view, const Group *group, size_t build);
-/* The caller's groups, one for each table. With `schemes`, a table has them side by side. */
+/* The groups, one for each table. With `schemes`, a table has them side by side. */
 Groups shape_groups(const View *view, bool *schemes);
 
 #endif

@@ -14,7 +14,7 @@ static const char *shared_value(const Analysis *analysis, const Facts *manifest,
 {
     const char *shared = NULL;
     for (size_t i = 0; i < analysis->builds->count; i++) {
-        const char *own = facts_get(manifest, "setting", analysis->builds->items[i], name);
+        const char *own = facts_get(manifest, KIND_SETTING, analysis->builds->items[i], name);
         own = own != NULL ? own : usual;
         if (own == NULL || (shared != NULL && !str_equal(shared, own)))
             return NULL;
@@ -30,7 +30,7 @@ static bool was_typed(const Facts *manifest, const char *name)
     for (const Fact *fact = manifest->items; fact < manifest->items + manifest->count; fact++) {
         const char *equals = strchr(fact->value, '=');
         const size_t length = strlen(name);
-        typed = typed || (str_equal(fact->kind, "argument") && equals != NULL &&
+        typed = typed || (str_equal(fact->kind, KIND_ARGUMENT) && equals != NULL &&
                           (size_t)(equals - fact->value) >= length &&
                           strncasecmp(equals - length, name, length) == 0);
     }
@@ -68,7 +68,7 @@ static bool was_overridden(const Analysis *analysis, const char *name)
 {
     bool overridden = false;
     for (size_t i = 0; i < analysis->builds->count; i++)
-        overridden = overridden || facts_get(analysis->manifest, "default",
+        overridden = overridden || facts_get(analysis->manifest, KIND_DEFAULT,
                                              analysis->builds->items[i], name) != NULL;
     return overridden;
 }
@@ -85,7 +85,7 @@ char *shared_settings_describe(const Analysis *analysis, const Facts *manifest)
     size_t unchosen = 0;
     for (size_t i = 0; i < 2 * manifest->count; i++) {
         const Fact *fact = &manifest->items[i < manifest->count ? i : i - manifest->count];
-        if (!str_equal(fact->kind, "setting") ||
+        if (!str_equal(fact->kind, KIND_SETTING) ||
             !str_equal(fact->item, analysis->builds->items[0]) ||
             pairs_get(&shown, fact->name) != NULL ||
             shared_value(analysis, manifest, fact->name, NULL) == NULL)
@@ -103,6 +103,5 @@ char *shared_settings_describe(const Analysis *analysis, const Facts *manifest)
     if (unchosen > MOST_UNCHOSEN)
         text_addf(&out, ", and %zu more in manifest.csv", unchosen - MOST_UNCHOSEN);
     text_add(&out, shown.count > 0 ? "." : "");
-    pairs_free(&shown);
     return text_take(&out);
 }

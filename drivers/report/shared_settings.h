@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 
 /*
- * The caller's sentence: durability, then what the user chose, then the rest that bear on speed.
+ * The sentence: durability, then what the user chose, then the rest that bear on speed.
  * `manifest` is from as_run_facts().
  */
 char *shared_settings_describe(const Analysis *analysis, const Facts *manifest);

@@ -59,9 +59,16 @@ static const SummaryColumn later_columns[] = {
     {"unstarted", FIGURE_UNSTARTED, true},
 };
 
+static const SummaryColumn last_columns[] = {
+    {"data_bytes", FIGURE_DATA_BYTES, true},
+    {"blocks_read", FIGURE_BLOCKS_READ, false},
+    {"round_trip_ms", FIGURE_ROUND_TRIP_MS, false},
+    {"round_trips", FIGURE_ROUND_TRIPS, false},
+};
+
 static void add_header(CsvWriter *csv)
 {
-    csv_add_names(csv, CSV_KEY_COLUMNS ",status");
+    csv_add_key_names(csv, "status");
     for (size_t i = 0; i < COUNT_OF(speed_columns); i++)
         csv_add_text(csv, speed_columns[i].name);
     csv_add_names(csv, "ratio,ratio_lo,ratio_hi,verdict");
@@ -71,6 +78,9 @@ static void add_header(CsvWriter *csv)
     for (size_t i = 0; i < COUNT_OF(later_columns); i++)
         csv_add_text(csv, later_columns[i].name);
     csv_add_names(csv, "action_ms,stall_ms,delayed");
+    for (size_t i = 0; i < COUNT_OF(last_columns); i++)
+        csv_add_text(csv, last_columns[i].name);
+    csv_add_names(csv, "action_wal_bytes,action_freed_bytes");
     csv_end_row(csv);
 }
 
@@ -93,7 +103,6 @@ static void add_warnings(CsvWriter *csv, const Warnings *warnings)
             text_addf(&names, "%s%s", names.length > 0 ? " " : "", warning_name(warning));
     }
     csv_add_text(csv, text_string(&names));
-    text_free(&names);
 }
 
 /* Under a rate, tps is only the rate, so the report gives no ratio of it. */
@@ -123,6 +132,9 @@ static void add_arm(CsvWriter *csv, const Analysis *analysis, const ArmAnalysis 
     csv_add_rounded(csv, action.mean_ms, DIGITS);
     csv_add_rounded(csv, action.stall_ms, DIGITS);
     csv_add_rounded(csv, action.delayed, DIGITS);
+    add_figures(csv, figures, last_columns, COUNT_OF(last_columns));
+    csv_add_real(csv, action.wal_bytes);
+    csv_add_real(csv, action.freed_bytes);
 }
 
 char *summary_csv(const Analysis *analysis)
@@ -142,8 +154,7 @@ char *summary_csv(const Analysis *analysis)
 char *summary_ratios_csv(const Analysis *analysis)
 {
     CsvWriter csv = {0};
-    csv_add_names(&csv, CSV_KEY_COLUMNS
-                  ",axis,baseline,metric,ratio,ratio_lo,ratio_hi,verdict,paired,withheld");
+    csv_add_key_names(&csv, "axis,baseline,metric,ratio,ratio_lo,ratio_hi,verdict,paired,withheld");
     csv_end_row(&csv);
     for (size_t i = 0; i < analysis->ratio_count; i++) {
         const Ratio *ratio = &analysis->ratios[i];
@@ -162,8 +173,6 @@ char *summary_ratios_csv(const Analysis *analysis)
         csv_add_text(&csv, ratio->paired ? "yes" : "no");
         csv_add_text(&csv, ratio->withheld);
         csv_end_row(&csv);
-        free(baseline);
-        free(axis);
     }
     return text_take(&csv.text);
 }
@@ -198,8 +207,7 @@ static void add_statements(CsvWriter *csv, const Analysis *analysis, const CellA
 char *summary_statements_csv(const Analysis *analysis)
 {
     CsvWriter csv = {0};
-    csv_add_names(&csv,
-                  CSV_KEY_COLUMNS ",statement,executions,mean_ms,p50_ms,p95_ms,p99_ms,share,sql");
+    csv_add_key_names(&csv, "statement,executions,mean_ms,p50_ms,p95_ms,p99_ms,share,sql");
     csv_end_row(&csv);
     for (size_t i = 0; i < analysis->point_count; i++) {
         for (size_t build = 0; build < analysis->builds->count; build++)

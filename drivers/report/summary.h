@@ -1,4 +1,4 @@
-/* An analysis as CSV. Every `char *` that is returned is the caller's. */
+/* An analysis as CSV. */
 #ifndef PARTBENCH_REPORT_SUMMARY_H
 #define PARTBENCH_REPORT_SUMMARY_H
 

@@ -83,7 +83,7 @@ bool table_append(Table *table, const char *heading, Table *more)
     }
     for (size_t row = 1; row < more->row_count; row++)
         copy_row(table, more, row);
-    table_free(more);
+    *more = (Table){0};
     return true;
 }
 
@@ -98,15 +98,4 @@ Table table_transposed(const Table *table)
         }
     }
     return turned;
-}
-
-void table_free(Table *table)
-{
-    for (size_t row = 0; row < table->row_count; row++) {
-        for (size_t column = 0; column < table->rows[row].count; column++)
-            free(table->rows[row].entries[column].text);
-        free(table->rows[row].entries);
-    }
-    free(table->rows);
-    *table = (Table){0};
 }

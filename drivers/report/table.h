@@ -36,12 +36,11 @@ void table_addf(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 const TableEntry *table_entry(const Table *table, size_t row, size_t column);
 size_t table_column_width(const Table *table, size_t column);
 /*
- * Adds the rows of `more` under a heading, which may be "", and frees it. An empty table takes its
- * header too. False, with nothing changed, when the headers differ.
+ * Adds the rows of `more` under a heading, which may be "", and empties it. An empty table takes
+ * its header too. False, with nothing changed, when the headers differ.
  */
 bool table_append(Table *table, const char *heading, Table *more);
 /* A new table whose rows are this one's columns. */
 Table table_transposed(const Table *table);
-void table_free(Table *table);
 
 #endif

@@ -60,6 +60,5 @@ List text_folded(const char *string, size_t width)
         text_addf(&line, "%s%s", line.length > 0 ? " " : "", words.items[i]);
     }
     list_add_owned(&lines, text_take(&line));
-    list_free(&words);
     return lines;
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/mem.h"
 #include "report/labels.h"
 
 #define MOST_PLACES 3
@@ -18,6 +17,7 @@ static const struct {
     [WARNING_DRIVER_SHARE] = {FIGURE_DRIVER_SHARE, ", at up to ", " of their CPU time together"},
     [WARNING_FAILED_TRANSACTIONS] = {FIGURE_FAILED_SHARE, ": up to ", " failed"},
     [WARNING_SKIPPED_TRANSACTIONS] = {FIGURE_SKIPPED_SHARE, ": up to ", " were skipped"},
+    [WARNING_NETWORK] = {FIGURE_NETWORK_SHARE, ": round trips took up to ", " of a transaction"},
     [WARNING_COLD] = {FIGURE_WARMED, ", at as few as ", " of them, so timing began cold"},
 };
 
@@ -31,7 +31,7 @@ static void add_warning(Document *document, const Analysis *analysis, Warning wa
     for (size_t i = 0; i < analysis->point_count * builds; i++) {
         const CellAnalysis *point = &analysis->points[i / builds];
         const ArmAnalysis *arm = &point->arms[i % builds];
-        if (record_find(point->record, point->cell)->borrowed)
+        if (record_find(point->record, point->cell)->borrowed || cell_is_screened(point->cell))
             continue;
         arms++;
         if (!arm->warnings.has[warning])
@@ -47,17 +47,17 @@ static void add_warning(Document *document, const Analysis *analysis, Warning wa
         text_addf(&out, "%s%s%s", figures[warning].before, label_percent(worst).text,
                   figures[warning].after);
     char *joined = list_join(&places, "; ");
+    char *counted = str_format("%s (%zu of %zu arms).", text_string(&out), warned, arms);
     if (warned == arms && arms > MOST_PLACES)
         text_add(&out, " (every arm).");
     else if (warned > MOST_PLACES)
         text_addf(&out, " (%zu of %zu arms, which summary.csv marks).", warned, arms);
     else
         text_addf(&out, " (%s).", joined);
-    if (warned > 0)
-        document_add(document, BLOCK_WARNING, text_string(&out));
-    free(joined);
-    text_free(&out);
-    list_free(&places);
+    if (warned == 0)
+        return;
+    document_add(document, BLOCK_WARNING, text_string(&out));
+    document_set_brief(document, counted);
 }
 
 void section_warnings(Document *document, const Analysis *analysis)
@@ -70,11 +70,12 @@ void section_warnings(Document *document, const Analysis *analysis)
             if (warnings.has[warning])
                 document_add_owned(document, BLOCK_WARNING,
                                    str_format("%s %s, so its speed is not a production build's.",
-                                              analysis->builds->items[i], warning_clause(warning)));
+                                              label_build(analysis, i), warning_clause(warning)));
         }
     }
     for (Warning warning = 0; warning < WARNING_ASSERTIONS; warning++) {
-        if (warning != WARNING_ANSWERS) /* which the report opens with */
+        if (warning < WARNING_ANSWERS ||
+            warning > WARNING_NO_WORK) /* the report opens with those */
             add_warning(document, analysis, warning);
     }
 }

@@ -8,11 +8,15 @@
 
 #include "base/assets.h"
 #include "base/clock.h"
+#include "base/disk.h"
 #include "base/file.h"
 #include "base/host.h"
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "preload/confine.h"
+#include "server/confinement.h"
+#include "server/preload.h"
 
 #define SUPERUSER "partbench"
 #define PORT "5432"
@@ -24,6 +28,7 @@ struct Cluster {
     char *socket_folder;
     char *data;
     char *log;
+    char *refusals;
     Pairs endpoint;
     pid_t pid; /* 0 when stopped */
     int32_t exit_status;
@@ -64,6 +69,7 @@ Cluster *cluster_new(const Programs *tools, Error *err)
     const bool ok = scratch_new_home(tools->scratch, &cluster->home, &cluster->socket_folder, err);
     cluster->data = path_join(cluster->home, "data");
     cluster->log = str_format("%s.log", cluster->home);
+    cluster->refusals = path_join(cluster->socket_folder, CONFINE_OWN_RECORD);
     pairs_set(&cluster->endpoint, "host", cluster->socket_folder);
     pairs_set(&cluster->endpoint, "port", PORT);
     pairs_set(&cluster->endpoint, "user", SUPERUSER);
@@ -80,13 +86,8 @@ void cluster_free(Cluster *cluster)
         return;
     cluster_halt(cluster);
     char *const paths[] = {cluster->home, cluster->socket_folder, cluster->log};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
         tree_remove(paths[i]);
-        free(paths[i]);
-    }
-    free(cluster->data);
-    pairs_free(&cluster->endpoint);
-    free(cluster);
 }
 
 /* A development version's number does not tell which options it has yet. */
@@ -97,20 +98,18 @@ static bool initdb_accepts(const Cluster *cluster, const char *option)
     Text help = {0};
     const Command command = programs_command(cluster->tools, "initdb", &argv);
     list_add(&argv, "--help");
-    const bool accepted =
-        process_check(&command, &help, &ignored) && strstr(text_string(&help), option) != NULL;
-    text_free(&help);
-    list_free(&argv);
-    return accepted;
+    return process_check(&command, &help, &ignored) && strstr(text_string(&help), option) != NULL;
 }
 
-bool cluster_initialise(Cluster *cluster, Error *err)
+bool cluster_initialise(Cluster *cluster, bool without_checksums, Error *err)
 {
     List argv = {0};
-    const Command command = programs_command(cluster->tools, "initdb", &argv);
+    Command command = programs_command(cluster->tools, "initdb", &argv);
+    command.stop_signal = SIGTERM; /* its backend would die of that, and leave its shared memory */
     list_add_each(&argv, "--no-sync", "--auth=trust", "--username=" SUPERUSER, "--encoding=UTF8",
                   "--locale=C", "-D", cluster->data, NULL);
-    if (initdb_accepts(cluster, "--no-data-checksums")) /* which came when they were turned on */
+    /* The option came when they were turned on. */
+    if (without_checksums && initdb_accepts(cluster, "--no-data-checksums"))
         list_add(&argv, "--no-data-checksums");
     const bool ok = process_check(&command, NULL, err);
     if (!ok && !str_equal(cluster->tools->bindir, cluster->tools->build->bindir))
@@ -118,7 +117,6 @@ bool cluster_initialise(Cluster *cluster, Error *err)
                    "The servers' user cannot reach this build, so a copy was tried. Some, such "
                    "as conda's, work only where they were installed: put the build, or "
                    "PARTBENCH_CACHE, in a folder that everyone can enter.");
-    list_free(&argv);
     return ok;
 }
 
@@ -148,10 +146,12 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
     pairs_set(&env, "PGPORT", PORT);
     pairs_set(&env, "PGUSER", SUPERUSER);
     pairs_set(&env, "PGDATABASE", "postgres");
+    if (launch->preload != NULL)
+        preload_add(&env, launch->preload);
     command.env = &env;
     command.address_seed = launch->address_seed;
     command.log = cluster->log;
-    command.orphan_signal = SIGQUIT;
+    command.stop_signal = SIGQUIT;
     list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, NULL);
     for (size_t i = 0; i < settings->count; i++)
         add_setting(&argv, settings->items[i].name, settings->items[i].value);
@@ -159,20 +159,20 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
         if (own_settings[i].value != NULL)
             add_setting(&argv, own_settings[i].name, own_settings[i].value);
     }
+    unlink(cluster->refusals);
     unlink(cluster->log);
     const int private_log = open(cluster->log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (private_log >= 0)
         close(private_log);
+    if (launch->evicted && !disk_evict_tree(path_join(cluster->data, "base"), err))
+        return false;
     const pid_t pid = process_start(&command, err);
-    pairs_free(&env);
-    list_free(&argv);
     if (pid < 0)
         return false;
     cluster->pid = pid;
     const char *buffers = pairs_get(settings, "shared_buffers");
     if (buffers == NULL || !number_parse_size(buffers, &cluster->shared_buffers))
         cluster->shared_buffers = number_int_or(buffers, 0) * BLOCK_BYTES;
-    scratch_note_server(cluster->tools->scratch, pid, true);
     return true;
 }
 
@@ -183,37 +183,54 @@ bool cluster_accepts(const Cluster *cluster, const char *name, const char *value
     const Command command = programs_command(cluster->tools, "postgres", &argv);
     list_add_each(&argv, "-C", name, "-D", cluster->data, NULL);
     add_setting(&argv, name, value);
-    const bool ok = process_check(&command, NULL, &ignored);
-    list_free(&argv);
-    return ok;
+    return process_check(&command, NULL, &ignored);
+}
+
+/* Unlike process_run(), it also works once we have been interrupted. */
+static void run_briefly(const Command *command)
+{
+    Error ignored;
+    const pid_t pid = process_start(command, &ignored);
+    int32_t status = 0;
+    if (pid > 0 && !process_wait(pid, 10 * NS_PER_S, &status))
+        process_end(pid);
 }
 
 /* Run as the servers' account, which may be unable to open the script itself. */
 static void kill_orphans(const Cluster *cluster)
 {
-    Error ignored;
     List argv = {0};
     list_add_each(&argv, "/bin/sh", "-s", cluster->data, NULL);
-    char *script = assets_path("scripts/shell/kill_orphans.sh");
-    const Command command = {.argv = &argv,
-                             .folder = "/",
-                             .input = script,
-                             .account = scratch_account(cluster->tools->scratch)};
-    const pid_t pid = process_start(&command, &ignored);
-    int32_t status = 0;
-    if (pid > 0 && !process_wait(pid, 10 * NS_PER_S, &status))
-        process_end(pid);
-    free(script);
-    list_free(&argv);
+    run_briefly(&(Command){.argv = &argv,
+                           .folder = "/",
+                           .input = assets_path("scripts/shell/kill_orphans.sh"),
+                           .account = scratch_account(cluster->tools->scratch)});
+}
+
+/*
+ * Only a new postmaster can find the segments that a killed one left. It removes them, and then
+ * fails for want of a pg_hba.conf, before any recovery.
+ */
+static void release_shared_memory(const Cluster *cluster)
+{
+    List argv = {0};
+    Command command = programs_command(cluster->tools, "postgres", &argv);
+    command.stop_signal = SIGQUIT;
+    list_add_each(&argv, "-D", cluster->data, "-k", cluster->socket_folder, "-p", PORT, NULL);
+    add_setting(&argv, "listen_addresses", "");
+    add_setting(&argv, "hba_file", path_join(cluster->home, "absent"));
+    if (file_exists(path_join(cluster->data, "postmaster.pid")))
+        run_briefly(&command);
 }
 
 bool cluster_has_ended(Cluster *cluster, int64_t patience)
 {
     if (cluster->pid > 0 && process_wait(cluster->pid, patience, &cluster->exit_status)) {
-        scratch_note_server(cluster->tools->scratch, cluster->pid, false);
         cluster->pid = 0;
-        if (cluster->exit_status > 128) /* killed, so it did not see its backends out */
+        if (cluster->exit_status > 128) { /* killed, so it did not see its backends out */
             kill_orphans(cluster);
+            release_shared_memory(cluster);
+        }
     }
     return cluster->pid == 0;
 }
@@ -223,9 +240,8 @@ static bool fail_with_log(const Cluster *cluster, ErrorKind kind, const char *me
     char *tail = file_tail(cluster->log, 8);
     error_set(err, kind, "%s", message);
     error_detail(err, "%s", tail);
-    if (error_is_full_disk(err))
+    if (error_lack_of_space(err) != NULL)
         err->kind = ERROR_SYSTEM;
-    free(tail);
     return false;
 }
 
@@ -234,10 +250,7 @@ static bool is_ready(const Cluster *cluster)
 {
     char *path = path_join(cluster->data, "postmaster.pid");
     char *state = file_tail(path, 1);
-    const bool ready = str_starts_with(state, "ready");
-    free(state);
-    free(path);
-    return ready;
+    return str_starts_with(state, "ready");
 }
 
 bool cluster_await(Cluster *cluster, int64_t patience, Error *err)
@@ -267,7 +280,6 @@ void cluster_halt(Cluster *cluster)
     HostChild *children = host_children(cluster->pid, 0, &count);
     for (size_t i = 0; i < count; i++)
         kill(children[i].pid, SIGKILL);
-    free(children);
     if (cluster_has_ended(cluster, 6 * NS_PER_S))
         return;
     kill(cluster->pid, SIGKILL);
@@ -295,11 +307,9 @@ bool cluster_save(Cluster *cluster, const char *target, Error *err)
     List argv = {0};
     const Command reset = programs_command(cluster->tools, "pg_resetwal", &argv);
     list_add_each(&argv, "-D", cluster->data, NULL);
-    const bool ok = shut_down(cluster, err) &&
-                    (!file_exists(argv.items[0]) || process_check(&reset, NULL, err)) &&
-                    tree_move(cluster->data, target, err);
-    list_free(&argv);
-    return ok;
+    return shut_down(cluster, err) &&
+           (!file_exists(argv.items[0]) || process_check(&reset, NULL, err)) &&
+           tree_move(cluster->data, target, err);
 }
 
 const Pairs *cluster_endpoint(const Cluster *cluster)
@@ -317,6 +327,11 @@ const char *cluster_log(const Cluster *cluster)
     return cluster->log;
 }
 
+List cluster_refusals(const Cluster *cluster)
+{
+    return confinement_refusals(cluster->refusals);
+}
+
 int64_t cluster_memory(const Cluster *cluster)
 {
     size_t count = 0;
@@ -325,6 +340,5 @@ int64_t cluster_memory(const Cluster *cluster)
     int64_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += children[i].memory;
-    free(children);
     return total;
 }

@@ -12,7 +12,8 @@ MUST_CHECK Cluster *cluster_new(const Programs *tools, Error *err);
 /* Stops it and removes its files. */
 void cluster_free(Cluster *cluster);
 
-MUST_CHECK bool cluster_initialise(Cluster *cluster, Error *err);
+/* Checksums are otherwise as the build has them by default. */
+MUST_CHECK bool cluster_initialise(Cluster *cluster, bool without_checksums, Error *err);
 /* Makes its data the same as an image of a saved cluster's. It must be stopped. */
 MUST_CHECK bool cluster_restore(Cluster *cluster, const TreeImage *image, Error *err);
 /* Shuts it down cleanly and moves its data to `target`, with no old WAL. */
@@ -20,9 +21,13 @@ MUST_CHECK bool cluster_save(Cluster *cluster, const char *target, Error *err);
 
 typedef struct {
     const Pairs *settings;
-    const char *program;   /* in the build's bin folder; NULL for postgres */
-    const List *wrapper;   /* a command that runs it, or NULL */
-    uint64_t address_seed; /* as a Command's */
+    const char *role;           /* that clients run as; NULL for ours */
+    const Pairs *role_settings; /* its own, which SET ROLE does not bring */
+    const char *program;        /* in the build's bin folder; NULL for postgres */
+    const List *wrapper;        /* a command that runs it, or NULL */
+    const char *preload;        /* one more library for it, or NULL */
+    bool evicted;               /* whether its tables start out of the kernel's cache */
+    uint64_t address_seed;      /* as a Command's */
 } ClusterLaunch;
 
 /*
@@ -45,6 +50,8 @@ const Pairs *cluster_endpoint(const Cluster *cluster);
 /* The postmaster, or 0. */
 pid_t cluster_pid(const Cluster *cluster);
 const char *cluster_log(const Cluster *cluster);
+/* Since its launch, as confinement_refusals() gives them. */
+List cluster_refusals(const Cluster *cluster);
 /* The private memory of all of its processes, in bytes. */
 int64_t cluster_memory(const Cluster *cluster);
 

@@ -1,6 +1,7 @@
 #include "server/conn.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/interrupt.h"
@@ -44,8 +45,8 @@ PGconn *conn_start(const Pairs *endpoint)
         values[i] = endpoint->items[i].value;
     }
     PGconn *conn = PQconnectStartParams(names, values, 1);
-    free(names);
-    free(values);
+    mem_free(names); /* a client thread has no arena, and may connect for each transaction */
+    mem_free(values);
     PQsetNoticeReceiver(conn, drop_notice, NULL);
     return conn;
 }
@@ -98,6 +99,7 @@ void conn_describe_failure(const PGconn *conn, const PGresult *result, Error *er
     else if (str_equal(message, "out of memory")) /* a full lock table has the same SQLSTATE */
         kind = ERROR_MEMORY;
     error_set(err, kind, "%s", message);
+    snprintf(err->sqlstate, sizeof err->sqlstate, "%s", state != NULL ? state : "XX000");
     error_detail(err, "%s", detail != NULL ? detail : "");
     error_hint(err, "%s", hint != NULL ? hint : "");
 }
@@ -208,10 +210,7 @@ char *conn_literal(const char *text)
     Text escaped = {0};
     add_escaped(&escaped, text, "");
     char *doubled = str_replaced(text_string(&escaped), "'", "''");
-    char *literal = str_format("%s'%s'", strchr(text, '\\') != NULL ? "E" : "", doubled);
-    free(doubled);
-    text_free(&escaped);
-    return literal;
+    return str_format("%s'%s'", strchr(text, '\\') != NULL ? "E" : "", doubled);
 }
 
 bool conn_is_secret(const char *keyword)
@@ -251,8 +250,6 @@ void conn_add_shell_environment(const Pairs *endpoint, const char *bindir, const
     char *search = str_format("%s%s%s:%s", bindir, bindir[0] != '\0' ? ":" : "", clients,
                               usual != NULL ? usual : "/usr/bin:/bin");
     pairs_set(env, "PATH", search);
-    free(search);
-    free(clients);
 }
 
 void conn_forget_environment(void)

@@ -34,7 +34,7 @@ MUST_CHECK bool conn_pairs(PGconn *conn, const char *sql, int64_t patience, Pair
  * and may change the process once the transaction ends. Asking takes no lock.
  */
 MUST_CHECK bool conn_backend_pid(PGconn *conn, int64_t patience, int32_t *pid, Error *err);
-/* The caller's SQL literal. It needs no connection, since some SQL is made before there is one. */
+/* The SQL literal. It needs no connection, since some SQL is made before there is one. */
 char *conn_literal(const char *text);
 
 /* Says why `result`, which may be NULL, failed: ERROR_CRASH if the connection is lost. */
@@ -45,7 +45,7 @@ void conn_ignore_interrupt(void);
 
 /* Whether the value of this libpq keyword must be kept out of files and command lines. */
 bool conn_is_secret(const char *keyword);
-/* For psql or pgbench: the caller's connection string. The password goes to `env` instead. */
+/* For psql or pgbench: a connection string. The password goes to `env` instead. */
 char *conn_string_for_child(const Pairs *endpoint, Pairs *env);
 /*
  * So that pgbench or psql in a shell command of `psql` is the build's, and comes to that database.

@@ -7,7 +7,7 @@
 #include "server/remote.h"
 
 /* Part of each cached cluster's key. Change it when the same inputs would give other files. */
-#define INSTALLATION_CACHE_VERSION "2"
+#define INSTALLATION_CACHE_VERSION "3"
 
 typedef struct {
     Build *build;
@@ -17,9 +17,13 @@ typedef struct {
     TreeImage *empty; /* what initdb makes */
 } Installation;
 
-/* Finds, fetches or compiles the build, or connects to it. A NULL spec is the machine's. */
+/*
+ * Finds, fetches or compiles the build, or connects to it. A NULL spec is the machine's. With a
+ * `baseline`, the build also learns what it changes: see builds/change.h.
+ */
 MUST_CHECK Installation *installation_open(const char *spec, const SourceOptions *options,
-                                           Scratch *scratch, Error *err);
+                                           const Build *baseline, Scratch *scratch,
+                                           bool without_checksums, Error *err);
 /* Free its servers first. */
 void installation_close(Installation *installation);
 /* Whether both are one running server. */

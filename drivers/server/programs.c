@@ -24,8 +24,6 @@ static bool stage_folder(const char *stage, const char *folder, Error *err)
         chmod(parent, 0755);
         *strrchr(parent, '/') = '\0';
     }
-    free(parent);
-    free(copy);
     return ok;
 }
 
@@ -37,7 +35,7 @@ static char *staged_path(const char *stage, const char *folder)
 
 static bool stage_build(Programs *tools, const List *folders, Error *err)
 {
-    char *stage = scratch_new_path(tools->scratch, "build");
+    char *stage = scratch_new_shared_path(tools->scratch, "build");
     bool ok = true;
     for (size_t i = 0; ok && i < folders->count; i++) {
         bool covered = false;
@@ -45,15 +43,11 @@ static bool stage_build(Programs *tools, const List *folders, Error *err)
             covered = covered || is_inside(folders->items[i], folders->items[j]);
         ok = covered || stage_folder(stage, folders->items[i], err);
     }
-    free(tools->bindir);
     tools->bindir = staged_path(stage, tools->build->bindir);
     char *libdir = staged_path(stage, tools->build->libdir);
     const char *before = getenv("LD_LIBRARY_PATH");
     char *search = str_format("%s%s%s", libdir, before ? ":" : "", before ? before : "");
     pairs_set(&tools->env, "LD_LIBRARY_PATH", search);
-    free(search);
-    free(libdir);
-    free(stage);
     return ok;
 }
 
@@ -75,16 +69,11 @@ bool programs_open(Programs *tools, const Build *build, Scratch *scratch, Error 
             list_add(&hidden, real);
     }
     list_sort(&hidden);
-    const bool ok = scratch_can_reach(scratch, build->bindir) || stage_build(tools, &hidden, err);
-    list_free(&hidden);
-    free(beside);
-    return ok;
+    return scratch_can_reach(scratch, build->bindir) || stage_build(tools, &hidden, err);
 }
 
 void programs_close(Programs *tools)
 {
-    free(tools->bindir);
-    pairs_free(&tools->env);
     *tools = (Programs){0};
 }
 

@@ -69,7 +69,6 @@ static bool check_server(Remote *remote, PGconn *conn, Error *err)
     remote->pooled = pid != PQbackendPID(conn);
     if (ok)
         remote->started = str_copy(answer.items[0].name);
-    pairs_free(&answer);
     return ok;
 }
 
@@ -85,7 +84,6 @@ static bool warn_of_leftovers(PGconn *conn, Error *err)
         progress_warn("the server has a database of another run; if that run was killed, "
                       "DROP DATABASE %s",
                       found.items[i].name);
-    pairs_free(&found);
     return ok;
 }
 
@@ -96,7 +94,6 @@ Remote *remote_open(const char *uri, Error *err)
     Pairs first = {0};
     pairs_set(&first, "dbname", uri);
     PGconn *conn = conn_open(&first, PATIENCE, err);
-    pairs_free(&first);
     if (conn == NULL && err->kind != ERROR_INTERRUPTED)
         error_hint(err, "Check the URI. A password may also come from PGPASSWORD or ~/.pgpass, "
                         "and must on --resume, as none is saved.");
@@ -150,8 +147,6 @@ bool remote_end_sessions(Remote *remote, const char *database, Error *err)
         clock_sleep(left > 0 ? 10 * NS_PER_MS : 0);
     }
     PQfinish(conn);
-    free(sql);
-    free(ours);
     return ok;
 }
 
@@ -169,7 +164,6 @@ bool remote_drop_database(Remote *remote, const char *name, Error *err)
     PGconn *conn = remote_connect(remote, err);
     const bool ok = conn != NULL && conn_execute(conn, sql, 600 * NS_PER_S, err);
     PQfinish(conn);
-    free(sql);
     return ok;
 }
 
@@ -186,11 +180,6 @@ void remote_close(Remote *remote)
                           remote->databases.items[i]);
     }
     pthread_mutex_destroy(&remote->lock);
-    list_free(&remote->databases);
-    pairs_free(&remote->home);
-    free(remote->started);
-    free(remote->tag);
-    free(remote);
 }
 
 Build *remote_describe(Remote *remote, Error *err)
@@ -216,7 +205,6 @@ Build *remote_describe(Remote *remote, Error *err)
             str_copy(digest_label(digest_string(DIGEST_START, answer.items[0].value)).text);
     }
     PQfinish(conn);
-    pairs_free(&answer);
     return build;
 }
 
@@ -253,7 +241,6 @@ bool remote_check_room(Remote *remote, int64_t connections, int64_t locks, int64
     const int64_t role_limit = number_int_or(pairs_get(&room, "role limit"), -1);
     const int64_t each = number_int_or(pairs_get(&room, "max_locks_per_transaction"), 0);
     const int64_t holders = most + number_int_or(pairs_get(&room, "max_prepared_transactions"), 0);
-    pairs_free(&room);
     if (!read)
         return false;
     *room_for = role_limit >= 0 ? number_min(role_limit, most - taken) : most - taken;
@@ -305,40 +292,45 @@ static bool check_route(const Remote *remote, const char *name, Error *err)
                         "without dbname, under [databases].");
     }
     PQfinish(conn);
-    pairs_free(&found);
-    pairs_free(&endpoint);
     return ok;
 }
 
-bool remote_create_database(Remote *remote, const char *name, const char *template, Error *err)
+/*
+ * From 15 the default is to write the whole copy to WAL and to take no checkpoint, which would
+ * flood standbys and spare the first writes their page images. ICU would be inherited, too.
+ */
+static bool create_database(Remote *remote, const char *name, const char *template,
+                            const char *clause, Error *err)
 {
     PGconn *conn = empty_pool(remote, template, err) ? remote_connect(remote, err) : NULL;
     if (conn == NULL)
         return false;
-    /*
-     * From 15 the default is to write the whole copy to WAL and to take no checkpoint, which would
-     * flood standbys and spare the first writes their page images. ICU would be inherited, too.
-     */
     const bool modern = PQserverVersion(conn) >= 150000;
-    Text sql = {0};
-    text_addf(&sql, "CREATE DATABASE %s TEMPLATE %s%s", name,
-              template != NULL ? template : "template0", modern ? " STRATEGY FILE_COPY" : "");
-    if (template == NULL)
-        text_addf(&sql, " ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'%s",
-                  modern ? " LOCALE_PROVIDER libc" : "");
-    const bool ok = conn_execute(conn, text_string(&sql), CONN_PATIENT, err);
-    text_free(&sql);
+    if (template != NULL)
+        clause = str_format("TEMPLATE %s", template);
+    else if (clause == NULL)
+        clause = str_format("TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'%s",
+                            modern ? " LOCALE_PROVIDER libc" : "");
+    const char *sql =
+        str_format("CREATE DATABASE %s %s%s", name, clause, modern ? " STRATEGY FILE_COPY" : "");
+    const bool ok = conn_execute(conn, sql, CONN_PATIENT, err);
     PQfinish(conn);
     return ok && (!remote->pooled || template != NULL || check_route(remote, name, err));
 }
 
-Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *settings)
+bool remote_create_database(Remote *remote, const char *name, const char *template, Error *err)
 {
-    Pairs endpoint = {0};
-    pairs_set_all(&endpoint, &remote->home);
-    if (database != NULL)
-        pairs_set(&endpoint, "dbname", database);
-    const char *own = pairs_get(&remote->home, "options");
+    return create_database(remote, name, template, NULL, err);
+}
+
+bool remote_create_database_as(Remote *remote, const char *name, const char *clause, Error *err)
+{
+    return create_database(remote, name, NULL, clause, err);
+}
+
+void remote_add_options(Pairs *endpoint, const Pairs *settings)
+{
+    const char *own = pairs_get(endpoint, "options");
     Text options = {0};
     text_add(&options, own != NULL ? own : "");
     for (size_t i = 0; i < settings->count; i++) {
@@ -347,7 +339,80 @@ Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *s
             text_addf(&options, "%s%c", strchr(" \t\n\\", *at) != NULL ? "\\" : "", *at);
     }
     if (options.length > 0)
-        pairs_set(&endpoint, "options", text_string(&options));
-    text_free(&options);
+        pairs_set(endpoint, "options", text_string(&options));
+}
+
+Pairs remote_endpoint(const Remote *remote, const char *database, const Pairs *settings)
+{
+    Pairs endpoint = {0};
+    pairs_set_all(&endpoint, &remote->home);
+    if (database != NULL)
+        pairs_set(&endpoint, "dbname", database);
+    remote_add_options(&endpoint, settings);
     return endpoint;
+}
+
+bool remote_next_transaction_id(PGconn *conn, int64_t patience, double *id, Error *err)
+{
+    return conn_number(conn, "SELECT txid_snapshot_xmax(txid_current_snapshot())", patience, id,
+                       err);
+}
+
+struct RemoteCopy {
+    Remote *remote;
+    char *name;        /* NULL before the first restore */
+    char *copied_from; /* NULL unless it is still as it was copied */
+    bool in_use;
+    double used_from; /* the server's next transaction id when the use began */
+    Pairs endpoint;
+};
+
+RemoteCopy *remote_copy_new(Remote *remote)
+{
+    RemoteCopy *copy = mem_alloc(1, sizeof *copy);
+    copy->remote = remote;
+    return copy;
+}
+
+bool remote_copy_restore(RemoteCopy *copy, const char *database, Error *err)
+{
+    if (copy->copied_from != NULL && str_equal(copy->copied_from, database))
+        return true;
+    if (copy->name == NULL)
+        copy->name = remote_name_database(copy->remote);
+    const bool ok = remote_drop_database(copy->remote, copy->name, err) &&
+                    remote_create_database(copy->remote, copy->name, database, err);
+    str_assign(&copy->copied_from, ok ? database : NULL);
+    return ok;
+}
+
+static bool next_transaction_id(Remote *remote, double *id, Error *err)
+{
+    PGconn *conn = remote_connect(remote, err);
+    const bool ok = conn != NULL && remote_next_transaction_id(conn, PATIENCE, id, err);
+    PQfinish(conn);
+    return ok;
+}
+
+bool remote_copy_begin_use(RemoteCopy *copy, const Pairs *settings, Error *err)
+{
+    copy->endpoint = remote_endpoint(copy->remote, copy->name, settings);
+    copy->in_use = copy->name != NULL;
+    return !copy->in_use || next_transaction_id(copy->remote, &copy->used_from, err);
+}
+
+const Pairs *remote_copy_endpoint(const RemoteCopy *copy)
+{
+    return &copy->endpoint;
+}
+
+void remote_copy_end_use(RemoteCopy *copy)
+{
+    Error ignored; /* after a failure the server may have crashed, so the data is in doubt */
+    double now = 0;
+    if (copy->in_use &&
+        !(remote_end_sessions(copy->remote, copy->name, &ignored) &&
+          next_transaction_id(copy->remote, &now, &ignored) && now == copy->used_from))
+        str_assign(&copy->copied_from, NULL);
+    copy->in_use = false;
 }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -32,14 +31,11 @@ typedef struct {
 struct Scratch {
     Area data;
     Area sockets;
+    char *own; /* a folder in the data area that only we can enter */
     bool drops_root;
     Account account;
     atomic_int serial;
     pid_t cleaner;
-    int cleaner_pipe;
-    pthread_mutex_t lock;
-    pid_t *servers;
-    size_t server_count;
 };
 
 static bool choose_account(Scratch *scratch, Error *err)
@@ -89,7 +85,6 @@ static bool is_alive(const char *folder)
     const bool alive = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
     if (fd >= 0)
         close(fd);
-    free(path);
     return alive;
 }
 
@@ -110,9 +105,7 @@ static int32_t survey(const char *parent, const char *stem)
         else if (lstat(path, &status) == 0 && status.st_uid == geteuid() &&
                  time(NULL) - status.st_mtime > STALE_AFTER_SECONDS)
             tree_remove(path);
-        free(path);
     }
-    list_free(&names);
     return alive;
 }
 
@@ -120,14 +113,11 @@ static bool open_area(Area *area, const char *parent, const char *stem, Error *e
 {
     survey(parent, stem);
     char *path = str_format("%s/%s%s", parent, stem, "XXXXXX");
-    if (mkdtemp(path) == NULL) {
-        free(path);
+    if (mkdtemp(path) == NULL)
         return FAIL_ERRNO(err, "could not create a folder in \"%s\"", parent);
-    }
     area->path = path;
     char *alive = path_join(path, "alive");
     area->lock = open(alive, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
-    free(alive);
     /* Others may pass through to the lock, and the servers' account to its own folders. */
     return (area->lock >= 0 && flock(area->lock, LOCK_EX) == 0 && fchmod(area->lock, 0644) == 0 &&
             chmod(path, 0711) == 0) ||
@@ -140,7 +130,6 @@ static void close_area(Area *area)
         tree_remove(area->path);
     if (area->lock >= 0)
         close(area->lock);
-    free(area->path);
 }
 
 static bool open_data_area(Scratch *scratch, Error *err)
@@ -156,15 +145,26 @@ static bool open_data_area(Scratch *scratch, Error *err)
                      "found no temporary folder that the servers can use");
 }
 
+static bool make_private(const char *path, const Account *account, Error *err)
+{
+    return (mkdir(path, 0700) == 0 &&
+            (account == NULL || chown(path, account->uid, account->gid) == 0)) ||
+           FAIL_ERRNO(err, "could not create the folder \"%s\"", path);
+}
+
+static bool make_own_folder(Scratch *scratch, Error *err)
+{
+    scratch->own = path_join(scratch->data.path, "own");
+    return make_private(scratch->own, NULL, err);
+}
+
 static bool start_cleaner(Scratch *scratch, Error *err)
 {
     List argv = {0};
     list_add(&argv, "/bin/sh");
     list_add_owned(&argv, assets_path("scripts/shell/clean_up.sh"));
     list_add_each(&argv, scratch->data.path, scratch->sockets.path, NULL);
-    const Command command = {.argv = &argv, .folder = "/", .orphan_signal = SIGCONT};
-    scratch->cleaner = process_start_fed(&command, &scratch->cleaner_pipe, err);
-    list_free(&argv);
+    scratch->cleaner = process_start_survivor(&(Command){.argv = &argv, .folder = "/"}, err);
     return scratch->cleaner > 0;
 }
 
@@ -172,8 +172,8 @@ Scratch *scratch_new(Error *err)
 {
     Scratch *scratch = mem_alloc(1, sizeof *scratch);
     scratch->data.lock = scratch->sockets.lock = -1;
-    pthread_mutex_init(&scratch->lock, NULL);
     if (choose_account(scratch, err) && open_data_area(scratch, err) &&
+        make_own_folder(scratch, err) &&
         open_area(&scratch->sockets, SOCKET_PARENT, SOCKET_STEM, err) &&
         start_cleaner(scratch, err))
         return scratch;
@@ -189,12 +189,9 @@ void scratch_free(Scratch *scratch)
     close_area(&scratch->sockets);
     if (scratch->cleaner > 0) {
         int32_t status = 0;
-        close(scratch->cleaner_pipe);
+        kill(scratch->cleaner, SIGKILL);
         process_wait(scratch->cleaner, 15 * NS_PER_S, &status);
     }
-    pthread_mutex_destroy(&scratch->lock);
-    free(scratch->servers);
-    free(scratch);
 }
 
 const char *scratch_folder(const Scratch *scratch)
@@ -209,47 +206,20 @@ const Account *scratch_account(const Scratch *scratch)
 
 char *scratch_new_path(Scratch *scratch, const char *stem)
 {
-    return str_format("%s/%s.%d", scratch->data.path, stem, ++scratch->serial);
+    return str_format("%s/%s.%d", scratch->own, stem, ++scratch->serial);
 }
 
-static bool make_private(const Scratch *scratch, const char *path, Error *err)
+char *scratch_new_shared_path(Scratch *scratch, const char *stem)
 {
-    const Account *account = scratch_account(scratch);
-    return (mkdir(path, 0700) == 0 &&
-            (account == NULL || chown(path, account->uid, account->gid) == 0)) ||
-           FAIL_ERRNO(err, "could not create the folder \"%s\"", path);
+    return str_format("%s/%s.%d", scratch->data.path, stem, ++scratch->serial);
 }
 
 bool scratch_new_home(Scratch *scratch, char **home, char **socket_folder, Error *err)
 {
-    *home = scratch_new_path(scratch, "server");
+    const Account *account = scratch_account(scratch);
+    *home = scratch_new_shared_path(scratch, "server");
     *socket_folder = path_join(scratch->sockets.path, path_name(*home));
-    return make_private(scratch, *home, err) && make_private(scratch, *socket_folder, err);
-}
-
-void scratch_note_server(Scratch *scratch, pid_t pid, bool running)
-{
-    pthread_mutex_lock(&scratch->lock);
-    if (running)
-        *MEM_PUSH(scratch->servers, scratch->server_count) = pid;
-    Text line = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < scratch->server_count; i++) {
-        if (running || scratch->servers[i] != pid) {
-            text_addf(&line, " %d", (int)scratch->servers[i]);
-            scratch->servers[kept++] = scratch->servers[i];
-        }
-    }
-    scratch->server_count = kept;
-    text_add_char(&line, '\n');
-    if (scratch->cleaner_pipe >= 0 &&
-        !file_write_all(scratch->cleaner_pipe, line.data, line.length)) {
-        /* Someone ended the cleanup process. We still stop our own servers. */
-        close(scratch->cleaner_pipe);
-        scratch->cleaner_pipe = -1;
-    }
-    text_free(&line);
-    pthread_mutex_unlock(&scratch->lock);
+    return make_private(*home, account, err) && make_private(*socket_folder, account, err);
 }
 
 int32_t scratch_other_runs(const Scratch *scratch)

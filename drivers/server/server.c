@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "server/remote_copy.h"
+#include "server/confinement.h"
 
 struct Server {
     const Installation *installation;
@@ -14,6 +15,7 @@ struct Server {
     RemoteCopy *copy; /* when there is no cluster */
     ServerData held;
     Pairs endpoint;
+    Pairs client_endpoint;
 };
 
 Server *server_new(const Installation *installation, Error *err)
@@ -26,7 +28,6 @@ Server *server_new(const Installation *installation, Error *err)
         server->cluster = cluster_new(&installation->programs, err);
     if (server->copy != NULL || server->cluster != NULL)
         return server;
-    free(server);
     return NULL;
 }
 
@@ -34,10 +35,7 @@ void server_free(Server *server)
 {
     if (server == NULL)
         return;
-    remote_copy_free(server->copy);
     cluster_free(server->cluster);
-    pairs_free(&server->endpoint);
-    free(server);
 }
 
 const Installation *server_installation(const Server *server)
@@ -50,7 +48,7 @@ Cluster *server_cluster(const Server *server)
     return server->cluster;
 }
 
-bool server_restore(Server *server, const ServerData *data, Error *err)
+static bool restore(Server *server, const ServerData *data, Error *err)
 {
     server->held = *data;
     if (server->copy != NULL)
@@ -61,15 +59,54 @@ bool server_restore(Server *server, const ServerData *data, Error *err)
     return cluster_restore(server->cluster, data->image, err);
 }
 
+bool server_restore(Server *server, const ServerData *data, Error *err)
+{
+    Arena *callers = arena_switch(arena_of(server));
+    const bool ok = restore(server, data, err);
+    arena_switch(callers);
+    return ok;
+}
+
 bool server_last_held(const Server *server, const ServerData *data)
 {
     return server->held.image == data->image && server->held.database == data->database;
 }
 
+/* Nobody has told us the role's password on a running server, so a session of ours becomes it. */
+static void choose_client_endpoint(Server *server, const ClusterLaunch *launch)
+{
+    Pairs endpoint = {0};
+    pairs_set_all(&endpoint, server_endpoint(server));
+    if (launch->role != NULL && server->copy == NULL) {
+        pairs_set(&endpoint, "user", launch->role);
+    } else if (launch->role != NULL) {
+        Pairs settings = {0};
+        pairs_set_all(&settings, launch->role_settings);
+        pairs_set(&settings, "role", launch->role);
+        remote_add_options(&endpoint, &settings);
+    }
+    Arena *callers = arena_switch(arena_of(server));
+    pairs_free(&server->client_endpoint);
+    pairs_set_all(&server->client_endpoint, &endpoint);
+    arena_switch(callers);
+}
+
 bool server_launch(Server *server, const ClusterLaunch *launch, Error *err)
 {
-    return server->copy != NULL ? remote_copy_begin_use(server->copy, launch->settings, err)
-                                : cluster_launch(server->cluster, launch, err);
+    if (launch->role != NULL && server->copy != NULL &&
+        remote_is_pooled(server->installation->remote))
+        return FAIL_HINT(err, ERROR_INPUT, "Name the role in the build's URI instead.",
+                         "a pooler does not pass on --role");
+    const bool ok = server->copy != NULL
+                        ? remote_copy_begin_use(server->copy, launch->settings, err)
+                        : cluster_launch(server->cluster, launch, err);
+    choose_client_endpoint(server, launch);
+    return ok;
+}
+
+const Pairs *server_client_endpoint(const Server *server)
+{
+    return &server->client_endpoint;
 }
 
 bool server_await(Server *server, int64_t patience, Error *err)
@@ -101,9 +138,7 @@ bool server_has_crashed(Server *server)
         return true;
     /* Its postmaster may still be waiting for a backend that is slow to quit. */
     char *tail = file_tail(cluster_log(server->cluster), 40);
-    const bool crashed = strstr(tail, "terminating any other active server processes") != NULL;
-    free(tail);
-    return crashed;
+    return strstr(tail, "terminating any other active server processes") != NULL;
 }
 
 char *server_log_tail(const Server *server)
@@ -128,6 +163,14 @@ char *server_log_tail(const Server *server)
     } else {
         tail = file_tail(cluster_log(server->cluster), 12);
     }
-    text_free(&log);
     return tail;
+}
+
+void server_explain(const Server *server, Error *failure)
+{
+    if (server == NULL || server->cluster == NULL || failure->kind == ERROR_INTERRUPTED)
+        return;
+    const List refusals = cluster_refusals(server->cluster);
+    if (refusals.count > 0 && failure->hint[0] == '\0')
+        confinement_explain(&refusals, failure);
 }

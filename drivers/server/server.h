@@ -31,13 +31,17 @@ bool server_last_held(const Server *server, const ServerData *data);
 MUST_CHECK bool server_launch(Server *server, const ClusterLaunch *launch, Error *err);
 MUST_CHECK bool server_await(Server *server, int64_t patience, Error *err);
 const Pairs *server_endpoint(const Server *server);
+/* The same for the workload, which runs as the launch's role. */
+const Pairs *server_client_endpoint(const Server *server);
 void server_halt(Server *server);
 
 /* Private bytes of all its processes; 0 when it is not ours. */
 int64_t server_memory(const Server *server);
 /* After a lost connection: whether the whole server went down. */
 bool server_has_crashed(Server *server);
-/* The caller's copy of the end of its log, or "" when it is not ours. */
+/* A copy of the end of its log, or "" when it is not ours. */
 char *server_log_tail(const Server *server);
+/* Gives a failure a hint, if the server was kept from reaching outside. It may be NULL. */
+void server_explain(const Server *server, Error *failure);
 
 #endif

@@ -1,5 +1,6 @@
 #include "server/server_pool.h"
 
+#include "base/arena.h"
 #include "base/mem.h"
 #include "base/parallel.h"
 
@@ -21,6 +22,18 @@ static Server *take_idle(ServerPool *pool, size_t *taken, const ServerRequest *r
     return NULL;
 }
 
+static bool add_server(ServerPool *pool, const Installation *installation, Error *err)
+{
+    Arena *callers = arena_switch(arena_of_run());
+    Server *server = server_new(installation, err);
+    if (server != NULL) {
+        pool->servers = mem_grow(pool->servers, pool->count, sizeof(Server *));
+        pool->servers[pool->count++] = server;
+    }
+    arena_switch(callers);
+    return server != NULL;
+}
+
 bool server_pool_assign(ServerPool *pool, ServerRequest *requests, size_t count, Error *err)
 {
     size_t taken = 0;
@@ -29,11 +42,8 @@ bool server_pool_assign(ServerPool *pool, ServerRequest *requests, size_t count,
     for (ServerRequest *request = requests; request < requests + count; request++) {
         while (request->server == NULL &&
                (request->server = take_idle(pool, &taken, request, false)) == NULL) {
-            Server *server = server_new(request->installation, err);
-            if (server == NULL)
+            if (!add_server(pool, request->installation, err))
                 return false;
-            pool->servers = mem_grow(pool->servers, pool->count, sizeof(Server *));
-            pool->servers[pool->count++] = server;
         }
     }
     return true;
@@ -48,6 +58,5 @@ void server_pool_free(ServerPool *pool)
 {
     /* Removing thousands of files mostly waits for the disk. */
     parallel_run(pool->count, MOST_REMOVERS, free_server, pool);
-    free(pool->servers);
     *pool = (ServerPool){0};
 }

@@ -4,8 +4,10 @@
 
 #include "base/assets.h"
 #include "base/conf.h"
+#include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/privacy.h"
 #include "server/conn.h"
 
 #define START_PATIENCE (60 * NS_PER_S)
@@ -21,6 +23,20 @@ static bool check_arrived(const PGresult *result, const Pairs *settings, Error *
     return true;
 }
 
+/* Asking loads LLVM, which takes longer than starting a server, so ours are not asked. */
+static bool has_jit(const Server *server, PGconn *conn)
+{
+    Error ignored;
+    double available = 0;
+    if (server_cluster(server) != NULL)
+        return file_exists(
+                   path_join(server_installation(server)->build->pkglibdir, "llvmjit.dylib")) ||
+               file_exists(path_join(server_installation(server)->build->pkglibdir, "llvmjit.so"));
+    return conn_number(conn, "SELECT pg_jit_available()::int", START_PATIENCE, &available,
+                       &ignored) &&
+           available > 0;
+}
+
 static bool read_back(const Server *server, const Pairs *settings, ShownSettings *shown, Error *err)
 {
     PGconn *conn = conn_open(server_endpoint(server), START_PATIENCE, err);
@@ -29,15 +45,17 @@ static bool read_back(const Server *server, const Pairs *settings, ShownSettings
                            : conn_query(conn,
                                         "SELECT lower(name), current_setting(name), "
                                         "context = 'internal', source IN ('default', 'override'), "
-                                        "source IN ('client', 'session') "
+                                        "source IN ('client', 'session'), vartype "
                                         "FROM pg_settings ORDER BY 1",
                                         START_PATIENCE, err);
     for (int row = 0; row < PQntuples(result); row++) {
         const char *name = PQgetvalue(result, row, 0);
         if (str_equal(name, "debug_assertions"))
             shown->assertions = str_equal(PQgetvalue(result, row, 1), "on");
-        if (str_equal(PQgetvalue(result, row, 2), "t"))
+        if (str_equal(PQgetvalue(result, row, 2), "t") && !str_equal(name, "data_checksums"))
             continue;
+        if (str_equal(PQgetvalue(result, row, 5), "enum"))
+            privacy_add_enum(name);
         pairs_set(&shown->values, name, PQgetvalue(result, row, 1));
         if (str_equal(PQgetvalue(result, row, 3), "f"))
             list_add(&shown->modified, name);
@@ -53,6 +71,7 @@ static bool read_back(const Server *server, const Pairs *settings, ShownSettings
     if (PQntuples(compiler) == 1 && !PQgetisnull(compiler, 0, 0))
         str_assign(&shown->compiler, PQgetvalue(compiler, 0, 0));
     PQclear(compiler);
+    shown->has_jit = result != NULL && has_jit(server, conn);
     PQclear(result);
     PQfinish(conn);
     return ok;
@@ -83,13 +102,6 @@ bool settings_try(Server *server, const Pairs *settings, ShownSettings *shown, E
     return false;
 }
 
-void shown_settings_free(ShownSettings *shown)
-{
-    pairs_free(&shown->values);
-    list_free(&shown->modified);
-    str_assign(&shown->compiler, NULL);
-}
-
 bool setting_is_local_detail(const char *name, const char *value)
 {
     static const char *const endings[] = {"_file",     "_directory", "_command", "_conninfo",
@@ -107,51 +119,24 @@ static bool is_ours(const BuildSettings *build)
     return server_cluster(build->server) != NULL;
 }
 
-static bool is_from_source(const BuildSettings *build)
-{
-    return server_installation(build->server)->build->source[0] != '\0';
-}
-
-/* The first of our own builds that has the setting, if any two of them have other defaults. */
-static const BuildSettings *first_if_disputed(const BuildSettings *builds, size_t count,
-                                              const char *name)
-{
-    const BuildSettings *first = NULL;
-    for (const BuildSettings *build = builds; build < builds + count; build++) {
-        const char *value = is_ours(build) ? pairs_get(&build->defaults.values, name) : NULL;
-        if (value != NULL && first == NULL)
-            first = build;
-        else if (value != NULL && !str_equal(value, pairs_get(&first->defaults.values, name)))
-            return first;
-    }
-    return NULL;
-}
-
-static void choose_base(BuildSettings *builds, size_t count, BuildSettings *build,
+/* A default in which builds differ is part of what is compared, so no size replaces it. */
+static void choose_base(const BuildSettings *builds, size_t count, BuildSettings *build,
                         const Pairs *common)
 {
-    bool all_from_source = true;
-    for (size_t i = 0; i < count; i++)
-        all_from_source = all_from_source && is_from_source(&builds[i]);
     const Pairs *defaults = &build->defaults.values;
     for (const Pair *own = defaults->items; own < defaults->items + defaults->count; own++) {
-        const BuildSettings *first = setting_is_local_detail(own->name, own->value)
-                                         ? NULL
-                                         : first_if_disputed(builds, count, own->name);
-        const char *chosen = pairs_get(build->chosen, own->name);
-        const char *value = pairs_get(common, own->name);
-        if (first != NULL && chosen == NULL && all_from_source) {
-            pairs_set(&build->kept, own->name, own->value);
-            continue;
+        bool differs = false;
+        for (const BuildSettings *other = builds; other < builds + count; other++) {
+            const char *theirs = pairs_get(&other->defaults.values, own->name);
+            differs = differs || (is_ours(other) && str_known_to_differ(theirs, own->value));
         }
-        const char *theirs = first != NULL ? pairs_get(&first->defaults.values, own->name) : NULL;
-        if (value == NULL && theirs != NULL && !str_equal(theirs, own->value) &&
-            cluster_accepts(server_cluster(build->server), own->name, theirs))
-            value = theirs;
-        if (value != NULL)
+        const char *value = pairs_get(common, own->name);
+        if (differs && !setting_is_local_detail(own->name, own->value) &&
+            !str_starts_with(own->name, "log_") && !str_equal(own->name, "data_checksums") &&
+            pairs_get(build->chosen, own->name) == NULL)
+            pairs_set(&build->kept, own->name, own->value);
+        else if (value != NULL)
             pairs_set(&build->base, own->name, value);
-        if (first != NULL && chosen == NULL && value != NULL && !str_equal(value, own->value))
-            pairs_set(&build->overridden, own->name, own->value);
     }
 }
 
@@ -173,7 +158,6 @@ bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit, E
     Pairs common = {0};
     char *path = assets_path("scripts/server.conf");
     bool ok = conf_read_settings(path, &common, err);
-    free(path);
     bool configured = false;
     *culprit = 0;
     for (size_t i = 0; ok && i < count; i++) {
@@ -187,16 +171,5 @@ bool settings_make_equal(BuildSettings *builds, size_t count, size_t *culprit, E
         else if (is_ours(&builds[i]))
             choose_base(builds, count, &builds[i], &common);
     }
-    pairs_free(&common);
     return ok;
-}
-
-void build_settings_free(BuildSettings *build)
-{
-    shown_settings_free(&build->defaults);
-    pairs_free(&build->usable);
-    list_free(&build->refused);
-    pairs_free(&build->base);
-    pairs_free(&build->overridden);
-    pairs_free(&build->kept);
 }

@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/interrupt.h"
+#include "base/number.h"
 #include "base/mem.h"
+#include "base/privacy.h"
 
 static bool has_library(const Build *build, const char *name)
 {
@@ -13,7 +16,6 @@ static bool has_library(const Build *build, const char *name)
     for (size_t i = 0; !found && i < COUNT_OF(endings); i++) {
         char *path = str_format("%s/%s%s", build->pkglibdir, name, endings[i]);
         found = file_exists(path) && !file_is_folder(path);
-        free(path);
     }
     return found;
 }
@@ -33,9 +35,6 @@ static void add_libraries(BuildSettings *build, const Pair *setting)
     }
     char *value = list_join(&found, ",");
     pairs_set(&build->usable, setting->name, value);
-    free(value);
-    list_free(&found);
-    list_free(&wanted);
 }
 
 static bool session_accepts(const BuildSettings *build, const Pair *setting)
@@ -44,10 +43,30 @@ static bool session_accepts(const BuildSettings *build, const Pair *setting)
     Pairs alone = {0};
     pairs_set(&alone, setting->name, setting->value);
     ShownSettings shown;
-    const bool ok = settings_try(build->server, &alone, &shown, &ignored);
-    shown_settings_free(&shown);
-    pairs_free(&alone);
-    return ok;
+    return settings_try(build->server, &alone, &shown, &ignored);
+}
+
+/* NULL unless it asks for shared memory that only a larger machine has. */
+static const char *lowered_value(const Pair *setting)
+{
+    static const struct {
+        const char *name;
+        int64_t unit;
+        int64_t divisor; /* of the machine's memory, for what it may take */
+    } sizes[] = {{"shared_buffers", 8192, 2},
+                 {"wal_buffers", 8192, 16},
+                 {"min_dynamic_shared_memory", MEGABYTE, 16}};
+    if (str_equal(setting->name, "huge_pages") &&
+        !str_is_among(setting->value, "try off false no 0"))
+        return "try";
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const int64_t most = host_memory() / sizes[i].divisor;
+        int64_t bytes = number_min(number_int_or(setting->value, 0), INT32_MAX) * sizes[i].unit;
+        if (str_equal(setting->name, sizes[i].name) &&
+            (bytes != 0 || number_parse_size(setting->value, &bytes)) && bytes > most)
+            return str_format("%sMB", number_int(most / 2 / MEGABYTE).text);
+    }
+    return NULL;
 }
 
 bool settings_find_usable(BuildSettings *build, Error *err)
@@ -58,7 +77,11 @@ bool settings_find_usable(BuildSettings *build, Error *err)
     for (const Pair *one = chosen->items; one < chosen->items + chosen->count; one++) {
         const char *own = pairs_get(&build->defaults.values, one->name);
         const bool insisted = !list_has(optional, one->name);
-        if (!insisted && cluster != NULL && str_ends_with(one->name, "_preload_libraries"))
+        const char *lowered = !insisted && cluster != NULL ? lowered_value(one) : NULL;
+        if (lowered != NULL) {
+            pairs_set(&build->usable, one->name, lowered);
+            pairs_set(&build->lowered, one->name, lowered);
+        } else if (!insisted && cluster != NULL && str_ends_with(one->name, "_preload_libraries"))
             add_libraries(build, one);
         else if (insisted || (cluster != NULL ? cluster_accepts(cluster, one->name, one->value)
                                               : session_accepts(build, one)))
@@ -83,7 +106,7 @@ char *settings_describe_refused(const BuildSettings *build, const char *name)
         const char *setting = build->refused.items[i];
         const char *own = running ? pairs_get(&build->defaults.values, setting) : NULL;
         text_addf(&text, "%s%s", i > 0 ? ", " : "", setting);
-        if (own != NULL && !setting_is_local_detail(setting, own))
+        if (own != NULL && privacy_setting_is_harmless(setting, own))
             text_addf(&text, " = %s", own);
     }
     return text_take(&text);

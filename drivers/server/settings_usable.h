@@ -6,7 +6,7 @@
 
 /* Fills in the build's `usable` and `refused`, after settings_make_equal(). */
 MUST_CHECK bool settings_find_usable(BuildSettings *build, Error *err);
-/* The caller's warning about those that were refused, or NULL if none were. */
+/* The warning about those that were refused, or NULL if none were. */
 char *settings_describe_refused(const BuildSettings *build, const char *name);
 
 #endif

@@ -1,7 +1,6 @@
 #include "server/sizes.h"
 
 #include "base/host.h"
-#include "base/mem.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -72,12 +71,14 @@ Pairs sizes_for_cell(const CellNeeds *needs)
         files = number_min(files, system_files / 2 / (needs->clients * needs->builds));
     pairs_set(&sizes, "max_files_per_process", number_int(number_max(files, 1000)).text);
 
-    const int64_t data = number_max(2 * needs->bytes, BYTES_FOR_A_PARTITION * needs->parts);
+    /* A table over a quarter of the buffers is scanned through a ring, and its partitions are not.
+     */
+    const int64_t data = number_max(number_max(2 * needs->bytes, 5 * needs->largest_table),
+                                    BYTES_FOR_A_PARTITION * needs->parts);
     const int64_t buffers =
         number_min(doubled_up_to(128 * MEGABYTE, data), host_memory() / 5 / needs->builds);
     char *megabytes = str_format("%sMB", number_int(number_max(buffers / MEGABYTE, 16)).text);
     pairs_set(&sizes, "shared_buffers", megabytes);
-    free(megabytes);
     return sizes;
 }
 

@@ -9,15 +9,16 @@
 typedef struct {
     int64_t clients;
     int64_t parts;
-    int64_t relations; /* tables and indexes, where they have been counted */
-    int64_t bytes;     /* of those */
+    int64_t relations;     /* tables and indexes, where they have been counted */
+    int64_t bytes;         /* of those */
+    int64_t largest_table; /* in bytes, where no scan of it should go through a ring */
     int64_t builds;
     int64_t locks_each;   /* the least max_locks_per_transaction among the builds */
     bool locks_chosen;    /* the user set that */
     bool prepared_chosen; /* the user set max_prepared_transactions */
 } CellNeeds;
 
-/* The caller's settings. */
+/* The settings. */
 Pairs sizes_for_cell(const CellNeeds *needs);
 /* How many relations a transaction may lock if each partition has one index. */
 int64_t sizes_usual_relations(int64_t parts);

@@ -102,6 +102,17 @@ bool stream_copy_data(const Stream *stream, const char *bytes, size_t length, Er
     return ok;
 }
 
+bool stream_copy_rows(const Stream *stream, const Text *rows, Error *err)
+{
+    bool ok = true;
+    for (size_t at = 0; ok && at < rows->length; at += STREAM_COPY_BYTES) {
+        const size_t left = rows->length - at;
+        ok = stream_copy_data(stream, rows->data + at,
+                              left < STREAM_COPY_BYTES ? left : STREAM_COPY_BYTES, err);
+    }
+    return ok && stream_sent(stream, PQputCopyEnd(stream->conn, NULL), err);
+}
+
 bool stream_copy_end(const Stream *stream, bool ok, Error *err)
 {
     if (ok)

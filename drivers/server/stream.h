@@ -7,7 +7,11 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "server/conn.h"
+
+/* The server starts on a message of COPY data only once it has all of it. */
+#define STREAM_COPY_BYTES 32768
 
 typedef struct {
     PGconn *conn;
@@ -30,6 +34,8 @@ MUST_CHECK bool stream_copy_in(const Stream *stream, const char *sql, Error *err
 /* Returns once the bytes have left, so pass many rows at once. */
 MUST_CHECK bool stream_copy_data(const Stream *stream, const char *bytes, size_t length,
                                  Error *err);
+/* Sends all of `rows` and their end, once a result has asked for them. More results follow. */
+MUST_CHECK bool stream_copy_rows(const Stream *stream, const Text *rows, Error *err);
 /* Without `ok` it abandons the COPY, and leaves the error as it is. */
 MUST_CHECK bool stream_copy_end(const Stream *stream, bool ok, Error *err);
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "base/mem.h"
 #include "base/privacy.h"
 #include "base/text.h"
 #include "server/conn.h"
@@ -51,9 +50,7 @@ static void add_public_parameters(Text *text, const char *query)
             text_addf(text, "%c%s", separator, parameters.items[i]);
             separator = '&';
         }
-        free(alone);
     }
-    list_free(&parameters);
 }
 
 char *uri_without_password(const char *spec)

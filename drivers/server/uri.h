@@ -6,7 +6,7 @@
 
 bool uri_names_server(const char *spec);
 /*
- * The caller's copy of any text, without the passwords of a server's or a repository's URI in it.
+ * A copy of any text, without the passwords of a server's or a repository's URI in it.
  * The rest stays as typed, except that a malformed server URI that may hold one ends at its "://".
  */
 char *uri_without_password(const char *spec);

@@ -39,7 +39,7 @@ static bool read_views(PGconn *conn, int64_t patience, ServerUsage *usage, Error
 }
 
 /* `observer` is the backend that answers our own questions, whose work is nobody's cost. */
-static void read_cpu(pid_t postmaster, pid_t observer, pid_t wal_writer, const pid_t *backends,
+static void read_cpu(pid_t postmaster, pid_t observer, const Pairs *helpers, const pid_t *backends,
                      size_t backend_count, ServerUsage *usage)
 {
     const int64_t ended = host_ended_children_cpu(postmaster);
@@ -54,10 +54,11 @@ static void read_cpu(pid_t postmaster, pid_t observer, pid_t wal_writer, const p
         while (place < backend_count && backends[place] != child->pid)
             place++;
         if (child->pid != observer)
-            *(place < backend_count || child->pid == wal_writer ? &clients : &others) +=
-                number_max(host_process_cpu(child->pid), 0);
+            *(place < backend_count || pairs_get(helpers, number_int(child->pid).text) != NULL
+                  ? &clients
+                  : &others) += number_max(host_process_cpu(child->pid), 0);
     }
-    free(children);
+    mem_free(children);
     usage->client_cpu = clock_seconds(clients);
     usage->other_cpu = clock_seconds(others);
     usage->ended_cpu = clock_seconds(ended);
@@ -65,30 +66,35 @@ static void read_cpu(pid_t postmaster, pid_t observer, pid_t wal_writer, const p
 
 bool server_wal_position(PGconn *conn, int64_t patience, double *bytes, Error *err)
 {
-    return conn_number(conn, "SELECT pg_current_wal_insert_lsn() - '0/0'", patience, bytes, err);
+    if (conn_number(conn, "SELECT pg_current_wal_insert_lsn() - '0/0'", patience, bytes, err))
+        return true;
+    *bytes = NAN;
+    return err->kind == ERROR_SQL;
 }
 
 bool server_usage(const Server *server, PGconn *conn, int64_t patience, const pid_t *backends,
                   size_t backend_count, ServerUsage *usage, Error *err)
 {
     const Cluster *cluster = server_cluster(server);
-    *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN, false};
+    *usage = (ServerUsage){NAN, NAN, NAN, NAN, NAN, NAN, NAN, false};
     if (cluster != NULL) {
-        double wal_writer = 0;
+        Pairs helpers = {0};
         double flushes = 0;
         if (!conn_number(conn, "SELECT current_setting('fsync')::bool::int", patience, &flushes,
                          err) ||
-            !conn_number(conn,
-                         "SELECT coalesce(max(pid), 0) FROM pg_stat_get_activity(NULL) "
-                         "WHERE backend_type = 'walwriter'",
-                         patience, &wal_writer, err))
+            !conn_pairs(conn,
+                        "SELECT pid, backend_type FROM pg_stat_get_activity(NULL) "
+                        "WHERE backend_type IN ('walwriter', 'io worker')",
+                        patience, &helpers, err))
             return false;
-        read_cpu(cluster_pid(cluster), PQbackendPID(conn), (pid_t)wal_writer, backends,
-                 backend_count, usage);
+        read_cpu(cluster_pid(cluster), PQbackendPID(conn), &helpers, backends, backend_count,
+                 usage);
         read_log(cluster, usage);
         usage->fsync = flushes > 0;
     }
     return server_wal_position(conn, patience, &usage->wal_bytes, err) &&
+           (!isnan(usage->wal_bytes) ||
+            remote_next_transaction_id(conn, patience, &usage->transaction_ids, err)) &&
            (cluster != NULL || read_views(conn, patience, usage, err));
 }
 
@@ -97,6 +103,7 @@ ServerUsage server_usage_between(const ServerUsage *before, const ServerUsage *a
     return (ServerUsage){.checkpoints = after->checkpoints - before->checkpoints,
                          .autovacuums = after->autovacuums - before->autovacuums,
                          .wal_bytes = after->wal_bytes - before->wal_bytes,
+                         .transaction_ids = after->transaction_ids - before->transaction_ids,
                          .client_cpu = after->client_cpu - before->client_cpu,
                          .other_cpu = after->other_cpu - before->other_cpu,
                          .ended_cpu = after->ended_cpu - before->ended_cpu,

@@ -33,8 +33,8 @@ Estimate drift_estimate(const Halves *rounds, size_t count)
         }
     }
     const Estimate drift = estimate_ratio(early, late, used);
-    free(early);
-    free(late);
+    mem_free(early);
+    mem_free(late);
     return drift;
 }
 

@@ -7,10 +7,8 @@
 const char *verdict_name(Verdict verdict)
 {
     static const char *const names[] = {
-        [VERDICT_UNDECIDED] = "undecided",
-        [VERDICT_SAME] = "same",
-        [VERDICT_FASTER] = "faster",
-        [VERDICT_SLOWER] = "slower",
+        [VERDICT_UNDECIDED] = "undecided", [VERDICT_NONE] = "",         [VERDICT_SAME] = "same",
+        [VERDICT_FASTER] = "faster",       [VERDICT_SLOWER] = "slower",
     };
     return names[verdict];
 }
@@ -38,7 +36,7 @@ static double holm_cutoff(const double *chances, size_t count)
     double cutoff = -1;
     for (size_t k = 0; k < tests && sorted[k] <= VERDICT_ALPHA / (double)(tests - k); k++)
         cutoff = sorted[k];
-    free(sorted);
+    mem_free(sorted);
     return cutoff;
 }
 
@@ -58,7 +56,7 @@ void verdict_judge(const Estimate *ratios, size_t count, Sampling sampling, doub
         else
             verdicts[i] = VERDICT_UNDECIDED;
     }
-    free(chances);
+    mem_free(chances);
 }
 
 size_t verdict_gate(const Estimate *ratios, size_t count, Sampling sampling, double allowed,
@@ -81,6 +79,6 @@ size_t verdict_gate(const Estimate *ratios, size_t count, Sampling sampling, dou
         if (too_slow != NULL)
             too_slow[i] = fails;
     }
-    free(chances);
+    mem_free(chances);
     return failures;
 }

@@ -8,9 +8,15 @@
 #define VERDICT_ALPHA 0.05
 #define VERDICT_DEFAULT_MARGIN 0.02
 
-typedef enum { VERDICT_UNDECIDED, VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } Verdict;
+typedef enum {
+    VERDICT_UNDECIDED,
+    VERDICT_NONE, /* the ratio is not judged at all */
+    VERDICT_SAME,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+} Verdict;
 
-/* "undecided", "same", "faster", "slower". */
+/* "undecided", "", "same", "faster", "slower". */
 const char *verdict_name(Verdict verdict);
 
 /*

@@ -1,26 +1,28 @@
-/* One raw file that grows by whole lines. */
+/* Writes one raw file: whole, in one step, and then by adding whole lines. */
 #ifndef PARTBENCH_STORE_APPENDER_H
 #define PARTBENCH_STORE_APPENDER_H
 
 #include "store/raw.h"
 
-/* Starts as {0}. */
+/* Starts as {0}. Throughout, `rows` are as raw_end_rows() takes them. */
 typedef struct {
-    char *path; /* NULL until it is open */
+    const RawFolder *run; /* NULL until it is open */
+    RawKind kind;
     int fd;
     int64_t size;
     int64_t rows;
-    CsvWriter pending; /* the rows of the next write */
-    int64_t pending_rows;
 } Appender;
 
-/* The file must exist, in our own layout. A torn last line is cut off, and a whole one is ended. */
-MUST_CHECK bool appender_open(Appender *file, const char *folder, RawKind kind, int32_t version,
-                              Error *err);
+/*
+ * Puts a file with these rows in the place of any that is there, and opens it. Whenever the power
+ * fails, one of the two is there whole.
+ */
+MUST_CHECK bool appender_create(Appender *file, const RawFolder *run, int folder_fd, RawKind kind,
+                                const CsvWriter *rows, Error *err);
+/* Writes all of the rows, or none. */
+MUST_CHECK bool appender_add(Appender *file, const CsvWriter *rows, Error *err);
+/* Waits until its rows are on the disk. */
+MUST_CHECK bool appender_sync(const Appender *file, Error *err);
 void appender_close(Appender *file);
-/* Ends the row whose fields were added to `pending`. */
-void appender_end_row(Appender *file);
-/* Writes all of the pending rows, or none. Either way they are no longer pending. */
-MUST_CHECK bool appender_flush(Appender *file, Error *err);
 
 #endif

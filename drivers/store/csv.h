@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "plan/cell.h"
 
-/* Starts as {0}. The rows are in `text`, which the caller frees or takes. */
+/* Starts as {0}. The rows are in `text`. */
 typedef struct {
     Text text;
     bool in_row;
@@ -32,14 +32,13 @@ void csv_add_rounded(CsvWriter *csv, double value, int32_t digits);
 void csv_add_empty(CsvWriter *csv);
 /* One field for each of the comma-separated `names`, for a header. */
 void csv_add_names(CsvWriter *csv, const char *names);
-/* The fields that CSV_CELL_COLUMNS names, as csv_add_text() or csv_add_verbatim() writes them. */
+/* A field for each axis of the cell, as csv_add_text() or csv_add_verbatim() writes them. */
 void csv_add_cell(CsvWriter *csv, const Cell *cell, bool verbatim);
-/* The fields that CSV_KEY_COLUMNS names. */
+/* The names of an arm's key, and then the comma-separated `names`, for a header. */
+void csv_add_key_names(CsvWriter *csv, const char *names);
+/* An arm's key: its cell and its build. */
 void csv_add_key(CsvWriter *csv, const Cell *cell, const char *build);
 void csv_end_row(CsvWriter *csv);
-
-#define CSV_CELL_COLUMNS "workload,scheme,parts,clients,protocol,storage,settings"
-#define CSV_KEY_COLUMNS CSV_CELL_COLUMNS ",build"
 
 /* A file, read whole, as we wrote it or as a spreadsheet saved it again. */
 typedef struct CsvTable CsvTable;
@@ -55,8 +54,9 @@ MUST_CHECK CsvTable *csv_read(const char *path, const char *header_column, Error
 /* The same for bytes in memory. `name` is for messages. */
 MUST_CHECK CsvTable *csv_parse(const char *name, const char *bytes, size_t length,
                                const char *header_column, Error *err);
-void csv_free(CsvTable *table);
 
+/* The names as they stand, with the file's delimiter between them, and a line's end. */
+char *csv_header(const CsvTable *table);
 /* Rows count from 0, below the header. */
 size_t csv_row_count(const CsvTable *table);
 /* The row's line in the file, from 1. */

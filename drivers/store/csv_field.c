@@ -30,6 +30,15 @@ size_t csv_column(const CsvTable *table, const char *name)
     return CSV_NO_COLUMN;
 }
 
+char *csv_header(const CsvTable *table)
+{
+    Text line = {0};
+    for (size_t i = 0; i < table->header.width; i++)
+        text_addf(&line, "%s%c", table->fields[table->header.first + i].text,
+                  i + 1 < table->header.width ? table->delimiter : '\n');
+    return text_take(&line);
+}
+
 size_t csv_row_count(const CsvTable *table)
 {
     return table->row_count;

@@ -68,7 +68,6 @@ static bool line_has_column(const char *line, char delimiter, const char *header
         end = take_field(&cursor, &field);
         found = field != NULL && csv_names_match(field, header_column);
     }
-    free(copy);
     return found;
 }
 
@@ -192,27 +191,13 @@ CsvTable *csv_parse(const char *name, const char *bytes, size_t length, const ch
     table->content = file_clean_text(name, bytes, length_without_filler(bytes, length), err);
     if (table->content != NULL && split(table, header_column, err))
         return table;
-    csv_free(table);
     return NULL;
 }
 
 CsvTable *csv_read(const char *path, const char *header_column, Error *err)
 {
     Text raw = {0};
-    CsvTable *table = file_read(path, LARGEST_FILE, &raw, err)
-                          ? csv_parse(path, text_string(&raw), raw.length, header_column, err)
-                          : NULL;
-    text_free(&raw);
-    return table;
-}
-
-void csv_free(CsvTable *table)
-{
-    if (table == NULL)
-        return;
-    free(table->name);
-    free(table->content);
-    free(table->fields);
-    free(table->rows);
-    free(table);
+    return file_read(path, LARGEST_FILE, &raw, err)
+               ? csv_parse(path, text_string(&raw), raw.length, header_column, err)
+               : NULL;
 }

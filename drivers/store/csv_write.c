@@ -31,7 +31,6 @@ static void add_field(CsvWriter *csv, const char *text, bool verbatim)
         }
         text_add_char(&csv->text, '"');
     }
-    text_free(&field);
 }
 
 void csv_add_text(CsvWriter *csv, const char *text)
@@ -73,18 +72,24 @@ void csv_add_names(CsvWriter *csv, const char *names)
     list_add_split(&list, names, ",");
     for (size_t i = 0; i < list.count; i++)
         csv_add_text(csv, list.items[i]);
-    list_free(&list);
 }
 
 void csv_add_cell(CsvWriter *csv, const Cell *cell, bool verbatim)
 {
-    add_field(csv, cell->workload, verbatim);
-    add_field(csv, cell->scheme, verbatim);
-    csv_add_int(csv, cell->parts);
-    csv_add_int(csv, cell->clients);
-    add_field(csv, cell->protocol, verbatim);
-    add_field(csv, cell->storage, verbatim);
-    add_field(csv, cell->settings, verbatim);
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        if (axis_info(cell_key[i])->counted != NULL)
+            csv_add_int(csv, cell_number(cell, cell_key[i]));
+        else
+            add_field(csv, cell_text(cell, cell_key[i]), verbatim);
+    }
+}
+
+void csv_add_key_names(CsvWriter *csv, const char *names)
+{
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++)
+        csv_add_text(csv, axis_info(cell_key[i])->name);
+    csv_add_text(csv, axis_info(AXIS_BUILD)->name);
+    csv_add_names(csv, names);
 }
 
 void csv_add_key(CsvWriter *csv, const Cell *cell, const char *build)

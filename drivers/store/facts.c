@@ -55,15 +55,6 @@ void facts_set_pairs(Facts *facts, const char *kind, const char *item, const Pai
         facts_set(facts, kind, item, pairs->items[i].name, pairs->items[i].value);
 }
 
-static void fact_free(Fact *fact)
-{
-    free(fact->kind);
-    free(fact->item);
-    free(fact->name);
-    free(fact->value);
-    *fact = (Fact){0};
-}
-
 static int compare_keys(const Fact *a, const Fact *b)
 {
     int order = strcmp(a->kind, b->kind);
@@ -94,9 +85,8 @@ size_t facts_remove_repeats(Facts *facts)
         const size_t place = (size_t)(sorted[i] - facts->items);
         first_repeat = place < first_repeat ? place : first_repeat;
         str_assign(&sorted[first]->value, sorted[i]->value);
-        fact_free(sorted[i]);
+        *sorted[i] = (Fact){0};
     }
-    free(sorted);
     size_t kept = 0;
     for (size_t i = 0; i < facts->count; i++) {
         if (facts->items[i].kind != NULL)
@@ -104,12 +94,4 @@ size_t facts_remove_repeats(Facts *facts)
     }
     facts->count = kept;
     return first_repeat;
-}
-
-void facts_free(Facts *facts)
-{
-    for (size_t i = 0; i < facts->count; i++)
-        fact_free(&facts->items[i]);
-    free(facts->items);
-    *facts = (Facts){0};
 }

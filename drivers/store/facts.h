@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/list.h"
+#include "store/fact_keys.h"
 
 typedef struct {
     char *kind;
@@ -32,6 +33,5 @@ double facts_number(const Facts *facts, const char *kind, const char *item, cons
 /* For facts that were appended unseen: the last value holds. Gives the first repeat, or SIZE_MAX.
  */
 size_t facts_remove_repeats(Facts *facts);
-void facts_free(Facts *facts);
 
 #endif

@@ -7,25 +7,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/privacy.h"
 #include "store/appender.h"
-#include "store/fact_row.h"
 #include "store/record.h"
-#include "store/sample_row.h"
-#include "store/series_row.h"
 
 #define OUT_HINT "Name another folder with --out."
 
 struct Journal {
     int lock; /* on the folder itself, so that it needs no file and ends with the process */
-    int32_t version;
-    Appender samples;
-    Appender outcomes;
-    Appender evidence;
-    Appender series;
+    RawFolder run;
+    Masking *masking;
+    CsvWriter manifest; /* its rows, but for the counts of the other files' */
+    Appender files[RAW_KINDS];
 };
 
 static bool is_being_written(const char *folder)
@@ -35,7 +32,6 @@ static bool is_being_written(const char *folder)
     const bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (fd >= 0)
         close(fd);
-    free(manifest);
     return locked;
 }
 
@@ -54,7 +50,6 @@ static bool check_empty(const char *folder, Error *err)
     else if (names.count > 0)
         ok = FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "\"%s\" is not empty: it holds \"%s\"", folder,
                        names.items[0]);
-    list_free(&names);
     return ok;
 }
 
@@ -65,17 +60,14 @@ bool journal_check_new(const char *folder, Error *err)
     char *nearest = str_copy(folder);
     while (!file_exists(nearest) && !str_equal(nearest, ".") && !str_equal(nearest, "/")) {
         char *parent = path_folder(nearest);
-        free(nearest);
         nearest = parent;
     }
-    const bool ok = (file_is_folder(nearest) ||
-                     FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "\"%s\" is not a folder", nearest)) &&
-                    (!file_exists(folder) || check_empty(folder, err)) &&
-                    (access(nearest, W_OK | X_OK) == 0 ||
-                     FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "cannot write in \"%s\": %s", nearest,
-                               strerror(errno)));
-    free(nearest);
-    return ok;
+    return (file_is_folder(nearest) ||
+            FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "\"%s\" is not a folder", nearest)) &&
+           (!file_exists(folder) || check_empty(folder, err)) &&
+           (access(nearest, W_OK | X_OK) == 0 ||
+            FAIL_HINT(err, ERROR_INPUT, OUT_HINT, "cannot write in \"%s\": %s", nearest,
+                      strerror(errno)));
 }
 
 static Journal *lock_folder(const char *folder, Error *err)
@@ -95,48 +87,67 @@ static Journal *lock_folder(const char *folder, Error *err)
     }
     Journal *journal = mem_alloc(1, sizeof *journal);
     journal->lock = lock;
-    journal->version = STORE_FORMAT_VERSION;
+    journal->run = (RawFolder){str_copy(folder), STORE_FORMAT_VERSION, .run_id = ""};
     return journal;
 }
 
-static bool open_files(Journal *journal, const char *folder, Error *err)
+static void add_to_manifest(Journal *journal, Fact fact)
 {
-    return appender_open(&journal->samples, folder, RAW_SAMPLES, journal->version, err) &&
-           appender_open(&journal->outcomes, folder, RAW_OUTCOMES, journal->version, err) &&
-           appender_open(&journal->evidence, folder, RAW_EVIDENCE, journal->version, err) &&
-           (journal->version < 2 ||
-            appender_open(&journal->series, folder, RAW_SERIES, journal->version, err));
+    columns_write(&manifest_columns, &fact, &journal->manifest);
+    csv_end_row(&journal->manifest);
+    if (str_equal(fact.kind, KIND_RUN) && str_equal(fact.name, FACT_ID))
+        journal->run.run_id = str_copy(fact.value);
 }
 
-static void add_manifest(CsvWriter *csv, const Facts *manifest)
+static void set_manifest(Journal *journal, const Facts *manifest)
 {
     Label version = number_int(STORE_FORMAT_VERSION);
-    int64_t rows = 0;
-    fact_row_add(csv, &(Fact){"run", "", "format_version", version.text}, FACT_EXACT);
-    raw_end_row(csv, ++rows);
+    add_to_manifest(journal, (Fact){KIND_RUN, "", FACT_FORMAT_VERSION, version.text});
     for (size_t i = 0; i < manifest->count; i++) {
         const Fact *fact = &manifest->items[i];
-        if (str_equal(fact->kind, "run") && str_equal(fact->name, "format_version"))
-            continue;
-        fact_row_add(csv, fact, FACT_EXACT);
-        raw_end_row(csv, ++rows);
+        if (!(str_equal(fact->kind, KIND_RUN) && str_equal(fact->name, FACT_FORMAT_VERSION)))
+            add_to_manifest(journal, *fact);
     }
 }
 
-/* The manifest is last, since it makes the folder a run. A failure leaves the folder empty. */
-static bool write_files(const char *folder, const CsvWriter files[RAW_KINDS], Error *err)
+static bool create_file(Journal *journal, RawKind kind, const CsvWriter *rows, Error *err)
 {
-    List written = {0};
-    bool ok = true;
-    for (int32_t kind = RAW_KINDS - 1; ok && kind >= RAW_MANIFEST; kind--) {
-        list_add_owned(&written, raw_path(folder, (RawKind)kind));
-        ok = file_write_string(written.items[written.count - 1], text_string(&files[kind].text),
-                               err);
+    if (!appender_create(&journal->files[kind], &journal->run, journal->lock, kind, rows, err))
+        return false;
+    journal->run.counted[kind] = journal->files[kind].rows;
+    return true;
+}
+
+/* With the other files' counts of rows. Those rows reach the disk first, in case of a power cut. */
+static bool write_manifest(Journal *journal, Error *err)
+{
+    Arena *arena = arena_begin();
+    CsvWriter rows = {0};
+    text_add(&rows.text, text_string(&journal->manifest.text));
+    bool ok = journal_check_present(journal, err);
+    for (RawKind kind = RAW_CELLS; ok && kind < RAW_KINDS; kind++) {
+        const Appender *file = &journal->files[kind];
+        ok = file->rows == journal->run.counted[kind] || appender_sync(file, err);
+        Label count = number_int(file->rows);
+        columns_write(&manifest_columns,
+                      &(Fact){KIND_FILE, str_copy(raw_name(kind)), FACT_ROWS, count.text}, &rows);
+        csv_end_row(&rows);
     }
-    for (size_t i = 0; !ok && i < written.count; i++)
-        unlink(written.items[i]);
-    list_free(&written);
+    ok = ok && create_file(journal, RAW_MANIFEST, &rows, err);
+    for (RawKind kind = RAW_CELLS; ok && kind < RAW_KINDS; kind++)
+        journal->run.counted[kind] = journal->files[kind].rows;
+    arena_end(arena);
     return ok;
+}
+
+/* The manifest is last, since it makes the folder a run, and says which format that has. */
+static bool write_files(Journal *journal, const CsvWriter rows[RAW_KINDS], Error *err)
+{
+    bool ok = true;
+    for (RawKind kind = RAW_CELLS; ok && kind < RAW_KINDS; kind++)
+        ok = create_file(journal, kind, &rows[kind], err);
+    (void)fsync(journal->lock); /* their names too, where a folder can be synced */
+    return ok && write_manifest(journal, err);
 }
 
 static bool has_rows(const char *folder, RawKind kind)
@@ -144,13 +155,10 @@ static bool has_rows(const char *folder, RawKind kind)
     char *path = raw_path(folder, kind);
     char *last_two = file_tail(path, 2);
     const char *line_end = strchr(last_two, '\n');
-    const bool found = line_end != NULL && line_end[1] != '\0';
-    free(last_two);
-    free(path);
-    return found;
+    return line_end != NULL && line_end[1] != '\0';
 }
 
-/* With any draft of it, which file_write() names FILE.PID.tmp. */
+/* With any draft of it. */
 static void remove_raw_file(const char *folder, RawKind kind, const List *names)
 {
     char *path = raw_path(folder, kind);
@@ -159,10 +167,8 @@ static void remove_raw_file(const char *folder, RawKind kind, const List *names)
         char *draft = path_join(folder, name);
         if (str_starts_with(name, path_name(path)) && str_ends_with(name, ".tmp"))
             unlink(draft);
-        free(draft);
     }
     unlink(path);
-    free(path);
 }
 
 void journal_discard_unopened(const char *folder)
@@ -175,8 +181,34 @@ void journal_discard_unopened(const char *folder)
                           !has_rows(folder, RAW_OUTCOMES);
     for (RawKind kind = RAW_MANIFEST; unopened && kind < RAW_KINDS; kind++)
         remove_raw_file(folder, kind, &names);
-    list_free(&names);
     journal_close(journal);
+}
+
+static Fact scrub_fact(Fact fact)
+{
+    fact.value = privacy_scrub(fact.value);
+    return fact;
+}
+
+static void add_cell_row(CsvWriter *rows, const PlannedCell *cell)
+{
+    csv_add_cell(rows, cell->cell, true);
+    columns_write(&cell_columns, cell, rows);
+    csv_end_row(rows);
+}
+
+bool journal_add_cell(Journal *journal, const PlannedCell *cell, Error *err)
+{
+    CsvWriter rows = {0};
+    add_cell_row(&rows, cell);
+    return appender_add(&journal->files[RAW_CELLS], &rows, err) && write_manifest(journal, err);
+}
+
+bool journal_add_facts(Journal *journal, const Facts *facts, Error *err)
+{
+    for (size_t i = 0; i < facts->count; i++)
+        add_to_manifest(journal, facts->items[i]);
+    return write_manifest(journal, err);
 }
 
 Journal *journal_create(const char *folder, const Facts *manifest, const PlannedCell *cells,
@@ -187,114 +219,157 @@ Journal *journal_create(const char *folder, const Facts *manifest, const Planned
     Journal *journal = lock_folder(folder, err);
     if (journal == NULL)
         return NULL;
-    CsvWriter files[RAW_KINDS] = {0};
-    for (RawKind kind = RAW_MANIFEST; kind < RAW_KINDS; kind++)
-        raw_add_header(&files[kind], kind, journal->version);
-    add_manifest(&files[RAW_MANIFEST], manifest);
-    for (size_t i = 0; i < cell_count; i++) {
-        csv_add_cell(&files[RAW_CELLS], cells[i].cell, true);
-        csv_add_int(&files[RAW_CELLS], cells[i].shard);
-        csv_add_int(&files[RAW_CELLS], cells[i].comparison);
-        csv_add_verbatim(&files[RAW_CELLS], cells[i].measured_under);
-        raw_end_row(&files[RAW_CELLS], (int64_t)i + 1);
-    }
+    journal->masking = masking_new(manifest);
+    const Facts *masked = masking_manifest(journal->masking);
+    Facts scrubbed = {0};
+    for (size_t i = 0; i < masked->count; i++)
+        *MEM_PUSH(scrubbed.items, scrubbed.count) = scrub_fact(masked->items[i]);
+    set_manifest(journal, &scrubbed);
+    CsvWriter rows[RAW_KINDS] = {0};
+    for (size_t i = 0; i < cell_count; i++)
+        add_cell_row(&rows[RAW_CELLS], &cells[i]);
     /* Another run may have come and gone between the first check and the lock. */
-    const bool ok = check_empty(folder, err) && write_files(folder, files, err) &&
-                    open_files(journal, folder, err);
-    for (size_t i = 0; i < RAW_KINDS; i++)
-        text_free(&files[i].text);
-    if (ok)
+    const bool empty = check_empty(folder, err);
+    if (empty && write_files(journal, rows, err))
         return journal;
+    for (RawKind kind = RAW_MANIFEST; empty && kind < RAW_KINDS; kind++)
+        unlink(raw_path(folder, kind));
     journal_close(journal);
     return NULL;
+}
+
+static bool has_header(const CsvTable *table, RawKind kind, int32_t version)
+{
+    return str_equal(csv_header(table), raw_header(kind, version));
+}
+
+/*
+ * Writing it again would lose what another program added, and vouch for what that changed. After
+ * a kill in the midst of this, some files are in the present format already.
+ */
+static bool copy_file(const RawFolder *run, RawKind kind, CsvWriter *rows, Error *err)
+{
+    RawFile file;
+    if (kind == RAW_SERIES && run->version < 2)
+        return true;
+    if (!raw_open(&file, run, kind, err))
+        return false;
+    if (!has_header(file.table, kind, run->version) &&
+        !has_header(file.table, kind, STORE_FORMAT_VERSION))
+        return FAIL_HINT(
+            err, ERROR_INPUT,
+            "Restore the original file to resume. `partbench report` reads it as it is.",
+            "\"%s\" was saved again by another program, so rows cannot be added to it",
+            raw_path(run->folder, kind));
+    if (file.lost > 0 && (kind == RAW_MANIFEST || kind == RAW_CELLS))
+        return FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT,
+                         "\"%s\" lacks rows, so the run cannot go on", raw_path(run->folder, kind));
+    raw_copy_rows(&file, rows);
+    return true;
+}
+
+static bool write_files_again(Journal *journal, const RawFolder *saved, Error *err)
+{
+    Arena *arena = arena_begin();
+    CsvWriter rows[RAW_KINDS] = {0};
+    bool ok = true;
+    for (RawKind kind = RAW_MANIFEST; ok && kind < RAW_KINDS; kind++)
+        ok = copy_file(saved, kind, &rows[kind], err);
+    ok = ok && write_files(journal, rows, err);
+    arena_end(arena);
+    return ok;
 }
 
 Journal *journal_reopen(const char *folder, Error *err)
 {
     Journal *journal = lock_folder(folder, err);
-    /* Nothing is cut from a run that is damaged or has a newer format. */
+    /* Nothing is changed in a run that is damaged or has a newer format. */
     Record *record = journal != NULL ? record_read(folder, err) : NULL;
-    if (record != NULL)
-        journal->version = record->version;
-    const bool ok = record != NULL && open_files(journal, folder, err);
-    record_free(record);
-    if (ok)
+    if (record != NULL) {
+        if (record->version < STORE_FORMAT_VERSION)
+            facts_set(&record->manifest, KIND_RUN, "", FACT_BEGAN_IN_FORMAT,
+                      number_int(record->version).text);
+        set_manifest(journal, &record->manifest);
+        journal->masking = masking_new(&record->manifest);
+    }
+    if (record != NULL && write_files_again(journal, &record->files, err))
         return journal;
     journal_close(journal);
     return NULL;
+}
+
+Masking *journal_masking(Journal *journal)
+{
+    return journal->masking;
 }
 
 void journal_close(Journal *journal)
 {
     if (journal == NULL)
         return;
-    appender_close(&journal->samples);
-    appender_close(&journal->outcomes);
-    appender_close(&journal->evidence);
-    appender_close(&journal->series);
+    /* Should this fail, the last counts still hold, as they do after a kill. */
+    Error ignored;
+    if (journal->files[RAW_MANIFEST].run != NULL)
+        write_manifest(journal, &ignored);
+    for (RawKind kind = RAW_MANIFEST; kind < RAW_KINDS; kind++)
+        appender_close(&journal->files[kind]);
     close(journal->lock);
-    free(journal);
 }
 
-static CsvWriter *start_row(Appender *file, const Cell *cell, const char *build)
+static void add_row(CsvWriter *rows, const Cell *cell, const char *build, const Columns *columns,
+                    const void *entry)
 {
-    csv_add_cell(&file->pending, cell, true);
-    csv_add_verbatim(&file->pending, build);
-    return &file->pending;
+    csv_add_cell(rows, cell, true);
+    csv_add_verbatim(rows, build);
+    columns_write(columns, entry, rows);
+    csv_end_row(rows);
 }
 
 bool journal_add_round(Journal *journal, const RoundEntry *entries, size_t count, Error *err)
 {
     /* One such row would make the whole run unreadable. */
     for (size_t i = 0; i < count; i++) {
-        if (!sample_row_is_possible(entries[i].sample))
+        if (!sample_is_possible(entries[i].sample))
             return FAIL(err, ERROR_SYSTEM, "round %d of \"%s\" has no measured time to record",
                         entries[i].sample->round, entries[i].build);
     }
-    for (size_t i = 0; i < count; i++) {
-        sample_row_add(start_row(&journal->samples, entries[i].cell, entries[i].build),
-                       entries[i].sample, entries[i].latencies, journal->version);
-        appender_end_row(&journal->samples);
-    }
-    return appender_flush(&journal->samples, err);
+    CsvWriter rows = {0};
+    for (size_t i = 0; i < count; i++)
+        add_row(&rows, entries[i].cell, entries[i].build, &sample_columns,
+                &(SampleEntry){*entries[i].sample, .latencies = entries[i].latencies});
+    return appender_add(&journal->files[RAW_SAMPLES], &rows, err);
 }
 
 bool journal_add_series(Journal *journal, const Cell *cell, const char *build,
                         const SeriesPoint *points, size_t count, Error *err)
 {
-    for (size_t i = 0; i < count; i++) {
-        series_row_add(start_row(&journal->series, cell, build), &points[i]);
-        appender_end_row(&journal->series);
-    }
-    return appender_flush(&journal->series, err);
+    Arena *arena = arena_begin(); /* a round may go on for hours */
+    CsvWriter rows = {0};
+    for (size_t i = 0; i < count; i++)
+        add_row(&rows, cell, build, &series_columns, &points[i]);
+    const bool ok = appender_add(&journal->files[RAW_SERIES], &rows, err);
+    arena_end(arena);
+    return ok;
 }
 
 bool journal_add_evidence(Journal *journal, const Cell *cell, const char *build,
                           const Facts *evidence, Error *err)
 {
-    for (size_t i = 0; i < evidence->count; i++) {
-        fact_row_add(start_row(&journal->evidence, cell, build), &evidence->items[i],
-                     FACT_MEASURED);
-        appender_end_row(&journal->evidence);
+    const Facts masked = masking_evidence(journal->masking, build, evidence);
+    CsvWriter rows = {0};
+    for (size_t i = 0; i < masked.count; i++) {
+        const Fact fact = scrub_fact(masked.items[i]);
+        add_row(&rows, cell, build, &evidence_columns, &fact);
     }
-    return appender_flush(&journal->evidence, err);
+    return appender_add(&journal->files[RAW_EVIDENCE], &rows, err);
 }
 
 bool journal_add_warning(Journal *journal, const Cell *cell, const char *build, const char *warning,
                          Error *err)
 {
     Facts facts = {0};
-    facts_set(&facts, "warning", "", "text", warning);
-    const bool ok = journal_add_evidence(journal, cell, build, &facts, err);
-    facts_free(&facts);
-    return ok;
-}
-
-static void add_scrubbed(CsvWriter *csv, const char *text)
-{
-    char *scrubbed = privacy_scrub(text != NULL ? text : "");
-    csv_add_verbatim(csv, scrubbed);
-    free(scrubbed);
+    facts_set(&facts, KIND_WARNING, "", FACT_TEXT, warning);
+    return journal_add_evidence(journal, cell, build, &facts, err);
 }
 
 bool journal_add_outcome(Journal *journal, const Cell *cell, const char *build, Status status,
@@ -302,28 +377,28 @@ bool journal_add_outcome(Journal *journal, const Cell *cell, const char *build, 
 {
     if (status == STATUS_UNFINISHED)
         return FAIL(err, ERROR_SYSTEM, "the build \"%s\" has no outcome to record", build);
-    CsvWriter *csv = start_row(&journal->outcomes, cell, build);
-    csv_add_text(csv, status_name(status));
-    add_scrubbed(csv, message);
-    add_scrubbed(csv, log);
-    appender_end_row(&journal->outcomes);
-    return appender_flush(&journal->outcomes, err);
+    const Outcome outcome = {
+        status, privacy_scrub(masking_message(journal->masking, message != NULL ? message : "")),
+        privacy_scrub(masking_log(journal->masking, log != NULL ? log : ""))};
+    CsvWriter rows = {0};
+    add_row(&rows, cell, build, &outcome_columns, &outcome);
+    /* Counted first, so that no outcome stands without all that it rests on. */
+    return write_manifest(journal, err) && appender_add(&journal->files[RAW_OUTCOMES], &rows, err);
 }
 
 bool journal_discard_round(Journal *journal, const Cell *cell, const char *build, int32_t round,
                            const char *reason, Error *err)
 {
     Facts facts = {0};
-    facts_set(&facts, "discarded", number_int(round).text, "reason", reason);
-    const bool ok = journal_add_evidence(journal, cell, build, &facts, err);
-    facts_free(&facts);
-    return ok;
+    facts_set(&facts, KIND_DISCARDED, number_int(round).text, FACT_REASON, reason);
+    return journal_add_evidence(journal, cell, build, &facts, err);
 }
 
 bool journal_check_present(const Journal *journal, Error *err)
 {
     struct stat status;
-    return (fstat(journal->samples.fd, &status) == 0 && status.st_nlink > 0) ||
+    return (fstat(journal->files[RAW_SAMPLES].fd, &status) == 0 && status.st_nlink > 0) ||
            FAIL_HINT(err, ERROR_SYSTEM, "What was measured is lost with it. Start a new run.",
-                     "\"%s\" was removed during the run", journal->samples.path);
+                     "\"%s\" was removed during the run",
+                     raw_path(journal->run.folder, RAW_SAMPLES));
 }

@@ -1,12 +1,13 @@
 /*
  * Writes a run's raw files. Each call appends whole lines with one write, so a kill loses at most
- * that call, and a failed write is taken back.
+ * that call, and a failed write is taken back. The manifest's counts of rows are brought up to date
+ * before each outcome, and on closing.
  */
 #ifndef PARTBENCH_STORE_JOURNAL_H
 #define PARTBENCH_STORE_JOURNAL_H
 
-#include "plan/cell.h"
-#include "store/sample.h"
+#include "store/entries.h"
+#include "store/masking.h"
 
 /* Holds a lock on the folder, so that two runs never write to one. */
 typedef struct Journal Journal;
@@ -15,19 +16,19 @@ typedef struct Journal Journal;
 MUST_CHECK bool journal_check_new(const char *folder, Error *err);
 /* Removes what a kill in journal_create() left: raw files with no manifest and no measurement. */
 void journal_discard_unopened(const char *folder);
-typedef struct {
-    const Cell *cell;
-    int32_t shard;              /* from 1 */
-    int32_t comparison;         /* from 1 */
-    const char *measured_under; /* the scheme whose plain table stands for this one, or NULL */
-} PlannedCell;
-
 /* Adds format_version to the manifest. */
 MUST_CHECK Journal *journal_create(const char *folder, const Facts *manifest,
                                    const PlannedCell *cells, size_t cell_count, Error *err);
-/* Opens a run to go on with it, and cuts off any torn last line. */
+/* Opens a run to go on with it, and writes it again in the present format, less any torn line. */
 MUST_CHECK Journal *journal_reopen(const char *folder, Error *err);
 void journal_close(Journal *journal);
+/* Which it applies to the manifest, the evidence and the outcomes. The cells come to it masked. */
+Masking *journal_masking(Journal *journal);
+
+/* For a run that chooses its cells as it goes. */
+MUST_CHECK bool journal_add_cell(Journal *journal, const PlannedCell *cell, Error *err);
+/* Adds facts of our own to the manifest, which must not have them yet. */
+MUST_CHECK bool journal_add_facts(Journal *journal, const Facts *facts, Error *err);
 
 typedef struct {
     const Cell *cell;

@@ -15,7 +15,6 @@ void latency_fact_set(Facts *facts, const char *kind, const char *item, const ch
     histogram_encode(histogram, &value);
     if (histogram->count > 0)
         facts_set(facts, kind, item, name, text_string(&value));
-    text_free(&value);
 }
 
 void latency_fact_merge(Histogram *into, const Fact *fact)

@@ -13,7 +13,6 @@ typedef struct {
     const char *compiler;    /* with its version, or NULL */
     Pairs settings;          /* that a reader should see; none gives away a path */
     List absent;             /* settings that another build has, and this one lacks */
-    const Pairs *overridden; /* defaults of its own that differ from another's, and do not hold */
     const char *tables_from; /* the build whose tables it runs on, or NULL for its own */
     bool rows_copied;
 } BuildFacts;
@@ -26,9 +25,9 @@ typedef struct {
     const List *warnings;
 } ManifestSource;
 
-/* The caller's facts. */
+/* The facts. */
 Facts manifest_make(const ManifestSource *source);
-/* The caller's digests of the scripts, the tables and the method, by their names in the manifest.
+/* The digests of the scripts, the tables and the method, by their names in the manifest.
  */
 Pairs manifest_input_digests(const Plan *plan);
 /* Adds the host's CPUs, and how the run is placed on them. */

@@ -1,74 +1,180 @@
 #include "store/raw.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "store/entries.h"
+#include "store/numeral.h"
 
 #define END_WORD "end"
 
+typedef enum { KEY_NONE, KEY_CELL, KEY_ARM } Key;
+
 static const struct {
     const char *name;
-    const char *columns;
-    const char *header_column;
-    const char *columns_from_2; /* that format version 2 added */
+    Key key;
+    const Columns *columns;
 } layouts[RAW_KINDS] = {
-    [RAW_MANIFEST] = {"manifest.csv", "kind,item,name,value", "kind", NULL},
-    [RAW_CELLS] = {"cells.csv", CSV_CELL_COLUMNS ",shard", "workload", "comparison,measured_under"},
-    [RAW_SAMPLES] = {"samples.csv", CSV_KEY_COLUMNS "," SAMPLE_COLUMNS, "workload",
-                     SAMPLE_COLUMNS_FROM_2},
-    [RAW_OUTCOMES] = {"outcomes.csv", CSV_KEY_COLUMNS ",status,message,log", "workload", NULL},
-    [RAW_EVIDENCE] = {"evidence.csv", CSV_KEY_COLUMNS ",kind,item,name,value", "workload", NULL},
-    [RAW_SERIES] = {"series.csv",
-                    CSV_KEY_COLUMNS ",round,at_s,transactions,p99_ms,max_ms,action,wal_bytes,table_"
-                                    "bytes,dead_rows,checkpoints,autovacuums",
-                    "workload", NULL},
+    [RAW_MANIFEST] = {"manifest.csv", KEY_NONE, &manifest_columns},
+    [RAW_CELLS] = {"cells.csv", KEY_CELL, &cell_columns},
+    [RAW_SAMPLES] = {"samples.csv", KEY_ARM, &sample_columns},
+    [RAW_OUTCOMES] = {"outcomes.csv", KEY_ARM, &outcome_columns},
+    [RAW_EVIDENCE] = {"evidence.csv", KEY_ARM, &evidence_columns},
+    [RAW_SERIES] = {"series.csv", KEY_ARM, &series_columns},
 };
+
+const char *raw_name(RawKind kind)
+{
+    return layouts[kind].name;
+}
 
 char *raw_path(const char *folder, RawKind kind)
 {
     return path_join(folder, layouts[kind].name);
 }
 
-/* The caller's names, with commas between them. */
-static char *columns_of(RawKind kind, int32_t version)
-{
-    const char *later = version >= 2 ? layouts[kind].columns_from_2 : NULL;
-    return later != NULL ? str_format("%s,%s", layouts[kind].columns, later)
-                         : str_copy(layouts[kind].columns);
-}
-
-void raw_add_header(CsvWriter *csv, RawKind kind, int32_t version)
-{
-    char *columns = columns_of(kind, version);
-    csv_add_names(csv, columns);
-    free(columns);
-    csv_add_names(csv, "row,end");
-    csv_end_row(csv);
-}
-
-void raw_end_row(CsvWriter *csv, int64_t number)
-{
-    csv_add_int(csv, number);
-    csv_add_text(csv, END_WORD);
-    csv_end_row(csv);
-}
-
-static bool check_columns(const CsvTable *table, const char *path, RawKind kind, int32_t version,
-                          Error *err)
+/* Those of the key and of the entry, in that format. */
+static List column_names(RawKind kind, int32_t version)
 {
     List names = {0};
-    char *columns = columns_of(kind, version);
-    list_add_split(&names, columns, ",");
-    free(columns);
+    for (size_t i = 0; layouts[kind].key != KEY_NONE && i < CELL_KEY_SIZE; i++)
+        list_add(&names, axis_info(cell_key[i])->name);
+    if (layouts[kind].key == KEY_ARM)
+        list_add(&names, axis_info(AXIS_BUILD)->name);
+    const Columns *columns = layouts[kind].columns;
+    for (size_t i = 0; i < columns->count; i++) {
+        if (columns->items[i].since <= version)
+            list_add(&names, columns->items[i].name);
+    }
+    return names;
+}
+
+/* By which a reader finds the header. */
+static const char *first_column(RawKind kind)
+{
+    return layouts[kind].key == KEY_NONE ? layouts[kind].columns->items[0].name
+                                         : axis_info(cell_key[0])->name;
+}
+
+static List header_names(RawKind kind, int32_t version)
+{
+    List names = column_names(kind, version);
+    if (version >= STORE_FIRST_CHECKED_VERSION)
+        list_add(&names, "check");
+    list_add_each(&names, "row", "end", NULL);
+    return names;
+}
+
+char *raw_header(RawKind kind, int32_t version)
+{
+    const List names = header_names(kind, version);
+    return str_format("%s\n", list_join(&names, ","));
+}
+
+/* Where a table has the columns of the present format, in their order. */
+typedef struct {
+    size_t *items;
+    size_t count;
+} Places;
+
+static Places places_in(const CsvTable *table, RawKind kind)
+{
+    const List names = column_names(kind, STORE_FORMAT_VERSION);
+    const Places places = {mem_alloc(names.count, sizeof(size_t)), names.count};
+    for (size_t i = 0; i < names.count; i++)
+        places.items[i] = csv_column(table, names.items[i]);
+    return places;
+}
+
+/* A number goes in by its value, since a spreadsheet may spell it another way. */
+static uint64_t digest_field(uint64_t digest, const CsvTable *table, size_t row, size_t column)
+{
+    const char *text = csv_text(table, row, column);
+    if (csv_is_shielded(table, row, column) || text[strspn(text, "0123456789")] == '\0')
+        return digest_string(digest, text);
+    const Readings readings = numeral_readings(text);
+    if (isnan(readings.with_point) && isnan(readings.with_comma))
+        return digest_string(digest, text);
+    Error ignored;
+    double real = 0;
+    int64_t whole = 0;
+    if (!csv_real(table, row, column, &real, &ignored))
+        real = csv_int(table, row, column, &whole, &ignored) ? (double)whole : NAN;
+    Label spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%.15g", real);
+    return digest_string(digest, spelled.text);
+}
+
+/* With a letter first, so that no spreadsheet takes it for a number. */
+static Label check_of(const RawFolder *run, RawKind kind, const CsvTable *table, Places places,
+                      RawRow row)
+{
+    uint64_t digest = digest_string(DIGEST_START, kind == RAW_MANIFEST ? "" : run->run_id);
+    digest = digest_string(digest, number_int(row.number).text);
+    /* Empty fields at the end are left out, as a column that a later format adds would be. */
+    while (places.count > 0 && csv_text(table, row.row, places.items[places.count - 1])[0] == '\0')
+        places.count--;
+    for (size_t i = 0; i < places.count; i++)
+        digest = digest_field(digest, table, row.row, places.items[i]);
+    Label check;
+    snprintf(check.text, sizeof check.text, "k%08" PRIx32, (uint32_t)(digest ^ digest >> 32));
+    return check;
+}
+
+/* The rows are parsed as a reader will parse them, so that both work out the same check. */
+bool raw_end_rows(const RawFolder *run, RawKind kind, const CsvWriter *rows, int64_t *last,
+                  Text *out, Error *err)
+{
+    const char *line = text_string(&rows->text);
+    Text file = {0};
+    text_add(&file, raw_header(kind, STORE_FORMAT_VERSION));
+    text_add(&file, line);
+    const CsvTable *table =
+        csv_parse(layouts[kind].name, file.data, file.length, first_column(kind), err);
+    if (table == NULL)
+        return false;
+    const Places places = places_in(table, kind);
+    for (size_t i = 0; i < csv_row_count(table); i++) {
+        const size_t length = strcspn(line, "\n");
+        const RawRow row = {i, ++*last};
+        text_add_bytes(out, line, length);
+        text_addf(out, ",%s,%" PRId64 "," END_WORD "\n",
+                  check_of(run, kind, table, places, row).text, row.number);
+        line += length + 1;
+    }
+    return true;
+}
+
+void raw_copy_rows(const RawFile *file, CsvWriter *rows)
+{
+    const Places places = places_in(file->table, file->kind);
+    for (size_t i = 0; i < file->count; i++) {
+        const size_t row = file->rows[i].row;
+        for (size_t at = 0; at < places.count; at++) {
+            const bool shielded = csv_is_shielded(file->table, row, places.items[at]);
+            (shielded ? csv_add_verbatim
+                      : csv_add_text)(rows, csv_text(file->table, row, places.items[at]));
+        }
+        csv_end_row(rows);
+    }
+}
+
+static bool check_columns(const RawFile *file, const char *path, int32_t version, Error *err)
+{
+    List names = column_names(file->kind, version);
+    if (file->checked)
+        list_add_each(&names, "row", "end", NULL);
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++)
-        ok = csv_column(table, names.items[i]) != CSV_NO_COLUMN ||
+        ok = csv_column(file->table, names.items[i]) != CSV_NO_COLUMN ||
              FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT,
                        "\"%s\": the header has no column named \"%s\"", path, names.items[i]);
-    list_free(&names);
     return ok;
 }
 
@@ -88,7 +194,7 @@ static bool collect_rows(RawFile *file, Error *err)
     file->rows = mem_alloc(total, sizeof *file->rows);
     file->torn_line = csv_cut_line(table);
     for (size_t i = 0; i < total; i++) {
-        const Row row = {table, i};
+        const Row row = {.table = table, .row = i};
         if (!csv_check_width(table, i, err))
             return false;
         if (has_end && strcasecmp(row_text(row, "end"), END_WORD) != 0) {
@@ -125,71 +231,41 @@ static void put_in_order(RawFile *file)
     }
 }
 
-static void add_notes(const RawFile *file, const char *name, List *notes)
+static bool check_rows(const RawFile *file, const RawFolder *run, Error *err)
 {
-    if (file->torn_line != 0)
-        list_add_owned(notes, str_format("%s, line %zu, is incomplete and was left out", name,
-                                         file->torn_line));
-    const int64_t missing =
-        file->count > 0 ? file->rows[file->count - 1].number - (int64_t)file->count : 0;
-    if (missing > 0)
-        list_add_owned(
-            notes, str_format("%s lacks %" PRId64 " of the rows that were written", name, missing));
-}
-
-bool raw_open(RawFile *file, const char *folder, RawKind kind, int32_t version, List *notes,
-              Error *err)
-{
-    char *path = raw_path(folder, kind);
-    *file = (RawFile){.table = csv_read(path, layouts[kind].header_column, err)};
-    bool ok = file->table != NULL && check_columns(file->table, path, kind, version, err) &&
-              collect_rows(file, err);
-    /* These two are written in one step, so no kill can have torn them. */
-    if (ok && file->torn_line != 0 && (kind == RAW_MANIFEST || kind == RAW_CELLS))
-        ok = FAIL_HINT(err, ERROR_INPUT, "Remove that line, or restore the original file.",
-                       "\"%s\", line %zu: the row is incomplete", path, file->torn_line);
-    if (ok) {
-        put_in_order(file);
-        add_notes(file, layouts[kind].name, notes);
+    const Places places = places_in(file->table, file->kind);
+    const size_t column = csv_column(file->table, "check");
+    for (size_t i = 0; i < file->count; i++) {
+        const RawRow own = file->rows[i];
+        const Row row = {.table = file->table, .row = own.row};
+        if (file->checked && !str_equal(csv_text(file->table, own.row, column),
+                                        check_of(run, file->kind, file->table, places, own).text))
+            return ROW_FAIL(row, err,
+                            RESTORE_HINT " To read a file that you changed on purpose, or that a "
+                                         "spreadsheet rounded, remove its column \"check\".",
+                            "the row is not as this run wrote it");
+        if (i > 0 && own.number == file->rows[i - 1].number)
+            return ROW_FAIL(row, err, "Remove one of the two rows.",
+                            "row %" PRId64 " is given twice", own.number);
     }
-    free(path);
-    return ok;
+    return true;
 }
 
-void raw_close(RawFile *file)
+bool raw_open(RawFile *file, const RawFolder *run, RawKind kind, Error *err)
 {
-    csv_free(file->table);
-    free(file->rows);
-    *file = (RawFile){0};
-}
-
-const char *row_text(Row row, const char *name)
-{
-    return csv_text(row.table, row.row, csv_column(row.table, name));
-}
-
-static bool impossible(Row row, const char *name, Error *err)
-{
-    return ROW_FAIL(row, err, RESTORE_HINT, "%s is %s, which is impossible", name,
-                    row_text(row, name));
-}
-
-bool row_int(Row row, const char *name, int64_t least, int64_t most, int64_t *value, Error *err)
-{
-    return csv_int(row.table, row.row, csv_column(row.table, name), value, err) &&
-           ((*value >= least && *value <= most) || impossible(row, name, err));
-}
-
-bool row_int32(Row row, const char *name, int32_t least, int32_t *value, Error *err)
-{
-    int64_t wide = 0;
-    const bool ok = row_int(row, name, least, INT32_MAX, &wide, err);
-    *value = ok ? (int32_t)wide : 0;
-    return ok;
-}
-
-bool row_real(Row row, const char *name, double *value, Error *err)
-{
-    return csv_real(row.table, row.row, csv_column(row.table, name), value, err) &&
-           (!(*value < 0) || impossible(row, name, err));
+    char *path = raw_path(run->folder, kind);
+    *file = (RawFile){kind, .table = csv_read(path, first_column(kind), err)};
+    if (file->table == NULL)
+        return false;
+    file->checked = csv_column(file->table, "check") != CSV_NO_COLUMN;
+    if (!check_columns(file, path, run->version, err) || !collect_rows(file, err))
+        return false;
+    /* These two are written in one step, so no kill can have torn them. */
+    if (file->torn_line != 0 && (kind == RAW_MANIFEST || kind == RAW_CELLS))
+        return FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\", line %zu: the row is incomplete",
+                         path, file->torn_line);
+    put_in_order(file);
+    const int64_t last = file->count > 0 ? file->rows[file->count - 1].number : 0;
+    file->lost = number_max(last, run->counted[kind]) - (int64_t)file->count;
+    return check_rows(file, run, err);
 }

@@ -1,6 +1,8 @@
 /*
- * What the raw files have in common. Each row ends with `row`, its number, which undoes a
- * spreadsheet's sorting, and `end`, a fixed word, without which the line was torn.
+ * What the raw files have in common. Each row ends with `check`, a digest that shows any change to
+ * it; `row`, its number, which undoes a spreadsheet's sorting and shows rows that were lost or
+ * doubled; and `end`, a fixed word, without which the line was torn. Rows that were cut off a
+ * file's end show against the manifest's count of them.
  */
 #ifndef PARTBENCH_STORE_RAW_H
 #define PARTBENCH_STORE_RAW_H
@@ -8,15 +10,8 @@
 #include "base/list.h"
 #include "store/csv.h"
 
-#define STORE_FORMAT_VERSION 2
-
-#define SAMPLE_COLUMNS                                                                             \
-    "round,transactions,seconds,tps,deadlocks,serialization_failures,slices,threads,"              \
-    "warmup_transactions,loaded_transactions,loaded_seconds,server_cpu_seconds,"                   \
-    "driver_cpu_seconds,driver_busiest,wal_bytes,checkpoints,autovacuums,trace,latency,"           \
-    "statement_latency"
-
-#define SAMPLE_COLUMNS_FROM_2 "layout,max_ms,planning_ms,errors,retries,late,skipped,unstarted"
+#define STORE_FORMAT_VERSION 3
+#define STORE_FIRST_CHECKED_VERSION 3
 
 typedef enum {
     RAW_MANIFEST,
@@ -28,10 +23,24 @@ typedef enum {
     RAW_KINDS
 } RawKind;
 
-/* The caller's path of that file in a run's folder. */
+/* What a run's manifest says of its files. */
+typedef struct {
+    const char *folder;
+    int32_t version;    /* of their format */
+    const char *run_id; /* or "". It is part of each check, so another run's rows do not pass */
+    int64_t counted[RAW_KINDS]; /* each has at least these rows, and after a kill some more */
+} RawFolder;
+
+const char *raw_name(RawKind kind);
 char *raw_path(const char *folder, RawKind kind);
-void raw_add_header(CsvWriter *csv, RawKind kind, int32_t version);
-void raw_end_row(CsvWriter *csv, int64_t number);
+/* With its line's end. */
+char *raw_header(RawKind kind, int32_t version);
+/*
+ * Adds the lines of `rows`, which hold only the key and the entry, to `out`, and ends each with its
+ * check and its number. *last is the number of the row before them, and then of their last.
+ */
+MUST_CHECK bool raw_end_rows(const RawFolder *run, RawKind kind, const CsvWriter *rows,
+                             int64_t *last, Text *out, Error *err);
 
 typedef struct {
     size_t row; /* in the table */
@@ -39,35 +48,18 @@ typedef struct {
 } RawRow;
 
 typedef struct {
+    RawKind kind;
     CsvTable *table;
+    bool checked; /* false in earlier formats, and once a user has removed that column */
     RawRow *rows; /* the whole ones, in the order in which they were written */
     size_t count;
+    int64_t lost;     /* rows that were written, and are not there */
     size_t torn_line; /* 0 when the last line is whole */
 } RawFile;
 
-/* Adds what it passed over to `notes`. Call raw_close() after a failure too. */
-MUST_CHECK bool raw_open(RawFile *file, const char *folder, RawKind kind, int32_t version,
-                         List *notes, Error *err);
-void raw_close(RawFile *file);
-
-/* One row of a table, with its fields by name. */
-typedef struct {
-    const CsvTable *table;
-    size_t row;
-} Row;
-
-const char *row_text(Row row, const char *name);
-/* Fails unless it is in least..most. */
-MUST_CHECK bool row_int(Row row, const char *name, int64_t least, int64_t most, int64_t *value,
-                        Error *err);
-MUST_CHECK bool row_int32(Row row, const char *name, int32_t least, int32_t *value, Error *err);
-/* Fails if it is negative. An empty field gives NAN. */
-MUST_CHECK bool row_real(Row row, const char *name, double *value, Error *err);
-
-/* For `return ROW_FAIL(...)`: an ERROR_INPUT that names the row's file and line. */
-#define ROW_FAIL(at, err, hint, ...)                                                               \
-    (error_set(err, ERROR_INPUT, __VA_ARGS__), error_hint(err, "%s", hint),                        \
-     csv_blame((at).table, (at).row, err), false)
-#define RESTORE_HINT "Restore the file from the original run."
+/* Fails at a row that was changed or doubled. What lost rows mean is for the caller to judge. */
+MUST_CHECK bool raw_open(RawFile *file, const RawFolder *run, RawKind kind, Error *err);
+/* Adds its rows for raw_end_rows(). A column that it lacks is left empty. */
+void raw_copy_rows(const RawFile *file, CsvWriter *rows);
 
 #endif

@@ -4,40 +4,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static void free_results(Result *results, size_t count)
-{
-    for (Result *result = results; result < results + count; result++) {
-        free(result->message);
-        free(result->log);
-        free(result->samples);
-        free(result->series);
-        if (result->latencies != NULL)
-            free(result->latencies->statements);
-        free(result->latencies);
-        facts_free(&result->evidence);
-    }
-    free(results);
-}
-
-void record_free(Record *record)
-{
-    if (record == NULL)
-        return;
-    for (size_t i = 0; i < record->cell_count; i++) {
-        if (!record->cells[i].borrowed)
-            free_results(record->cells[i].results, record->builds.count);
-        cell_free(&record->cells[i].cell);
-    }
-    free(record->cells);
-    free(record->folder);
-    facts_free(&record->manifest);
-    list_free(&record->builds);
-    list_free(&record->warnings);
-    list_free(&record->notes);
-    free(record->sorted);
-    free(record);
-}
-
 static int compare_to_cell(const void *cell, const void *entry)
 {
     return cell_compare(cell, &(*(CellRecord *const *)entry)->cell);

@@ -2,7 +2,7 @@
 #ifndef PARTBENCH_STORE_RECORD_H
 #define PARTBENCH_STORE_RECORD_H
 
-#include "plan/cell.h"
+#include "store/raw.h"
 #include "store/sample.h"
 
 /* What one arm gave. */
@@ -30,19 +30,21 @@ typedef struct {
 
 typedef struct {
     char *folder;
-    int32_t version; /* of the format */
+    RawFolder files;
+    int32_t
+        version; /* of the format in which it began. Resuming brings `files` to the present one */
     Facts manifest;
     List builds;       /* their names; the first is the baseline */
     CellRecord *cells; /* the whole matrix, in its order, other shards' cells included */
     size_t cell_count;
     List warnings;       /* raised after the manifest was written; they may repeat */
     List notes;          /* what was passed over in reading, such as a torn last line */
+    bool lacks_rows;     /* that a verdict may rest on, as the notes say. No gate passes then */
     CellRecord **sorted; /* for record_find() */
 } Record;
 
 /* A folder that is no run, a newer format or a damaged file is an ERROR_INPUT that says where. */
 MUST_CHECK Record *record_read(const char *folder, Error *err);
-void record_free(Record *record);
 /* NULL when the matrix has no such cell. */
 const CellRecord *record_find(const Record *record, const Cell *cell);
 

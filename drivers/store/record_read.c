@@ -1,14 +1,11 @@
 /* Builds a Record from the rows of the raw files, and checks that they agree. */
 #include "store/record.h"
 
-#include <strings.h>
-
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "store/fact_row.h"
-#include "store/sample_row.h"
-#include "store/series_row.h"
+#include "store/entries.h"
+#include "store/record_check.h"
 
 /* Every cell has room for every build, so a damaged manifest must not name thousands. */
 #define MOST_BUILDS 256
@@ -17,51 +14,75 @@ typedef bool RowReader(Record *record, Row row, Error *err);
 /* Called once every row of a file has been read, and can still be blamed. */
 typedef bool FileChecker(Record *record, const RawFile *file, Error *err);
 
-static Row row_at(const RawFile *file, size_t index)
+static Row row_at(const Record *record, const RawFile *file, size_t index)
 {
-    return (Row){file->table, file->rows[index].row};
+    return (Row){file->table, file->rows[index].row, record->version};
 }
 
 static bool read_manifest_row(Record *record, Row row, Error *err)
 {
-    if (!fact_row_read(row, FACT_EXACT, &record->manifest, err))
+    Fact *fact = MEM_PUSH(record->manifest.items, record->manifest.count);
+    if (!columns_read(&manifest_columns, row, fact, err))
         return false;
-    const Fact *fact = &record->manifest.items[record->manifest.count - 1];
-    if (str_equal(fact->kind, "build"))
+    if (str_equal(fact->kind, KIND_BUILD))
         list_add_once(&record->builds, fact->item);
     return record->builds.count <= MOST_BUILDS ||
            ROW_FAIL(row, err, RESTORE_HINT, "there are more than %d builds", MOST_BUILDS);
+}
+
+/* Those of the kind "file" are about the files, and no part of what the run says of itself. */
+static bool take_file_facts(Record *record, const RawFile *file, Error *err)
+{
+    Facts *manifest = &record->manifest;
+    RawFolder *files = &record->files;
+    const char *id = facts_get(manifest, KIND_RUN, "", FACT_ID);
+    files->run_id = str_copy(id != NULL ? id : "");
+    const int64_t began = number_int_or(facts_get(manifest, KIND_RUN, "", FACT_BEGAN_IN_FORMAT), 0);
+    record->version = began >= 1 && began < files->version ? (int32_t)began : files->version;
+    for (RawKind kind = RAW_CELLS; kind < RAW_KINDS; kind++) {
+        files->counted[kind] =
+            number_int_or(facts_get(manifest, KIND_FILE, raw_name(kind), FACT_ROWS), -1);
+        if (files->counted[kind] < 0 && file->checked)
+            return FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" is cut short",
+                             raw_path(record->folder, RAW_MANIFEST));
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < manifest->count; i++) {
+        if (!str_equal(manifest->items[i].kind, KIND_FILE))
+            manifest->items[kept++] = manifest->items[i];
+    }
+    manifest->count = kept;
+    return true;
 }
 
 static bool check_manifest(Record *record, const RawFile *file, Error *err)
 {
     const size_t repeat = facts_remove_repeats(&record->manifest);
     if (repeat == SIZE_MAX)
-        return true;
-    const Row row = row_at(file, repeat);
+        return take_file_facts(record, file, err);
+    const Row row = row_at(record, file, repeat);
     return ROW_FAIL(row, err, "Remove one of the two rows.", "%s %s is given twice",
                     row_text(row, "kind"), row_text(row, "name"));
 }
 
-/* The cell borrows the table's strings. */
 static bool read_key(Row row, Cell *cell, Error *err)
 {
-    *cell = (Cell){
-        .workload = (char *)row_text(row, "workload"),
-        .scheme = (char *)row_text(row, "scheme"),
-        .protocol = (char *)row_text(row, "protocol"),
-        .storage = (char *)row_text(row, "storage"),
-        .settings = (char *)row_text(row, "settings"),
-    };
-    return row_int32(row, "parts", 0, &cell->parts, err) &&
-           row_int32(row, "clients", 1, &cell->clients, err);
+    *cell = (Cell){0};
+    for (size_t i = 0; i < CELL_KEY_SIZE; i++) {
+        const AxisInfo *axis = axis_info(cell_key[i]);
+        int32_t number = 0;
+        if (axis->counted != NULL && !row_int32(row, axis->name, axis->least, &number, err))
+            return false;
+        cell_set(cell, cell_key[i],
+                 axis->counted != NULL ? number_int(number).text : row_text(row, axis->name));
+    }
+    return true;
 }
 
 static bool refuse_cell(Row row, const Cell *cell, const char *cause, Error *err)
 {
     char *name = cell_describe(cell);
     (void)ROW_FAIL(row, err, RESTORE_HINT, "the cell \"%s\" %s", name, cause);
-    free(name);
     return false;
 }
 
@@ -69,18 +90,16 @@ static bool refuse_cell(Row row, const Cell *cell, const char *cause, Error *err
 static bool read_cell_row(Record *record, Row row, Error *err)
 {
     Cell cell;
-    int32_t shard = 0;
-    int32_t comparison = (int32_t)record->cell_count + 1;
-    if (!read_key(row, &cell, err) || !row_int32(row, "shard", 1, &shard, err) ||
-        (record->version >= 2 && !row_int32(row, "comparison", 1, &comparison, err)))
+    PlannedCell planned = {.comparison = (int32_t)record->cell_count + 1};
+    if (!read_key(row, &cell, err) || !columns_read(&cell_columns, row, &planned, err))
         return false;
-    const bool borrowed = row_text(row, "measured_under")[0] != '\0';
+    const bool borrowed = planned.measured_under[0] != '\0';
     Result *results = borrowed ? NULL : mem_alloc(record->builds.count, sizeof *results);
     for (size_t i = 0; !borrowed && i < record->builds.count; i++)
-        results[i] =
-            (Result){.comparison = comparison, .message = str_copy(""), .log = str_copy("")};
+        results[i] = (Result){
+            .comparison = planned.comparison, .message = str_copy(""), .log = str_copy("")};
     *MEM_PUSH(record->cells, record->cell_count) =
-        (CellRecord){cell_copy(&cell), shard, results, borrowed, false};
+        (CellRecord){cell, planned.shard, results, borrowed, false};
     return true;
 }
 
@@ -100,7 +119,7 @@ static bool link_cells(Record *record, const RawFile *file, Error *err)
     qsort(record->sorted, record->cell_count, sizeof(CellRecord *), compare_cells);
     for (size_t i = 0; i < record->cell_count; i++) {
         CellRecord *cell = record->sorted[i];
-        const Row row = row_at(file, (size_t)(cell - record->cells));
+        const Row row = row_at(record, file, (size_t)(cell - record->cells));
         if (i > 0 && cell_equal(&cell->cell, &record->sorted[i - 1]->cell))
             return refuse_cell(row, &cell->cell, "is listed twice", err);
         if (!cell->borrowed)
@@ -127,9 +146,8 @@ static Result *find_result(const Record *record, Row row, Error *err)
     }
     const char *build = row_text(row, "build");
     for (size_t i = 0; i < record->builds.count; i++) {
-        if (str_equal(record->builds.items[i], build)) {
+        if (str_equal(record->builds.items[i], build))
             return &found->results[i];
-        }
     }
     (void)ROW_FAIL(row, err, RESTORE_HINT, "the build \"%s\" is not in manifest.csv", build);
     return NULL;
@@ -142,7 +160,7 @@ static bool read_sample_row(Record *record, Row row, Error *err)
     if (result == NULL || !row_int32(row, "round", 1, &round, err))
         return false;
     result->last_round = round > result->last_round ? round : result->last_round;
-    if (facts_get(&result->evidence, "discarded", number_int(round).text, "reason") != NULL)
+    if (facts_get(&result->evidence, KIND_DISCARDED, number_int(round).text, FACT_REASON) != NULL)
         return true;
     if (result_round(result, round) != NULL)
         return ROW_FAIL(row, err, "Remove one of the two rows.",
@@ -151,7 +169,7 @@ static bool read_sample_row(Record *record, Row row, Error *err)
     if (result->latencies == NULL)
         result->latencies = mem_alloc(1, sizeof *result->latencies);
     Sample sample;
-    if (!sample_row_read(row, &sample, result->latencies, err))
+    if (!sample_read(row, &sample, result->latencies, err))
         return false;
     Sample *place = MEM_PUSH(result->samples, result->sample_count);
     for (; place > result->samples && place[-1].round > round; place--)
@@ -163,8 +181,8 @@ static bool read_sample_row(Record *record, Row row, Error *err)
 static bool read_series_row(Record *record, Row row, Error *err)
 {
     Result *result = find_result(record, row, err);
-    SeriesPoint point;
-    if (result == NULL || !series_row_read(row, &point, err))
+    SeriesPoint point = {0};
+    if (result == NULL || !columns_read(&series_columns, row, &point, err))
         return false;
     result->last_round = (int32_t)number_max(result->last_round, point.round);
     *MEM_PUSH(result->series, result->series_count) = point;
@@ -175,29 +193,26 @@ static bool read_series_row(Record *record, Row row, Error *err)
 static bool read_outcome_row(Record *record, Row row, Error *err)
 {
     Result *result = find_result(record, row, err);
-    if (result == NULL)
+    Outcome outcome;
+    if (result == NULL || !columns_read(&outcome_columns, row, &outcome, err))
         return false;
-    for (Status status = STATUS_OK; status <= STATUS_SKIPPED; status++) {
-        if (strcasecmp(row_text(row, "status"), status_name(status)) == 0) {
-            result->status = status;
-            str_assign(&result->message, row_text(row, "message"));
-            str_assign(&result->log, row_text(row, "log"));
-            return true;
-        }
-    }
-    return ROW_FAIL(row, err, "A status is ok, timeout, out-of-memory, crashed, failed or skipped.",
-                    "the status \"%.60s\" is unknown", row_text(row, "status"));
+    result->status = outcome.status;
+    result->message = outcome.message;
+    result->log = outcome.log;
+    return true;
 }
 
 static bool read_evidence_row(Record *record, Row row, Error *err)
 {
     Result *result = find_result(record, row, err);
     /* Kept apart, or --resume would take a warning for a sign that the evidence was gathered. */
-    if (result != NULL && str_equal(row_text(row, "kind"), "warning")) {
+    if (result != NULL && str_equal(row_text(row, "kind"), KIND_WARNING)) {
         list_add(&record->warnings, row_text(row, "value"));
         return true;
     }
-    return result != NULL && fact_row_read(row, FACT_MEASURED, &result->evidence, err);
+    return result != NULL &&
+           columns_read(&evidence_columns, row,
+                        MEM_PUSH(result->evidence.items, result->evidence.count), err);
 }
 
 static bool settle_evidence(Record *record, const RawFile *file, Error *err)
@@ -214,12 +229,10 @@ static bool read_file(Record *record, RawKind kind, RowReader *read_row, FileChe
                       Error *err)
 {
     RawFile file;
-    bool ok = raw_open(&file, record->folder, kind, record->version, &record->notes, err);
+    bool ok = raw_open(&file, &record->files, kind, err) && record_check_file(record, &file, err);
     for (size_t i = 0; ok && i < file.count; i++)
-        ok = read_row(record, row_at(&file, i), err);
-    ok = ok && (check == NULL || check(record, &file, err));
-    raw_close(&file);
-    return ok;
+        ok = read_row(record, row_at(record, &file, i), err);
+    return ok && (check == NULL || check(record, &file, err));
 }
 
 /* Asked before anything else, since a newer format may break every other rule. */
@@ -228,20 +241,18 @@ static bool read_version(const char *path, int32_t *version, Error *err)
     CsvTable *table = csv_read(path, "kind", err);
     if (table == NULL)
         return false;
-    Row row = {table, 0};
-    while (row.row < csv_row_count(table) && !(str_equal(row_text(row, "kind"), "run") &&
-                                               str_equal(row_text(row, "name"), "format_version")))
+    Row row = {.table = table};
+    while (row.row < csv_row_count(table) &&
+           !(str_equal(row_text(row, "kind"), KIND_RUN) &&
+             str_equal(row_text(row, "name"), FACT_FORMAT_VERSION)))
         row.row++;
-    const bool ok =
-        (row.row < csv_row_count(table) ||
-         FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" has no format_version row", path)) &&
-        row_int32(row, "value", 1, version, err) &&
-        (*version <= STORE_FORMAT_VERSION ||
-         ROW_FAIL(row, err, "Read it with a newer partbench.",
-                  "the run has format version %d, but this partbench reads up to version %d",
-                  *version, STORE_FORMAT_VERSION));
-    csv_free(table);
-    return ok;
+    return (row.row < csv_row_count(table) ||
+            FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" has no format_version row", path)) &&
+           row_int32(row, "value", 1, version, err) &&
+           (*version <= STORE_FORMAT_VERSION ||
+            ROW_FAIL(row, err, "Read it with a newer partbench.",
+                     "the run has format version %d, but this partbench reads up to version %d",
+                     *version, STORE_FORMAT_VERSION));
 }
 
 static bool read_manifest(Record *record, Error *err)
@@ -252,43 +263,13 @@ static bool read_manifest(Record *record, Error *err)
         return FAIL_HINT(err, ERROR_INPUT, hint, "\"%s\" %s", folder,
                          file_exists(folder) ? "is not a folder" : "does not exist");
     char *path = raw_path(folder, RAW_MANIFEST);
-    const bool ok =
-        (file_exists(path) || FAIL_HINT(err, ERROR_INPUT, hint,
-                                        "\"%s\" is not a run: it has no manifest.csv", folder)) &&
-        read_version(path, &record->version, err) &&
-        read_file(record, RAW_MANIFEST, read_manifest_row, check_manifest, err) &&
-        (record->builds.count > 0 ||
-         FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" names no build", path));
-    free(path);
-    return ok;
-}
-
-/* Rows cut off the end of samples.csv leave no gap in its numbers, so each arm says what it had. */
-static void check_round_counts(Record *record)
-{
-    size_t emptied = 0;
-    size_t shortened = 0;
-    for (const CellRecord *cell = record->cells; cell < record->cells + record->cell_count;
-         cell++) {
-        for (size_t build = 0; !cell->borrowed && build < record->builds.count; build++) {
-            Result *result = &cell->results[build];
-            const double written = facts_number(&result->evidence, "rounds", "", "count");
-            if (result->status == STATUS_OK && result->sample_count == 0) {
-                result->status = STATUS_UNFINISHED;
-                emptied++;
-            }
-            shortened += result->status == STATUS_OK && (double)result->sample_count < written;
-        }
-    }
-    if (emptied > 0)
-        list_add_owned(
-            &record->notes,
-            str_format("samples.csv has no rows for %zu of the results that are marked ok",
-                       emptied));
-    if (shortened > 0)
-        list_add_owned(&record->notes, str_format("samples.csv lacks some of the rounds of %zu of "
-                                                  "the results, whose figures are from the rest",
-                                                  shortened));
+    return (file_exists(path) ||
+            FAIL_HINT(err, ERROR_INPUT, hint, "\"%s\" is not a run: it has no manifest.csv",
+                      folder)) &&
+           read_version(path, &record->files.version, err) &&
+           read_file(record, RAW_MANIFEST, read_manifest_row, check_manifest, err) &&
+           (record->builds.count > 0 ||
+            FAIL_HINT(err, ERROR_INPUT, RESTORE_HINT, "\"%s\" names no build", path));
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -312,24 +293,23 @@ static void mark_finished_cells(Record *record)
     for (CellRecord *cell = record->cells; cell < record->cells + record->cell_count; cell++)
         cell->finished = bsearch(&cell->results[0].comparison, unfinished, count,
                                  sizeof *unfinished, compare_numbers) == NULL;
-    free(unfinished);
 }
 
 Record *record_read(const char *folder, Error *err)
 {
     Record *record = mem_alloc(1, sizeof *record);
     record->folder = str_copy(folder);
+    record->files.folder = record->folder;
     /* Outcomes come first, so that a run in progress never shows an outcome without its samples. */
     if (read_manifest(record, err) &&
         read_file(record, RAW_CELLS, read_cell_row, link_cells, err) &&
         read_file(record, RAW_OUTCOMES, read_outcome_row, NULL, err) &&
         read_file(record, RAW_EVIDENCE, read_evidence_row, settle_evidence, err) &&
         read_file(record, RAW_SAMPLES, read_sample_row, NULL, err) &&
-        (record->version < 2 || read_file(record, RAW_SERIES, read_series_row, NULL, err))) {
-        check_round_counts(record);
+        (record->files.version < 2 || read_file(record, RAW_SERIES, read_series_row, NULL, err)) &&
+        record_check_whole(record, err)) {
         mark_finished_cells(record);
         return record;
     }
-    record_free(record);
     return NULL;
 }

@@ -5,48 +5,8 @@
 #include <stdint.h>
 
 #include "stats/histogram.h"
+#include "stats/sample.h"
 #include "store/facts.h"
-
-#define SAMPLE_TRACE_POINTS 16
-
-/* Some neighbouring slices of a round, for tps over time and for noticing drift. */
-typedef struct {
-    int64_t transactions;
-    int64_t microseconds;
-} TracePoint;
-
-/* One arm in one round. Each round has a new server, new backends and the same starting data. */
-typedef struct {
-    int32_t round; /* from 1; arms of a comparison with one number took turns */
-    int32_t trace_count;
-    int64_t transactions; /* timed and successful */
-    double seconds;       /* timed; tps is transactions / seconds */
-    int64_t deadlocks;
-    int64_t serialization_failures;
-    int32_t slices;
-    int32_t threads;             /* of the driver */
-    int64_t warmup_transactions; /* before the first slice */
-    /* The slices whole, with their untimed starts and ends. The costs below cover the same span. */
-    int64_t loaded_transactions;
-    double loaded_seconds;
-    double server_cpu_seconds; /* all of its processes */
-    double driver_cpu_seconds; /* all threads */
-    double driver_busiest;     /* the busiest thread's share of one CPU, 0..1 */
-    double wal_bytes;
-    double checkpoints; /* begun during timing */
-    double autovacuums;
-    TracePoint trace[SAMPLE_TRACE_POINTS];
-    int64_t errors;    /* other failures, under --continue-on-error */
-    int64_t retries;   /* under --max-tries */
-    int64_t late;      /* past --latency-limit */
-    int64_t skipped;   /* since they were past it before they began */
-    int64_t unstarted; /* scheduled, and still waiting for a client when the round ended */
-    /* Where these three were not measured, they are not above 0. */
-    int32_t layout;     /* of the server's code, from 1 */
-    double max_ms;      /* of a timed transaction */
-    double planning_ms; /* of one transaction, after the slices */
-    double p99_ms;      /* not written, but read from the round's histogram */
-} Sample;
 
 /* One stretch of an unbroken round. */
 typedef struct {

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "store/repeat.h"
 
 #define FOLDER "profiles"
 #define LARGEST_FILE (256 * MEGABYTE)
@@ -43,7 +42,6 @@ void stacks_combine(Stacks *stacks)
             stacks_add(&combined, at->frames, sum);
         sum = 0;
     }
-    stacks_free(stacks);
     *stacks = combined;
 }
 
@@ -53,14 +51,6 @@ int64_t stacks_total(const Stacks *stacks)
     for (size_t i = 0; i < stacks->count; i++)
         total += stacks->items[i].count;
     return total;
-}
-
-void stacks_free(Stacks *stacks)
-{
-    for (size_t i = 0; i < stacks->count; i++)
-        free(stacks->items[i].frames);
-    free(stacks->items);
-    *stacks = (Stacks){0};
 }
 
 const char *stack_leaf(const Stack *stack)
@@ -77,27 +67,22 @@ bool stacks_save(const Stacks *stacks, const char *run_folder, const Arm *arm, c
         if (stack->count > 0)
             text_addf(&folded, "%s %s\n", stack->frames, number_int(stack->count).text);
     }
-    const bool timed = str_equal(kind, "profile");
-    char *build = repeat_file_stem(arm->build->name);
+    const bool timed = str_equal(kind, KIND_PROFILE);
+    char *build = path_plain_name(arm->build->name);
     char *name = str_format(FOLDER "/cell%zu-build%zu-%s%s%s.folded", arm->cell_index + 1,
                             arm->build_index + 1, build, timed ? "" : ".", timed ? "" : kind);
     char *path = path_join(run_folder, name);
     char *folder = path_folder(path);
     const bool ok =
         file_make_folders(folder, err) && file_write_string(path, text_string(&folded), err);
-    facts_set(evidence, kind, "", "stacks", name);
-    free(folder);
-    free(path);
-    free(name);
-    free(build);
-    text_free(&folded);
+    facts_set(evidence, kind, "", FACT_STACKS, name);
     return ok;
 }
 
 Stacks stacks_read(const char *run_folder, const Facts *evidence, const char *kind)
 {
     Stacks stacks = {0};
-    const char *name = facts_get(evidence, kind, "", "stacks");
+    const char *name = facts_get(evidence, kind, "", FACT_STACKS);
     if (name == NULL)
         return stacks;
     Error ignored;
@@ -113,8 +98,5 @@ Stacks stacks_read(const char *run_folder, const Facts *evidence, const char *ki
             stacks_add(&stacks, lines.items[i], count);
         }
     }
-    list_free(&lines);
-    free(text);
-    free(path);
     return stacks;
 }

@@ -22,7 +22,6 @@ void stacks_add_all(Stacks *stacks, const Stacks *more, int64_t factor);
 /* Sorts them by their frames, adds up those that are alike, and drops any that come to 0. */
 void stacks_combine(Stacks *stacks);
 int64_t stacks_total(const Stacks *stacks);
-void stacks_free(Stacks *stacks);
 /* The innermost function. Points into the stack. */
 const char *stack_leaf(const Stack *stack);
 

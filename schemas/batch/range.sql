@@ -1,4 +1,4 @@
--- An empty table in equal ranges of id, and the same 20000 rows to load into it in two orders.
+-- An empty table in equal ranges of id, and three sets of 20000 rows to load into it.
 \if :partitioned
 --# bounds: disjoint
 CREATE TABLE batch (id int NOT NULL, value int NOT NULL) PARTITION BY RANGE (id);
@@ -9,6 +9,7 @@ FROM generate_series(0, :parts - 1::bigint) AS n, greatest(20000, :parts) AS key
 CREATE :unlogged TABLE batch (id int NOT NULL, value int NOT NULL);
 \endif
 CREATE TABLE sorted_rows AS SELECT id, 0 AS value FROM generate_series(1, 20000) AS id;
+CREATE TABLE newest_rows AS SELECT 20000 AS id, id AS value FROM sorted_rows;
 
 -- By a hash, since random() would give each build another order.
 CREATE TABLE random_rows AS SELECT * FROM sorted_rows ORDER BY hashint4(id), id;

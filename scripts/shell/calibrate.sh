@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures partbench itself, beside pgbench. docs/method.md explains each row.
+# Measures partbench itself, beside pgbench. docs/calibration.md explains each row.
 #
 # Usage: calibrate.sh [--build PREFIX] [--source REPO] [--keep DIR] [ROW]...
 # Exit status: 0 when every target holds, 1 when one does not, 2 when it could not measure.
@@ -17,9 +17,17 @@ source "$here/calibrate/equal_sides.sh"
 source "$here/calibrate/source_builds.sh"
 # shellcheck source=calibrate/cost.sh
 source "$here/calibrate/cost.sh"
+# shellcheck source=calibrate/users.sh
+source "$here/calibrate/users.sh"
+# shellcheck source=calibrate/probes.sh
+source "$here/calibrate/probes.sh"
+# shellcheck source=calibrate/review.sh
+source "$here/calibrate/review.sh"
+# shellcheck source=calibrate/designs.sh
+source "$here/calibrate/designs.sh"
 
-all_rows='error bursty axes equal background durable power bias rate tps cpu bench overhead memory'
-source_rows='layouts instructions tables'
+all_rows='error bursty axes equal background durable users scaling choice power bias rate tps cpu bench overhead memory'
+source_rows='layouts instructions tables probes patches planted harmless'
 all_rows+=" $source_rows"
 rows=() prefix='' keep='' repo=''
 while (($# > 0)); do

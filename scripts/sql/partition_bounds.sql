@@ -8,45 +8,57 @@ BEGIN
         USING HINT = 'Load more rows, ask for fewer partitions, or use --scheme hash.';
 END $function$;
 
--- Cuts of equal width, or NULL for a type without a width. Rows that touch just as many days, weeks
--- or months as there are partitions are cut by the calendar.
-CREATE FUNCTION pg_temp.even_cuts(tab regclass, key name, base regtype, parts int) RETURNS text[]
+-- Cuts by the calendar, or NULL unless the rows touch as many hours, days, weeks, months, quarters or
+-- years as there are ranges. Ranges that are left over lie empty in the future: at most four, as
+-- pg_partman makes, and at most a quarter of all.
+CREATE FUNCTION pg_temp.calendar_cuts(first timestamp, last timestamp, parts int, base regtype,
+                                      OUT cuts timestamp[], OUT change text)
+LANGUAGE sql AS $function$
+    SELECT ARRAY(SELECT start + i * step FROM generate_series(1, parts - 1) AS i ORDER BY i),
+           CASE WHEN future > 0 THEN format('Of %s ranges of one %s, the rows leave %s empty for the '
+                                            'future.', parts, name, future) END
+    FROM (VALUES (1, 'day', interval '1 day'), (2, 'week', '7 days'), (3, 'month', '1 month'),
+                 (4, 'quarter', '3 months'), (5, 'year', '1 year'), (6, 'hour', '1 hour'))
+         AS units (place, name, step),
+         date_trunc(name, first) AS start, generate_series(0, least(4, parts / 4)) AS future
+    WHERE last >= start + (parts - future - 1) * step AND last < start + (parts - future) * step
+    AND (name <> 'hour' OR base <> 'date'::regtype) ORDER BY future, place LIMIT 1
+$function$;
+
+-- Cuts of equal width, or NULL for a type without a width. Integers count as times if they fit the
+-- seconds, milliseconds or microseconds from 1970 to a day of this century.
+CREATE FUNCTION pg_temp.even_cuts(tab regclass, key name, base regtype, parts int, OUT cuts text[],
+                                  OUT change text)
 LANGUAGE plpgsql AS $function$
 DECLARE
     low numeric;
     high numeric;
     first timestamp;
     last timestamp;
-    unit record;
 BEGIN
     IF base IN ('int2', 'int4', 'int8') THEN
         EXECUTE format('SELECT min(%I), max(%1$I) FROM %s', key, tab) INTO low, high;
-        RETURN (SELECT array_agg((low + div(i * greatest(high - low + 1, parts), parts))::text
-                                 ORDER BY i)
-                FROM generate_series(1, parts - 1) AS i WHERE low IS NOT NULL);
-    ELSIF base NOT IN ('date', 'timestamp', 'timestamptz') THEN
-        RETURN NULL;
-    END IF;
-    EXECUTE format('SELECT min(%I)::timestamp, max(%1$I)::timestamp FROM %s WHERE isfinite(%1$I)',
-                   key, tab) INTO first, last;
-    IF first IS NULL THEN
-        RETURN NULL;
-    END IF;
-    FOR unit IN SELECT date_trunc(name, first) AS start, step::interval
-                FROM (VALUES ('day', '1 day'), ('week', '7 days'), ('month', '1 month'),
-                             ('quarter', '3 months'), ('year', '1 year'), ('hour', '1 hour'))
-                     AS units (name, step) LOOP
-        IF last >= unit.start + (parts - 1) * unit.step AND last < unit.start + parts * unit.step
-        THEN
-            RETURN (SELECT array_agg((unit.start + i * unit.step)::text ORDER BY i)
-                    FROM generate_series(1, parts - 1) AS i);
-        END IF;
-    END LOOP;
-    RETURN (SELECT array_agg(CASE base WHEN 'date'::regtype THEN (first::date +
+        SELECT ARRAY(SELECT (extract(epoch FROM cut::timestamptz)::int8 * unit)::text
+                     FROM unnest(calendar.cuts) AS cut), calendar.change INTO cuts, change
+        FROM (SELECT unit FROM unnest('{1,1000,1000000}'::int8[]) AS unit
+              WHERE low / unit >= 946684800 AND high / unit < 4102444800 OFFSET 0) AS units,
+             pg_temp.calendar_cuts(to_timestamp(div(low, unit))::timestamp,
+                                   to_timestamp(div(high, unit))::timestamp, parts, base) AS calendar
+        WHERE calendar.cuts IS NOT NULL AND (base = 'int8'::regtype OR '2038-01-19' > ALL (calendar.cuts));
+        cuts := coalesce(cuts, (
+            SELECT array_agg((low + div(i * greatest(high - low + 1, parts), parts))::text ORDER BY i)
+            FROM generate_series(1, parts - 1) AS i WHERE low IS NOT NULL));
+    ELSIF base IN ('date', 'timestamp', 'timestamptz') THEN
+        EXECUTE format('SELECT min(%I)::timestamp, max(%1$I)::timestamp FROM %s WHERE isfinite(%1$I)',
+                       key, tab) INTO first, last;
+        SELECT calendar.cuts::text[], calendar.change INTO cuts, change
+        FROM pg_temp.calendar_cuts(first, last, parts, base) AS calendar;
+        cuts := coalesce(cuts, (SELECT array_agg(CASE base WHEN 'date'::regtype THEN (first::date +
                 (i::int8 * greatest(last::date - first::date + 1, parts) / parts)::int)::text
                 ELSE (first + i * greatest(extract(epoch FROM last - first)::float8 / parts, 1e-3) *
                               interval '1 s')::text END ORDER BY i)
-            FROM generate_series(1, parts - 1) AS i);
+            FROM generate_series(1, parts - 1) AS i WHERE first IS NOT NULL));
+    END IF;
 END $function$;
 
 -- The values at which the second to the last partition begin. Where equal widths would leave most
@@ -60,10 +72,12 @@ DECLARE
     filled bigint;
     different bigint;
 BEGIN
-    cuts := CASE parts WHEN 1 THEN '{}' ELSE pg_temp.even_cuts(tab, key, base, parts) END;
-    IF parts = 1 THEN
+    IF parts <= 1 THEN
+        cuts := '{}';
         RETURN;
-    ELSIF cuts IS NOT NULL THEN
+    END IF;
+    SELECT * INTO cuts, change FROM pg_temp.even_cuts(tab, key, base, parts);
+    IF cuts IS NOT NULL THEN
         EXECUTE format('SELECT $1::%s[]::text[]', base) INTO cuts USING cuts;
         EXECUTE format('SELECT count(DISTINCT width_bucket(%I::%s, %L::%2$s[])) FROM %4$s',
                        key, base, cuts, tab) INTO filled;
@@ -90,10 +104,13 @@ BEGIN
     END IF;
 END $function$;
 
--- Each partition's bound. Any value finds one: the outer ranges are open, and the last partition is
--- the default one for a list, or for ranges on a column that may be NULL.
+-- Each partition's bound. The first range is open, and so is the last unless they go by a `unit` of
+-- time. The last partition of a list is the default one.
+-- Among ranges, NULLs get a default partition of their own. Where there are
+-- none yet, the lowest range serves as that, since a query for recent rows prunes it.
 CREATE FUNCTION pg_temp.partition_bounds(tab regclass, key name, scheme text, parts int,
-                                         nullable bool, OUT bounds text[], OUT changes text[])
+                                         unit text, nullable bool, has_nulls bool,
+                                         OUT bounds text[], OUT changes text[])
 LANGUAGE plpgsql AS $function$
 DECLARE
     cuts text[];
@@ -104,15 +121,24 @@ BEGIN
         bounds := ARRAY(SELECT format('FOR VALUES WITH (MODULUS %s, REMAINDER %s)', parts, i)
                         FROM generate_series(0, parts - 1) AS i);
     ELSIF scheme = 'range' THEN
-        SELECT * INTO cuts, change FROM pg_temp.range_cuts(tab, key, parts);
+        IF unit IS NULL THEN
+            SELECT * INTO cuts, change FROM pg_temp.range_cuts(tab, key, parts - has_nulls::int);
+            cuts := cuts || NULL::text;
+        ELSE
+            SELECT * INTO cuts, change FROM pg_temp.interval_ends(pg_temp.time_span(tab, key), unit);
+        END IF;
         bounds := ARRAY(SELECT format('FOR VALUES FROM (%s) TO (%s)',
                                       coalesce(quote_literal(lag(cut) OVER (ORDER BY i)), 'MINVALUE'),
                                       coalesce(quote_literal(cut), 'MAXVALUE'))
-                        FROM unnest(cuts || NULL::text) WITH ORDINALITY AS c (cut, i) ORDER BY i);
+                        FROM unnest(cuts) WITH ORDINALITY AS c (cut, i) ORDER BY i);
         changes := array_remove(ARRAY[change], NULL);
-        IF nullable THEN
+        IF has_nulls THEN
             bounds[parts] := 'DEFAULT';
-            changes := changes || format('The last range is a DEFAULT partition, as %I may be NULL.',
+            changes := changes || format('The last partition is a DEFAULT one for the rows whose %I is '
+                                         'NULL, and the others are ranges.', key);
+        ELSIF nullable THEN
+            bounds[1] := 'DEFAULT';
+            changes := changes || format('The first range is a DEFAULT partition, as %I may be NULL.',
                                          key);
         END IF;
     ELSIF scheme = 'list' THEN
@@ -131,3 +157,12 @@ BEGIN
     END IF;
 END $function$;
 
+
+-- A partitionwise join needs the bounds of the two tables to match.
+CREATE FUNCTION pg_temp.same_bounds(model regclass, needs_default bool) RETURNS text[]
+LANGUAGE sql AS $function$
+    SELECT CASE WHEN needs_default AND 'DEFAULT' <> ALL (bounds) THEN bounds || 'DEFAULT'::text
+                ELSE bounds END
+    FROM (SELECT array_agg(pg_get_expr(relpartbound, inhrelid) ORDER BY length(relname), relname)
+          FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid WHERE inhparent = model) AS b (bounds)
+$function$;

@@ -164,6 +164,7 @@ workloads_agree() {
     [[ -n $last ]]
 }
 
+# bats test_tags=long
 @test "answers: no shipped workload differs from itself" {
     workloads_agree dbname=baseline dbname=other
 }

@@ -102,6 +102,12 @@ has_ended() {
     [[ $state == *Z* ]]
 }
 
+# Usage: pooler_stop PID. PgBouncer has no signal that always ends it at once, except this.
+pooler_stop() {
+    kill -KILL "$1"
+    eventually has_ended "$1"
+}
+
 same() {
     [[ $1 == "$2" ]] && return
     printf 'got:\n%s\nexpected:\n%s\n' "$1" "$2" >&2

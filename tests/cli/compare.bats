@@ -32,6 +32,7 @@ ratio_is() {
     holds "$ratio > $1 / 2 && $ratio < $1 * 2 && 0 < $low && $low < $ratio && $ratio < $high"
 }
 
+# bats test_tags=long
 @test "--vary :NAME is compared, judged by the gate, and followed by diff" {
     run -1 compare --script sleep.sql --vary :ms=10,50 --rounds 5 --fail-if-slower 10
     same "$(ratios settings,axis,baseline,metric,verdict)" ':ms=50 :ms 10 tps slower'
@@ -90,7 +91,7 @@ ratio_is() {
 }
 
 @test "--vary reaches the building of tables, with a setting or a variable" {
-    printf '%s\n' 'CREATE TABLE t AS SELECT generate_series(1, :n) AS n;' >numbers.sql
+    printf '%s\n' 'CREATE TABLE t AS SELECT generate_series(1, :n) AS n;' 'ANALYZE t;' >numbers.sql
     cat >check.sql <<'SQL'
 SELECT 1 / (cardinality(histogram_bounds) - 1 = current_setting('default_statistics_target')::int
             AND (SELECT count(*) FROM t) = :n)::int

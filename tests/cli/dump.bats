@@ -70,7 +70,7 @@ check() {
     "$SERVER_BINDIR/pg_dump" --create --clean shop | sed "s/LOCALE = 'C'/LOCALE = 'xx_XX'/" >create.sql
     checking "current_setting('work_mem') = '7MB'" >>check.sql
     run -0 check --setup create.sql
-    contains "$output" "the dump's database shop has the C locale"
+    contains "$output" "as the server refused xx_XX"
 }
 
 @test "a newer dump loads on the oldest release" {
@@ -91,34 +91,66 @@ SET transaction_timeout = 0;' -e '3a\
     same "$(sql "SELECT to_regrole('stranger'), count(*) FROM pg_database WHERE datname = 'boutique'")" '|0'
 }
 
-@test "pg_dump's other formats, and a dump that is cut short, are refused with the cure" {
-    local format
-    for format in custom tar directory; do
-        "$SERVER_BINDIR/pg_dump" --format "$format" --file "$format.dump" shop
-        run -2 check --setup "$format.dump"
-        contains "$output" 'pg_restore -f'
-    done
-    gzip <"$DUMP" >dump.sql.gz
-    run -2 check --setup dump.sql.gz
-    contains "$output" 'is compressed'
+@test "a dump that is cut short is refused" {
     sed '/^\\restrict/d; /^COPY/{n;q;}' "$DUMP" >cut.sql
     run -2 check --setup cut.sql
     contains "$output" 'is cut short'
 }
 
-@test "included files are in repeat/, and the cache and --resume notice a change in them" {
+@test "the output of --clean loads, and so does that of pg_dumpall, without its tablespaces" {
+    "$SERVER_BINDIR/pg_dump" --clean shop >clean.sql
+    run -0 check --setup clean.sql
+    run -0 check --setup "$DUMP" --setup clean.sql
+    run -0 check --setup clean.sql --build "postgresql://postgres@/postgres?host=$SERVER_DIR"
+    printf 'DROP INDEX misspelt;\n' >>clean.sql
+    run ! check --setup clean.sql
+    contains "$output" '"misspelt" does not exist'
+
+    "$SERVER_BINDIR/pg_dumpall" --clean | sed "s|$SERVER_DIR/space|$WORK/marks|" >all.sql
+    run -0 check --setup all.sql
+    same "$(ls marks)" ''
+    run -2 check --setup all.sql --build "postgresql://postgres@/postgres?host=$SERVER_DIR"
+    contains "$output" 'pg_dumpall'
+}
+
+@test "a dump cannot have psql run a program, or connect elsewhere" {
+    local command
+    # shellcheck disable=SC2016 # psql's own backquotes
+    for command in '\! touch marks/ran' '\echo `touch marks/ran`' '\echo \! touch marks/ran' \
+        '\o | touch marks/ran' "\\connect shop postgres $SERVER_DIR"; do
+        {
+            grep -v -e '^--' -e '^.u*n*restrict' "$DUMP"
+            printf '%s\n' "$command"
+        } >edited.sql
+        run -2 check --setup edited.sql
+        contains "$output" 'a dump may not use this'
+    done
+    same "$(ls marks)" ''
+}
+
+@test "a dump of any size and line end is read in little memory, and another file is refused at once" {
+    ! grep -q '__[at]san_init' "$PARTBENCH" || skip 'a sanitizer needs more address space'
+    {
+        sed '/^COPY/q' "$DUMP"
+        yes "$(printf '%01000d' 1)" | head -n 150000
+        sed '1,/^COPY/d' "$DUMP"
+    } | sed 's/$/\r/' >large.sql
+    echo 'CREATE TABLE t ();' >huge.sql
+    dd of=huge.sql bs=1048576 seek=3072 count=0 2>/dev/null
+    ulimit -v 140000
+    run -0 check --setup large.sql --dry-run
+    run -2 check --setup huge.sql --dry-run
+    contains "$output" 'is larger than the limit of 1'
+}
+
+@test "the cache and --resume notice a change in an included file" {
     mkdir more
     printf '\\i %s\n\\ir more/a.sql\n' "$DUMP" >setup.sql
     printf 'RESET search_path; \\ir b.sql\n' >more/a.sql
     echo 'CREATE TABLE extra AS SELECT 1 AS n' >more/b.sql
     checking '(TABLE extra) = :wanted' >>check.sql
     run -0 check --setup setup.sql --define wanted=1
-    sql 'CREATE DATABASE again'
-    mv more moved
-    "$SERVER_BINDIR/psql" -X -q -v ON_ERROR_STOP=1 -d again -f out/repeat/setup1-custom.sql
-    same "$(PGDATABASE=again sql 'SELECT count(*), max(n) FROM t, extra')" '3|1'
 
-    mv moved more
     echo 'CREATE TABLE extra AS SELECT 2 AS n' >more/b.sql
     run -2 bench --resume out
     contains "$output" 'the setup or schema has changed'

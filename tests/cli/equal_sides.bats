@@ -100,6 +100,7 @@ SQL
     contains "$(summary warnings build=marked)" checkpoint
 }
 
+# bats test_tags=long
 @test "a busy WAL writer is no reason for unbroken turns" {
     needs_releases 12
     # On 12, each commit that wrote only to an unlogged table wakes it.
@@ -110,6 +111,7 @@ SQL
     same "$(evidence turns unbroken)" ''
 }
 
+# bats test_tags=long
 @test "a short autovacuum_naptime gives autovacuum the time to become part of the load" {
     echo 'ALTER TABLE t SET (autovacuum_analyze_threshold = 0, autovacuum_analyze_scale_factor = 0);' >>table.sql
     printf '%s\n' 'UPDATE t SET b = b + 1;' '\sleep 1 ms' >update.sql
@@ -182,11 +184,18 @@ SQL
     (($(evidence answers same_in workload=volatile) > 0))
 }
 
+# bats test_tags=long
 @test "a side whose warm-up stops short is marked cold" {
-    { on_marked 'PERFORM pg_sleep(0.02)' && echo 'SELECT FROM bench WHERE id = 1;'; } >slow.sql
-    bench "${PAIR[@]}" --script slow.sql --parts 40 --clients 1 --rounds 1
-    contains "$(summary warnings build=marked)" cold
-    holds "$(evidence warmup covered build=marked) < 1"
+    { on_marked 'PERFORM pg_sleep(0.02)' && echo '\set id random(1, :rows)'; } >slow.sql
+    { cat slow.sql && echo 'SELECT FROM bench WHERE id = :id;'; } >any.sql
+    { cat slow.sql && echo 'SELECT FROM bench WHERE id = 1;'; } >one.sql
+    { cat slow.sql && echo 'SELECT FROM bench LIMIT 1;'; } >all.sql
+    bench "${PAIR[@]}" --workload any.sql,one.sql,all.sql --parts 40 --clients 1 --rounds 1
+    contains "$(summary warnings build=marked workload=any)" cold
+    holds "$(evidence warmup covered build=marked workload=any) < 1"
+    # These have met every partition that they ever will.
+    same "$(evidence warmup covered build=marked workload=one)" 1
+    same "$(evidence warmup covered build=marked workload=all)" 1
 }
 
 @test "each script of a mix is warmed up, however rare it is" {
@@ -235,11 +244,11 @@ SQL
     done | xargs)" '9MB on 40MB off'
 }
 
-@test "a default that partbench overrides is recorded" {
+@test "installed builds keep their own defaults" {
     # shellcheck disable=SC2016 # the wrapper expands it
     wrap_build other '[ "$1" != -D ] || set -- -c work_mem=9MB "$@"'
     bench --build other=other --build "plain=$PG_BIN" --rounds 1
-    same "$(csv out/manifest.csv item,name,value kind=default)" 'plain work_mem 4MB'
+    same "$(csv out/manifest.csv item,value kind=setting name=work_mem)" $'other 9MB\nplain 4MB'
 }
 
 @test "two source builds keep their own defaults" {

@@ -90,7 +90,8 @@ needs_plan_cache_mode() {
 @test "bulk-load inserts and copies whole batches" {
     experiment bulk-load
     same "$(csv out/summary.csv workload,status)" \
-        $'batch-sorted ok\nbatch-random ok\ncopy-sorted ok\ncopy-random ok'
+        "$(printf '%s ok\n' {batch,copy}-{newest,sorted,random})"
+    lacks "$(summary warnings)" cold
 }
 
 @test "delete always finds its row" {
@@ -114,15 +115,43 @@ needs_plan_cache_mode() {
     holds "$(summary mean_ms) > $(summary first_ms) / 2"
 }
 
+# bats test_tags=long
 @test "retention and add-partition run each of their actions" {
     printf '%s\n' 'SELECT max(created_at), pg_sleep(0.4) FROM events;' >reader.sql
     brief_run --experiment retention --define rows=12000 --alongside reader.sql
     same "$(evidence action runs)" 1,1,1,1
     same "$(summary parts settings=:during=delete) $(summary parts settings=:during=drop)" '0 12'
+    # A month's partition goes at once, and a DELETE logs each of its 1000 rows.
+    holds "$(summary action_freed_bytes settings=:during=drop) > 50000"
+    holds "$(summary action_freed_bytes settings=:during=delete) <= 0"
+    holds "$(summary action_wal_bytes settings=:during=delete) > 50000"
+    holds "$(summary action_wal_bytes settings=:during=drop) < 20000"
     brief_run --experiment add-partition --define rows=12000 --vary :default_rows=0,100
     same "$(ratios baseline,metric)" 'create max,create max'
 }
 
+# bats test_tags=long
+@test "each way of conversion takes the shipped table, whose rows are far older than the load's" {
+    brief_run --experiment conversion --define rows=100000
+    same "$(summary status)" ok,ok,ok,ok
+}
+
+# bats test_tags=long
+@test "each way of conversion keeps every row of the user's own table" {
+    cat >setup.sql <<'SQL'
+CREATE TABLE "Owners" AS SELECT 1 AS id; ALTER TABLE "Owners" ADD PRIMARY KEY (id);
+CREATE TABLE "Log" (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, owner int REFERENCES "Owners", "At" int8 NOT NULL);
+INSERT INTO "Log" (owner, "At") SELECT 1, 1735689600000 + n * 500000::int8 FROM generate_series(1, 20000) AS n;
+SQL
+    echo 'INSERT INTO "Log" (owner, "At") VALUES (1, extract(epoch FROM now()) * 1000);' >insert.sql
+    brief_run --experiment conversion --setup setup.sql --partition-by 'Log:At' --script insert.sql@300/s
+    same "$(summary status)" ok,ok,ok,ok
+    lacks "$(summary warnings)" action-rows-differ
+    same "$(evidence action-rows '"Log"' item=1 | tr , '\n' | sort -u)" 20000
+    holds "$(summary action_wal_bytes settings=:during=copy-locked) > 1.5 * $(summary action_wal_bytes settings=:during=attach)"
+}
+
+# bats test_tags=long
 @test "ddl-deadlock has none on 11, some on 12, and none with LOCK TABLE" {
     run_on_11_and_12 --experiment ddl-deadlock --time 0.4
     counts=$(csv out/summary.csv workload,build,deadlocks | paste -s -d ";" -)

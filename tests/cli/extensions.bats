@@ -69,6 +69,10 @@ END
         FROM pg_foreign_server WHERE srvoptions::text ~ 'host';" >hosts.sql
     run -0 bench --setup setup.sql --script hosts.sql --parts 0
     same "$(summary status)" ok
+    rm -r out
+    sed 's/cd/acd/' hosts.sql >allowed.sql
+    run -0 bench --setup setup.sql --script allowed.sql --parts 0 --allow-outside localhost
+    same "$(summary status)" ok
 }
 
 @test "pg_stat_statements counts the client's statements" {

@@ -56,6 +56,25 @@ note() {
     contains "$(summary message workload=fault build=marked)" --timeout
 }
 
+# Usage: when_checked PLPGSQL PLPGSQL. The first runs on "plain" and the second on "marked".
+# Only the check of the answers sets extra_float_digits.
+when_checked() {
+    echo "DO \$do\$ BEGIN IF current_setting('extra_float_digits') <> '0' THEN RETURN; END IF;
+        IF current_setting('deadlock_timeout') <> '7s' THEN $1; ELSE $2; END IF; END \$do\$;"
+}
+
+@test "a baseline that fails while it confirms a difference does not clear it" {
+    local fault once="current_setting('test.seen', true) IS NULL"
+    for fault in 'failed:false' "crashed:kill -KILL $BACKEND"; do
+        rm -rf out marks/*
+        when_checked "IF $once THEN SET test.seen = 1; $(in_shell "mkdir $WORK/marks/first || ${fault#*:}"); END IF" \
+            "RAISE 'wrong'" >fault.sql
+        run -3 bench "${PAIR[@]}" --script fault.sql --parts 0 --rounds 1
+        same "$(summary status build=plain)" "${fault%%:*}"
+        same "$(evidence answers same_in)" ''
+    done
+}
+
 # bats test_tags=threads
 @test "one client that fails in mid-run leaves no tps from the rest" {
     cat >fault.sql <<SQL

@@ -15,7 +15,7 @@ setup() {
     root="my stage/opt/pb"
     (umask 077 && project_make install PARTBENCH="$PARTBENCH" "${where[@]}")
     [ -x "$root/bin/partbench" ]
-    [ -x "$root/share/partbench/scripts/bisect.sh" ]
+    [ -x "$root/share/partbench/scripts/shell/calibrate.sh" ]
     [ -s "$root/share/man/man1/partbench.1" ]
     [ -s "$root/share/bash-completion/completions/partbench" ]
     for folder in schemas scripts plot; do
@@ -28,6 +28,7 @@ setup() {
     [ "$(find 'my stage' -type f)" = "$root/share/partbench/scripts/mine.sql" ]
 }
 
+# bats test_tags=long
 @test "the tarball makes itself again, installs, and runs with its source gone" {
     project_make dist OUT="$PWD" BUILD="$PWD/scratch"
     tar -xzf partbench-*.tar.gz
@@ -43,28 +44,25 @@ setup() {
     run -0 '../my prefix/bin/partbench' run --workload insert --scheme hash --parts 4 --time 0.2 \
         --out run
     grep ',ok,' run/summary.csv
+    # The tarball knows the commit without git.
+    run -0 '../my prefix/bin/partbench' --version
+    # The manifest puts an apostrophe before what a spreadsheet would take for a number.
+    version=$(csv run/manifest.csv value name=partbench_version | tr -d "'")
+    commit=$(csv run/manifest.csv value name=partbench_commit | tr -d "'")
+    [ "$commit" = "$(tar -xzOf ../partbench-*.tar.gz "$(basename "$PROJECT")/mk/commit.txt")" ]
+    [ "$output" = "partbench $version${commit:+ (commit $commit)}" ]
 }
 
-# Prints each option that a command's help lists, as "-c, --client" or "--out".
-options_of() {
-    "$PARTBENCH" "$1" --help | sed -n 's/^  \(\(-[A-Za-z], \)\{0,1\}--[a-z-]*\).*/\1/p' | sort
-}
-
-@test "the man page and options.md have exactly the options of each command's help" {
-    docs=$BATS_TEST_DIRNAME/../../docs
-    options_of run | grep -x -e --fail-if-slower
-    commands=$("$PARTBENCH" --help | sed -n 's/^  \([a-z][a-z]*\)   *.*/\1/p')
-    grep -x load <<<"$commands"
-    for command in $commands; do
-        options_of "$command" >in-help
-        grep -x "## partbench $command" "$docs/options.md"
-        sed -n "/^## partbench $command\$/,/^## /p" "$docs/options.md" |
-            sed -n 's/^| .\(\(-[A-Za-z], \)\{0,1\}--[a-z-]*\).*/\1/p' | sort | diff in-help -
-        heading=".SH PARTBENCH $(tr '[:lower:]' '[:upper:]' <<<"$command")"
-        grep -Fx "$heading" "$docs/partbench.1"
-        sed -n "/^$heading\$/,/^.SH /p" "$docs/partbench.1" | sed -n '/^\.TP/{n;p;}' |
-            sed 's/^\\fB//; s/\\fR.*//; s/\\-/-/g' | sort | diff in-help -
+@test "the manual and the makefiles have the options as make docs writes them" {
+    cp -R "$BATS_TEST_DIRNAME"/../../{Makefile,mk,docs} .
+    for file in docs/options.md docs/partbench.1 mk/help.txt mk/run.mk; do
+        awk '/make docs. ends/ { within = 0 } !within; /make docs. writes/ { within = 1 }' \
+            "$BATS_TEST_DIRNAME/../../$file" >"$file"
+        run -1 cmp -s "$BATS_TEST_DIRNAME/../../$file" "$file"
     done
+    PROJECT=$PWD project_make docs PARTBENCH="$PARTBENCH"
+    diff -r "$BATS_TEST_DIRNAME/../../docs" docs
+    diff -r "$BATS_TEST_DIRNAME/../../mk" mk
 }
 
 # Prints what the installed completion offers for the last word.
@@ -78,14 +76,16 @@ offers() {
     project_make install PARTBENCH="$PARTBENCH" PREFIX="$PWD/prefix"
     # shellcheck source=../../scripts/shell/completion.bash
     . prefix/share/bash-completion/completions/partbench
-    [ "$(offers r)" = 'run report' ]
+    [ "$(offers r)" = 'run review report' ]
     [ "$(offers cache c)" = clear ]
     [ "$(offers run --fail)" = --fail-if-slower ]
+    [ "$(offers bisect --b)" = '--bad --builtin' ]
+    [ "$(offers shards -M e)" = extended ]
     [ "$(offers load --cl)" = --client ]
     [ "$(offers run --scheme hash,two)" = hash,two-level ]
     [ "$(offers run --experiment ddl)" = ddl-deadlock ]
     [ "$(offers report --format = m)" = markdown ]
-    [ "$(offers run --metric p)" = 'planning p99' ]
+    [ "$(offers run --metric pl)" = planning ]
     [ "$(offers run --tables '')" = 'shared each' ]
     [ "$(offers run -b s)" = 'simple-update select-only' ]
     [ "$(offers run --partition-m)" = --partition-method ]

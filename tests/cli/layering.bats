@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The shape of drivers/, as docs/architecture.md gives it.
 
-FOLDERS='base lang stats builds server dataset plan load store diagnose measure analysis report cli'
+FOLDERS='preload base lang replay stats builds server dataset plan load store analysis repeat answers diagnose measure review report bisect cli'
 
 # Usage: includes ENDING. Prints "FOLDER/FILE FOLDER/HEADER" for each include in such files.
 includes() {

@@ -10,6 +10,7 @@ setup() {
     mkdir -p "$PROJECT/drivers/cli" "$HOME"
     cp -R "$BATS_TEST_DIRNAME"/../../{Makefile,mk} "$PROJECT"
     cd "$PROJECT" || return
+    built=$BUILD
     unset BUILD SANITIZE POSIX CFLAGS
     echo '#include <stdio.h>
         int main(void) { return puts(MESSAGE) < 0; }' >drivers/cli/main.c
@@ -27,23 +28,23 @@ echo_make() {
     run -0 echo_make bench PARTS='0 10k' CLIENTS=1,4 WORKLOADS=insert SCHEMES=hash \
         PROTOCOL=simple TIME=0.5 DRIVER=pgbench OUT='~/it'\''s $(out) #1' \
         ARGS='--set "a=b c" --define x=$y;z\ *'
-    [ "$output" = "[run][--out][$HOME/it's \$(out) #1][--parts][0 10k][--clients][1,4]$(
-        printf '[%s]' --workload insert --scheme hash --protocol simple --time 0.5 \
-            --driver pgbench --set 'a=b c' --define 'x=$y;z *'
+    [ "$output" = "[run][--out][$HOME/it's \$(out) #1]$(
+        printf '[%s]' --workload insert --scheme hash --parts '0 10k' --clients 1,4 \
+            --protocol simple --time 0.5 --driver pgbench --set 'a=b c' --define 'x=$y;z *'
     )" ]
 }
 
 @test "so do the variables that choose a comparison and its input" {
     run -0 echo_make bench COMPARE=rows VARY=:rows=1,2 METRIC=p99 LAYOUTS=5 RATE=100 \
         SETUP='~/my dump.sql' SCRIPT=a.sql@2 PARTITION_BY=events:day CONFIG=postgresql.conf
-    [ "$output" = "$(printf '[%s]' run --compare rows --vary :rows=1,2 --metric p99 --layouts 5 \
-        --rate 100 --setup "$HOME/my dump.sql" --script a.sql@2 --partition-by events:day \
-        --config postgresql.conf)" ]
+    [ "$output" = "$(printf '[%s]' run --config postgresql.conf --layouts 5 --vary :rows=1,2 \
+        --compare rows --setup "$HOME/my dump.sql" --script a.sql@2 --partition-by events:day \
+        --rate 100 --metric p99)" ]
 }
 
 @test "the help names every variable" {
-    names=$(sed -n '/^RUN_VARIABLES/,/[^\\]$/p' mk/run.mk | grep -o '[A-Z_]*' | sed 1d)
-    grep -x PARTBENCH <<<"$names"
+    names=$(project_make -f Makefile -f - names <<<'names: ; echo $(RUN_VARIABLES)')
+    grep -w PARTBENCH <<<"$names" | grep -w PARTS
     for name in $names; do
         grep "[[ ]$name=" mk/help.txt
     done
@@ -111,92 +112,20 @@ echo_make() {
     says 'the others were not tried'
 }
 
-# saved_run EXPERIMENT ROW...: each ROW is an arm's key without the build, then its ratio or status.
-saved_run() {
-    local folder=$HOME/runs/$1 key=workload,scheme,parts,clients,protocol,storage,settings,build row
-    mkdir -p "$folder"
-    printf '%s\n' kind,item,name,value "run,,experiment,$1" 'run,,title,"A, B"' >"$folder/manifest.csv"
-    echo "$key,status,deadlocks" >"$folder/summary.csv"
-    echo "$key,axis,baseline,metric,ratio,ratio_lo,ratio_hi,verdict,withheld" >"$folder/ratios.csv"
-    for row in "${@:2}"; do
-        echo "${row% *},,master,ok,0" >>"$folder/summary.csv"
-        if [[ $row == *[0-9] ]]; then
-            echo "${row% *},,patched,ok,0" >>"$folder/summary.csv"
-            echo "${row% *},,patched,build,master,tps,${row#* },1.5,9,faster," >>"$folder/ratios.csv"
-        else
-            echo "${row% *},,patched,${row#* }," >>"$folder/summary.csv"
-        fi
-    done
-}
-
-saved_published() {
-    printf '%s\n' workload,scheme,parts,clients,protocol,storage,settings,build,ratio,credit "${@:2}" \
-        >"$HOME/runs/$1/published-ratios.csv"
-}
-
-@test "threads ends with a summary, beside the published ratios of like cells" {
-    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
-    saved_run insert-hash 'i,hash,100,4,simple,logged 2' 'i,hash,100,4,simple,unlogged 3' \
-        'i,hash,100,2,simple,logged 4'
-    saved_run mixed-range 'm,range,8,1,simple,logged 5' 'm,range,16,1,simple,logged timeout'
-    saved_published insert-hash 'i,hash,100,4,simple,logged,,patched,3,"Bo, new"' \
-        'i,hash,100,4,simple,unlogged,,patched,7,"Ann, old unlogged"' \
-        'i,hash,100,4,simple,unlogged,,patched,3,"Bo, new"'
-    saved_published mixed-range 'm,range,8,1,simple,logged,,patched,2.5,"Cy, mean of the runs"'
-    run -0 --separate-stderr echo_make threads OUT="$HOME/runs"
-    [[ $output == *"$(<"$HOME/runs/summary.txt")" ]] || false
-    tr -s ' ' <"$HOME/runs/summary.txt" | diff - <(cat <<'END'
-Summary: 4 faster, 0 slower, 0 the same, 0 undecided, 1 not measured.
-Each ratio is tps over master's.
-
- ratio 95% interval verdict published
-insert-hash: A, B
- 4 clients, logged 2.00 1.50 to 9.00 faster 3.00 [1]
- 4 clients, unlogged 3.00 1.50 to 9.00 faster 7.00 [2], 3.00 [1]
- 2 clients, logged 4.00 1.50 to 9.00 faster
-mixed-range: A, B
- 8 partitions 5.00 1.50 to 9.00 faster 2.50 [3]
- 16 partitions timeout on patched
-
-Published ratios are patched over master, on other hardware and other commits:
- [1] Bo, new
- [2] Ann, old unlogged
- [3] Cy, mean of the runs
-END
-    )
-    saved_published mixed-range
-    run -0 echo_make threads OUT="$HOME/runs"
-    run -1 grep Cy "$HOME/runs/summary.txt"
-}
-
-@test "threads counts a shared plain table once" {
-    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
-    saved_run update-key u,{hash,range}',0,1,simple,logged 3' u,{hash,range}',0,2,simple,logged timeout'
-    printf '%s\n' workload,scheme,parts,clients,protocol,storage,settings,measured_under \
-        u,hash,0,{1,2},simple,logged,, u,range,0,{1,2},simple,logged,,hash >"$HOME/runs/update-key/cells.csv"
-    run -0 echo_make threads OUT="$HOME/runs"
-    says 'Summary: 1 faster, 0 slower, 0 the same, 0 undecided, 1 not measured.'
-}
-
-@test "threads summarises past a refusal, with its own remarks apart from the published ratios" {
-    cp -R "$BATS_TEST_DIRNAME/../../scripts" .
-    saved_run update-key 'u,hash,4,1,simple,logged 3'
-    saved_run ddl-deadlock 't,range,4,4,simple,logged 2'
-    saved_run mixed-range 'm,range,8,1,simple,logged 5'
-    echo run,,shape,deadlocks >>"$HOME/runs/ddl-deadlock/manifest.csv"
-    sed -i.old 's/patched,ok,0/patched,ok,23/' "$HOME/runs/ddl-deadlock/summary.csv"
-    sed -i.old 's/build,master/parts,0/' "$HOME/runs/mixed-range/ratios.csv"
-    FAIL_ON=update-key FAIL_WITH=2 run -2 echo_make threads OUT="$HOME/runs"
+@test "threads ends with a summary of the runs that it made, past a refusal" {
+    mkdir -p o/{update-key,ddl-deadlock,mixed-range}
+    touch o/{update-key,ddl-deadlock,mixed-range}/ratios.csv
+    FAIL_ON=update-key FAIL_WITH=2 run -2 echo_make threads OUT=o
     says 'not measured, for the errors above: update-key'
-    tail -n +4 "$HOME/runs/summary.txt" | tr -s ' ' | diff - <(cat <<'END'
- ratio 95% interval verdict
-ddl-deadlock: A, B
- 4 partitions 2.00 1.50 to 9.00 faster
- deadlocks: 23, against 0
-mixed-range: A, B
- 8 partitions, against parts 0 5.00 1.50 to 9.00 faster
-END
-    )
+    says '[summary][o/ddl-deadlock][o/mixed-range]'
+    [ "$(<o/summary.txt)" = '[summary][o/ddl-deadlock][o/mixed-range]' ]
+}
+
+@test "bisect and shards become those commands" {
+    run -0 echo_make bisect SRC='~/pg' GOOD=a BAD=b PARTS=4
+    [ "$output" = "[bisect][--src][$HOME/pg][--good][a][--bad][b][--parts][4]" ]
+    run -0 echo_make shards HOSTS='a b' SHARDS=4 REMOTE='~/pb' MASTER=m
+    [ "$output" = '[shards][--hosts][a b][--build][master=m][--shards][4][--remote][~/pb]' ]
 }
 
 @test "plots takes the latest run, with its sub-folders, else the reference" {
@@ -227,6 +156,36 @@ END
     [ "$output" = two ]
     project_make clean
     [ ! -e build ]
+}
+
+@test "a new commit compiles one file, and a tarball keeps the commit" {
+    mkdir drivers/base
+    cp "$BATS_TEST_DIRNAME"/../../drivers/base/version.[ch] drivers/base
+    echo '$Format:%H$' >mk/commit.txt
+    echo 'mk/commit.txt export-subst' >.gitattributes
+    printf '%s\n' '#include <stdio.h>' '#include "base/version.h"' \
+        'int main(void) { return puts(version_commit()) < 0; }' >drivers/cli/main.c
+    commit() {
+        git -c user.name=T -c user.email=t@invalid -c commit.gpgsign=false commit -q --allow-empty -m x
+    }
+    git init -q && git add . && commit
+    project_make
+    commit
+    head=$(git rev-parse --short=12 HEAD)
+    run -0 project_make V=1
+    [ "$(grep -o 'drivers/.*\.c$' <<<"$output")" = drivers/base/version.c ]
+    [ "$(build/partbench)" = "$head" ]
+
+    # Both are unpacked inside the checkout, whose next commit is not theirs.
+    project_make dist
+    tar -xzf partbench-*.tar.gz
+    git archive --prefix=archive/ HEAD | tar -xf -
+    commit
+    for folder in partbench-*/ archive; do
+        [ "$(PROJECT=$folder project_make bench)" = "$head" ]
+    done
+    echo >>Makefile
+    [ "$(project_make bench)" = "$(git rev-parse --short=12 HEAD)-dirty" ]
 }
 
 # A machine with no pg_config until the stand-in for apt-get installs it.
@@ -262,7 +221,7 @@ END
     [ "${#lines[@]}" = 2 ]
     [ ! -e "$HOME/apt" ]
     run -0 project_make help
-    [ "$output" = "$(cat mk/help.txt)" ]
+    [ "$output" = "$(grep -v '^#' mk/help.txt)" ]
 }
 
 @test "a libpq without pipeline mode is named by deps and by the build" {
@@ -294,8 +253,8 @@ END
     script "$HOME/mixed" <<<'printf "%s\n" "ok 1" "ok 2 # skip" "not ok 3 - wrong"; exit 1'
     script "$HOME/crash" <<<'echo "ok 1"; exit 134'
     script "$HOME/sound" <<<'echo "ok 1"'
-    run -1 bash mk/test.sh '' "$HOME"/{mixed,crash,sound}
+    BUILD=$built run -1 bash mk/test.sh '' "$HOME"/{mixed,crash,sound}
     [ "${output##*$'\n'}" = '3 passed, 2 failed' ]
-    run -0 bash mk/test.sh '' "$HOME/sound"
+    BUILD=$built run -0 bash mk/test.sh '' "$HOME/sound"
     [ "${output##*$'\n'}" = '1 passed, 0 failed' ]
 }

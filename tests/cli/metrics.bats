@@ -31,6 +31,23 @@ own() {
     holds "$(sed -n 's/.*server-cpu", "unit": "x", "value": \([^,]*\),.*/\1/p' ratios.json) < 0.5"
 }
 
+# bats test_tags=long
+@test "the mean latency counts a rare slow transaction, and the median does not" {
+    # On one side every fourth takes 120 ms in place of 20, so its mean is 45 ms.
+    printf '%s\n' '\set i :i + 1' '\set ms CASE WHEN :i % 4 = 0 THEN :slow ELSE 20 END' \
+        'SELECT pg_sleep(:ms / 1000.0);' >sleep.sql
+    local sides=(--build "even=$PG_BIN" --build "uneven=$PG_BIN" --script sleep.sql --slice 0 --time 1.5
+        --define i=0 --define even:slow=20 --define uneven:slow=120)
+    run -0 own "${sides[@]}" --metric mean
+    holds "$(ratios ratio metric=mean) > 1.5 && $(ratios ratio metric=mean) < 2.7"
+    holds "($(ratios ratio metric=mean) * $(summary mean_ms build=even) \
+        / $(summary mean_ms build=uneven) - 1) ^ 2 < 1e-8"
+    rm -r out
+    run -0 own "${sides[@]}" --metric p50
+    holds "$(ratios ratio metric=p50) > 0.7 && $(ratios ratio metric=p50) < 1.4"
+    contains "$output" 'Median latency, as a mean of the rounds'
+}
+
 @test "planning time is sampled in every round, also when the script is itself an EXPLAIN" {
     echo 'EXPLAIN (COSTS OFF) SELECT pg_sleep(100) FROM bench;' >explain.sql
     run -0 bench --script explain.sql --parts 1,200 --metric planning --rounds 4 --time 0.2 --timeout 20
@@ -51,6 +68,7 @@ own() {
     holds "$(ratios ratio metric=planning) > 5"
 }
 
+# bats test_tags=long
 @test "instructions are counted on the same keys, and the function that gained is named" {
     command -v valgrind >/dev/null || skip 'there is no valgrind'
     echo "SELECT md5(repeat('x', :n::int));" >hash.sql
@@ -67,6 +85,7 @@ own() {
     lacks "$(unfolded "$output")" 'twin: instructions'
 }
 
+# bats test_tags=long
 @test "a new connection's first transaction, the sixth execution's locks and peak memory are recorded" {
     run -0 bench --parts 200
     same "$(summary locks)" 3
@@ -80,6 +99,24 @@ own() {
     run -0 own --script large.sql --protocol simple --rounds 1
     [[ -z $(summary backend_bytes) ]] ||
         holds "$(summary peak_backend_bytes) > 95e6 && $(summary backend_bytes) < 20e6"
+    lacks "$(unfolded "$output")" 'memory peaks at'
+    [[ -z $(summary backend_bytes) ]] || contains "$(unfolded "$output")" 'during a warm transaction'
+}
+
+@test "peak memory is compared, and a peak that only the warm-up has is told as hidden" {
+    [ "$(uname)" = Linux ] || skip 'only Linux tells of peak memory'
+    # The first transaction of each connection builds a value of :mb megabytes.
+    cat >first.sql <<'SQL'
+SELECT length(repeat('x', CASE WHEN current_setting('my.seen', true) = 'y' THEN 0 ELSE :mb * 1048576 END));
+SELECT set_config('my.seen', 'y', false);
+SQL
+    run -0 own --script first.sql --protocol simple --metric memory --rounds 3 \
+        --build "small=$(pg_bindir)" --build "large=$(pg_bindir)" --define small:mb=50 --define large:mb=66
+    # A backend has a few megabytes of its own.
+    awk -F , 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        $at["metric"] == "memory" { found = $at["verdict"] == "slower" && $at["ratio_lo"] > 1.27 && $at["ratio_hi"] < 1.33 }
+        END { exit !found }' out/ratios.csv
+    contains "$(unfolded "$output")" 'memory peaks at'
 }
 
 @test "-C connects for each transaction, and errors and retries are counted" {

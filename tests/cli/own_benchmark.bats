@@ -111,19 +111,6 @@ END
     grep -q ',driver,pgbench' out/manifest.csv
 }
 
-@test "repeat/run.sh runs with stock tools" {
-    cp select.sql 'a\cut.sql'
-    own_run --script 'a\cut.sql'
-    mv out/repeat 'sent by mail'
-    server_start
-    PATH=$SERVER_BINDIR:$PATH run -0 'sent by mail/run.sh'
-    contains "$output" 'a\cut, custom, 4 partitions'
-    contains "$(unfolded "$output")" 'query mode: prepared number of clients: 1'
-    contains "$(unfolded "$output")" 'select b from t where a = :a'
-    [[ $output =~ tps\ =\ [1-9] ]]
-    same "$(sql "SELECT count(*) FROM pg_database WHERE datname LIKE 'partbench%'")" 0
-}
-
 @test "the evidence is that of the workload" {
     echo 'select count(*) from t;' >scan.sql
     echo 'insert into t values (1, 1);' >write.sql

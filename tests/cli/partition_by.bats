@@ -45,14 +45,18 @@ designs() {
     bench_setup --setup setup.sql --script check.sql --protocol simple --partition-by "$@"
 }
 
-# Usage: repeated DESIGN SQL. Builds a design from repeat/ with psql alone, and asks it something.
+# Usage: repeated DESIGN DUMP SQL. Builds a design from repeat/, and asks it in pgbench's place.
 repeated() {
-    sql 'DROP DATABASE IF EXISTS again' 2>/dev/null
-    sql 'CREATE DATABASE again'
-    "$SERVER_BINDIR/psql" -X -q -v ON_ERROR_STOP=1 -o /dev/null -d again -f out/repeat/setup*"$1".sql
-    PGTZ=UTC PGDATABASE=again sql "$2"
+    cp "$2" out/repeat
+    mkdir -p stand-ins
+    printf '#!/bin/sh\nPGTZ=UTC exec psql -XAt -c "%s" partbench_repeat\n' "$3" >stand-ins/pgbench
+    chmod +x stand-ins/pgbench
+    awk -v wanted="$1.sql" '!/^cell / || (index($2, wanted) && !seen++)' out/repeat/run.sh |
+        grep -v '^printf ' >out/repeat/one.sh
+    PATH=$PWD/stand-ins:$SERVER_BINDIR:$PATH sh out/repeat/one.sh
 }
 
+# bats test_tags=long
 @test "an unedited dump is partitioned in each way, with the same rows, and from the cache next time" {
     checking "$ALL_ROWS = '$(PGTZ=UTC PGDATABASE=shop sql "SELECT $ALL_ROWS")'" \
         "(SELECT count(DISTINCT tableoid) FROM events) = greatest(:parts, 1)" \
@@ -74,7 +78,7 @@ repeated() {
     contains "$(manifest partition-changes)" 'events_pkey gains created_at'
     contains "$(cat out/repeat/setup*range-13.sql)" \
         "FOR VALUES FROM ('2024-02-01 00:00:00+00') TO ('2024-03-01 00:00:00+00')"
-    same "$(repeated range-13 'SELECT count(*) FROM events_p2')" 29
+    same "$(repeated range-13 "$DUMP" 'SELECT count(*) FROM events_p2')" 29
 }
 
 @test "all that belongs to a table with awkward names is carried over" {
@@ -113,7 +117,7 @@ SQL
             "(SELECT count(note) FROM $table) = 1" \
             "(SELECT bool_and(reloptions = '{fillfactor=70}') FROM pg_class WHERE oid IN (SELECT tableoid FROM $table))" \
             "(SELECT count(*) FROM pg_index WHERE indrelid = '$table'::regclass) = 4" \
-            "(SELECT count(*) FROM pg_statistic_ext) = 1" \
+            "(SELECT count(*) FROM pg_statistic_ext) = 1 + :parts" \
             "pg_get_serial_sequence('$table', 'n') IS NOT NULL" \
             "(SELECT count(*) FROM pg_constraint WHERE contype = 'c' AND conrelid = '$table'::regclass) = 1" \
             "(SELECT count(*) FROM pg_constraint WHERE confrelid = '$table'::regclass) = 2 - sign(:parts)"
@@ -159,7 +163,7 @@ SQL
     } >check.sql
     run -0 designs t:k --scheme range,list --parts 0,3
     contains "$(manifest partition-changes)" 'The primary key t_pkey is only UNIQUE, as k has NULLs.'
-    contains "$(manifest partition-changes)" 'The last range is a DEFAULT partition, as k may be NULL.'
+    contains "$(manifest partition-changes)" 'The last partition is a DEFAULT one for the rows whose k is NULL'
 }
 
 @test "every design on the oldest and the newest release has the same rows, though they are random" {
@@ -186,7 +190,7 @@ SQL
     run -0 designs events:id --scheme hash --parts 2,3 --compare build --shard 1/2 \
         --build "postgresql://postgres@/postgres?host=$SERVER_DIR" --build "$PG_BIN"
     same "$(manifest partition-changes)" ''
-    same "$(repeated hash-3 'SELECT count(DISTINCT tableoid), count(*) FROM events')" '3|396'
+    same "$(repeated hash-3 setup.sql 'SELECT count(DISTINCT tableoid), count(*) FROM events')" '3|396'
 }
 
 @test "what cannot be partitioned is refused with the reason, before anything is measured" {

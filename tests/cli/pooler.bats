@@ -39,12 +39,10 @@ setup_file() {
 }
 
 teardown_file() {
-    local file pid
+    local file
     for file in "${SERVER_DIR:-/nowhere}"/600?.pid; do
         [[ -s $file ]] || continue
-        pid=$(<"$file")
-        kill -QUIT "$pid"
-        eventually has_ended "$pid"
+        pooler_stop "$(<"$file")"
     done
     server_stop
 }
@@ -100,7 +98,7 @@ server_is_clean() {
     fi
     checking "'B' < 'a'" >script.sql
     before=$(sql 'SELECT pg_current_wal_insert_lsn()')
-    run -0 through 5432
+    run -0 through 5432 --locale C
     # One logged copy of an empty database is over 4 MB.
     holds "$(sql "SELECT pg_current_wal_insert_lsn() - '$before'") < 3000000"
 }

@@ -36,11 +36,8 @@ END
 }
 
 teardown_file() {
-    local pid
     if [[ -s ${SERVER_DIR:-}/pooler.pid ]]; then
-        pid=$(<"$SERVER_DIR/pooler.pid")
-        kill -QUIT "$pid"
-        eventually has_ended "$pid"
+        pooler_stop "$(<"$SERVER_DIR/pooler.pid")"
     fi
     server_stop
 }

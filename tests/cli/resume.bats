@@ -148,7 +148,9 @@ servers_are_gone() {
     run -2 bench --resume out --margin 5
     contains "$output" '--margin cannot change'
 
-    cp out/manifest.csv manifest.csv
+    # In format 2 it can be edited. A kill while such a run is brought to format 3 leaves this mix.
+    sed -E -e '/^file,/d' -e 's/,(check|k[0-9a-f]{8})(,[a-z0-9]+,end)$/\2/' \
+        -e 's/^(run,,format_version),3,/\1,2,/' out/manifest.csv >manifest.csv
     sed 's/^host,,cores,/&99/' manifest.csv >out/manifest.csv
     run -2 bench --resume out
     contains "$output" 'number of available CPUs has changed'
@@ -195,6 +197,7 @@ has_said() {
     grep -qs -e "$1" "$WORK/err" || has_ended "$BENCH_PID"
 }
 
+# bats test_tags=long
 @test "random kills and resumes end with every cell measured once" {
     RANDOM=${TEST_SEED:-7}
     local cues=('getting' 'tables ready' '^\[1/' '^\[1/' '^\[2/') signals=(KILL KILL INT) kill

@@ -126,12 +126,12 @@ SQL
     same "$(csv out/manifest.csv item,value kind=setting name=deadlock_timeout)" $'plain 1s\nmarked 7s'
 }
 
-@test "a build whose defaults differ gets the baseline's" {
+@test "a build whose defaults differ keeps its own" {
     # shellcheck disable=SC2016 # the wrapper expands it
     wrap_build other '[ "$1" != -D ] || set -- -c work_mem=9MB "$@"'
     echo "SELECT 1 / (current_setting('work_mem') = '9MB')::int;" >check.sql
-    run -0 bench --build other=other --build "plain=$PG_BIN" --script check.sql --rounds 1
-    same "$(summary build,status)" 'other ok,plain ok'
+    run -3 bench --build other=other --build "plain=$PG_BIN" --script check.sql --rounds 1
+    same "$(summary build,status)" 'other ok,plain failed'
 }
 
 @test "--precision ends a cell before --time is used up" {
@@ -156,6 +156,7 @@ SQL
     [[ ! -e out && ! -e cache/tables ]]
 }
 
+# bats test_tags=long
 @test "the gate fails a build that is truly slower" {
     on_marked 'PERFORM pg_sleep(0.05)' >slow.sql
     run -1 bench "${PAIR[@]}" --script slow.sql --protocol simple --rounds 4 --time 0.2 \

@@ -72,9 +72,11 @@ delayed_follows_its_limit() {
 
 @test "a long lock wait is timed whole, though its details are read only when the waiters change" {
     echo 'SELECT pg_advisory_lock(1), pg_sleep(1.5);' >holder.sql
+    # The action also runs once alone and unwatched, for its WAL.
     printf '%s\n' 'SELECT pg_advisory_lock(1);' 'CREATE EXTENSION pg_stat_statements;' \
         '\pset tuples_only' '\pset format unaligned' \
-        "SELECT sum(calls) FROM pg_stat_statements WHERE query ~ 'AS holder_statement' \\g $WORK/marks/reads" >waiter.sql
+        "SELECT sum(calls), count(*) > 0 AS watched FROM pg_stat_statements WHERE query ~ 'AS holder_statement' \\gset" \
+        '\if :watched' "SELECT :sum \\g $WORK/marks/reads" '\endif' >waiter.sql
     run -0 bench --rate 200 --during waiter.sql --alongside holder.sql --time 0.6 --rounds 1 \
         --set shared_preload_libraries=pg_stat_statements
     contains "$(unfolded "$output")" 'ExclusiveLock on advisory, held by holder'
@@ -110,6 +112,19 @@ delayed_follows_its_limit() {
     holds "$(evidence action deadlocks) + $(summary deadlocks) == 1"
 }
 
+@test "an action fails with any shell command of its own" {
+    local command
+    echo '\! exit 7' >included.sql
+    # shellcheck disable=SC2016 # psql's own backquotes
+    for command in '\! exit 7' '\set x `true` `exit 7`' '\echo first \! exit 7' 'SELECT 1 \g | exit 7' '\ir included.sql'; do
+        printf '%s\n' "$command" >shell.sql
+        rm -rf out
+        run -3 bench --during shell.sql --rounds 1
+        contains "$(summary message)" '.sql:1: ERROR:  the shell command failed with status 7'
+    done
+}
+
+# bats test_tags=long
 @test "each script has its own rate and row, and a rate that is not held is said to be" {
     echo 'SELECT pg_sleep(0.05);' >slow.sql
     run -0 bench --script idle.sql@300/s --script slow.sql@2/s --time 1 --rounds 1
@@ -126,7 +141,7 @@ delayed_follows_its_limit() {
 
 @test "a steady run is durable, saves its series as it goes, and goes on after a kill" {
     bench_start --workload update --steady --time 3 --rounds 1
-    eventually grep -qs '^update,.*,[0-9][0-9]*,[0-9][0-9]*,[0-9][0-9]*,0,0,[0-9]*,end' out/series.csv
+    eventually grep -qs '^update,.*,[0-9][0-9]*,[0-9][0-9]*,[0-9][0-9]*,0,0,k[0-9a-f]*,[0-9]*,end' out/series.csv
     bench_end 137 KILL
     same "$(csv out/manifest.csv value kind=setting name=fsync)" on
     eventually nothing_is_left

@@ -14,13 +14,24 @@ setup() {
     work_open
     export PARALLEL_HOME=$PWD/parallel
     mkdir parallel
-    shards=$BATS_TEST_DIRNAME/../../scripts/shards.sh
+    export TMPDIR=$WORK/tmp
     # A host's login starts with none of our environment.
     script "$PWD/remote" <<END
 export PARTBENCH_CACHE='$PARTBENCH_CACHE' PARTBENCH_DATA='$BATS_TEST_DIRNAME/../..' PATH='$PATH'
 export TMPDIR='$WORK/tmp'
 echo "\$SSH_CONNECTION" >>'$PWD/connections'
 exec '$PARTBENCH' "\$@"
+END
+}
+
+# stand_in <SCRIPT: a host's program that runs SCRIPT, and then gives a saved run as its shard.
+stand_in() {
+    local saved=$BATS_TEST_DIRNAME/../fixtures/format-1/two-builds
+    script "$PWD/stand-in" <<END
+mkdir "\$5" && printf '[%s]' "\${@:6}" >"\$5/arguments"
+$(cat)
+cp '$saved'/*.csv "\$5"
+exit "\${status:-0}"
 END
 }
 
@@ -65,10 +76,13 @@ start_sshd() {
     [ "$(grep -c ',ok,' 'my out/merged/summary.csv')" = 4 ]
 }
 
-@test "a comparison stays whole on one shard, and a shard may have none" {
-    run -0 "$shards" --hosts : --shards 3 --remote "$PWD/remote" --out out --no-plots \
+# bats test_tags=long
+@test "an installed partbench takes this machine twice; a comparison stays whole, and a shard may have none" {
+    project_make install PARTBENCH="$PARTBENCH" PREFIX="$PWD/prefix"
+    run -0 env -u PARTBENCH -u PARTBENCH_DATA PATH="$PWD/prefix/bin:$PATH" \
+        partbench shards --hosts :,: --shards 3 --out out --no-plots \
         --workload insert,select --scheme hash --parts 4 --clients 1 --time 0.1 --rounds 2 \
-        --vary :rows=100,1000 --compare rows
+        --vary :rows=100,1000 --compare rows 3>&-
     [ "$(csv out/shard-1/ratios.csv workload,settings,baseline)" = 'insert :rows=1000 100' ]
     [ "$(csv out/merged/ratios.csv workload,axis,paired | tr '\n' ,)" = 'insert rows yes,select rows yes,' ]
     [ "$(csv out/merged/ratios.csv ratio workload=select)" = "$(csv out/shard-2/ratios.csv ratio)" ]
@@ -78,73 +92,85 @@ start_sshd() {
 
 @test "options reach every host as text, with one seed, and a lost shard is reported" {
     start_sshd
-    script "$PWD/stand-in" <<END
-[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
-[ "\$1" != report ] || exec printf '[%s]' "\$@"
-[ "\$3" != 3/3 ] || exit 2
-mkdir "\$5" && printf '[%s]' "\${@:6}" >"\$5/samples.csv"
-END
+    # shellcheck disable=SC2016 # the stand-in expands them
+    stand_in <<<'[ "$3" != 3/3 ] || { rm -r "$5" && exit 2; }'
     # shellcheck disable=SC2016 # the point is that nothing expands it
     odd='a={} {1} it'\''s "$HOME" `id`; x'
-    PARTBENCH=./stand-in run -3 "$shards" --hosts alpha,beta --shards 3 --remote "$PWD/stand-in" \
+    run -3 "$PARTBENCH" shards --hosts alpha,beta --shards 3 --remote "$PWD/stand-in" \
         --out out --set "$odd" --fail-if-slower 5 --configure --with-blocksize=16 -Sc4 -D --out=x
     says '3/3 did not finish'
-    says '[report][out/shard-1][out/shard-2][--out][out/merged][--fail-if-slower][5]'
-    grep -F "[--set][$odd][--configure][--with-blocksize=16][-S][-c][4][-D][--out=x]" out/shard-1/samples.csv
-    grep -E '\[--seed\]\[[0-9]+\]' out/shard-1/samples.csv
-    cmp out/shard-1/samples.csv out/shard-2/samples.csv
+    says 'The merged run is in out/merged'
+    grep -F "[--set][$odd][--configure][--with-blocksize=16][-S][-c][4][-D][--out=x][--seed]" \
+        out/shard-1/arguments
+    run -1 grep -F fail-if-slower out/shard-1/arguments
+    cmp out/shard-1/arguments out/shard-2/arguments
 }
 
 @test "a host without the program gives a hint" {
-    run -2 "$shards" --hosts : --remote "$PWD/absent" --out out
+    run -2 "$PARTBENCH" shards --hosts : --remote "$PWD/absent" --out out
     says 'no shard measured anything'
 }
 
 @test "bad input is refused before any host is asked" {
-    run -2 "$shards" --hosts : --shards 0
-    says '--shards "0"'
-    run -2 "$shards" --hosts : --out "$PWD"
+    run -2 "$PARTBENCH" shards --hosts : --shards 0
+    says '--shards cannot take "0"'
+    run -2 "$PARTBENCH" shards --hosts : --remote false --clients 0
+    says '--clients cannot take "0"'
+    run -2 "$PARTBENCH" shards --hosts : --dry-run
+    says '--dry-run does not go with shards'
+    run -2 "$PARTBENCH" shards --hosts ,
+    says 'needs --hosts'
+    run -2 "$PARTBENCH" shards --hosts : --out "$PWD"
     says 'is not empty'
-    run -2 "$shards" --hosts : --remote false --build a=postgresql://me:secret@%2Fnowhere/db
+    run -2 "$PARTBENCH" shards --hosts : --remote false --build a=postgresql://me:secret@%2Fnowhere/db
     says 'a password cannot be sent'
     run -1 grep secret <<<"$output"
-    run -2 "$shards" --hosts : --remote false --build "a=git:file://me:secret@localhost$PWD@main"
+    run -2 "$PARTBENCH" shards --hosts : --remote false --build "a=git:file://me:secret@localhost$PWD@main"
     says 'a password cannot be sent'
 }
 
-@test "a shard with a failed cell makes the status 3" {
-    script "$PWD/stand-in" <<END
-[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
-[ "\$1" != report ] || exit 0
-mkdir "\$5" && touch "\$5/samples.csv"
-exit 3
-END
-    PARTBENCH=./stand-in run -3 "$shards" --hosts : --remote "$PWD/stand-in" --out out
+@test "a shard with a failed cell makes the status 3, and the merge takes the report's options" {
+    stand_in <<<'status=3'
+    run -3 --separate-stderr "$PARTBENCH" shards --hosts : --remote "$PWD/stand-in" --out out \
+        --no-plots --format csv
+    same "$output" "$(<out/merged/summary.csv)"
 }
 
-@test "an interruption keeps the finished shards, and names the unfinished one's folder" {
-    start_sshd
-    script "$PWD/stand-in" <<END
-[ "\$2" != --help ] || exec '$PARTBENCH' "\$@"
-[ "\$1" != report ] || exec printf '[%s]' "\$@"
-mkdir "\$5" && touch "\$5/samples.csv"
-[ "\$3" = 2/3 ] || exit 0
-echo "\$5" >'$PWD/held'
-exec sleep 60
+# interrupt SIGNAL HOST: sends it to the whole job, as a terminal does, during the second of three.
+interrupt() {
+    stand_in <<END
+[ "\$3" != 2/3 ] || { echo "\$5" >'$PWD/held' && exec sleep 60; }
 END
-    PARTBENCH=./stand-in "$shards" --hosts alpha --shards 3 --remote "$PWD/stand-in" --out out \
-        >said 2>&1 3>&- &
-    local pid=$! ended=0 kept
-    while [ ! -s held ] && kill -0 "$pid"; do
+    rm -rf out held
+    set -m
+    project_make shards PARTBENCH="$PARTBENCH" HOSTS="$2" SHARDS=3 REMOTE="$PWD/stand-in" \
+        OUT="$PWD/out" 2>&1 3>&- | (trap '' "$1" && cat >said) 3>&- &
+    set +m
+    local reader=$! group
+    group=$(ps -o pgid= -p "$reader")
+    until [ -s held ] && [ -s out/shard-1/samples.csv ]; do
+        kill -0 "$reader"
         sleep 0.05
     done
-    kill -TERM "$pid"
-    wait "$pid" || ended=$?
+    kill "-$1" -- "-${group// /}"
+    wait "$reader" || true
     kept=$(<held)
-    rm "$kept/samples.csv"
-    rmdir "$kept" "${kept%/run}"
+    [ -f "$kept/arguments" ]
+    rm -r "${kept%/run}"
     run cat said
-    [ "$ended" = 130 ]
+    says 'partbench: interrupted'
     says "what 2/3 measured stays in $kept on "
-    says '[report][out/shard-1][--out][out/merged]'
+    cmp "$BATS_TEST_DIRNAME/../fixtures/format-1/two-builds/samples.csv" out/shard-1/samples.csv
+    same "$(csv out/merged/summary.csv status | sort -u)" ok
+    run -1 compgen -G "$TMPDIR/partbench-shards.*"
+}
+
+@test "a closed terminal keeps the finished shards, and names the unfinished one's folder" {
+    start_sshd
+    interrupt HUP alpha
+}
+
+@test "so do Ctrl-C and kill" {
+    interrupt INT :
+    interrupt TERM :
 }

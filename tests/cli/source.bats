@@ -203,6 +203,7 @@ END
     done
 }
 
+# bats test_tags=long
 @test "make compare measures a patch to contrib" {
     tiny_add_contrib
     tiny_commit contrib

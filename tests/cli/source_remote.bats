@@ -96,6 +96,7 @@ post_entry() {
     says 'could not fetch the files that the partial clone lacks'
 }
 
+# bats test_tags=long
 @test "make compare goes from a commitfest entry to a verdict, and records both commits" {
     mkdir "$REPO/doc"
     echo text >"$REPO/doc/ddl.sgml"

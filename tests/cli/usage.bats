@@ -132,6 +132,26 @@ refused() {
     contains "$output" 'select, hash, 10 partitions'
 }
 
+@test "a second value that would lose the first is refused" {
+    local option
+    for option in alongside configure cflags experiment note; do
+        refused "--$option is given twice" once "--$option" a:b "--$option" c:d
+    done
+    refused '--metric is given twice' once --metric p99 --metric max
+    printf '%s\n' 'metric = p99' 'metric = max' >twice.conf
+    refused 'twice.conf:2: --metric is given twice' once --experiment twice.conf
+    run -0 "$PARTBENCH" run --dry-run --time 1 --time 2 --format csv --format text --note a --note a
+}
+
+@test "a run says which flag brought pgbench's defaults, and which they are" {
+    run -0 "$PARTBENCH" run --dry-run --parts 4 -c 4 -M extended
+    contains "$output" "-c is pgbench's flag, and brings its defaults: --builtin tpcb-like --scale 1 --scheme range"$'\n'
+    run -0 "$PARTBENCH" run --dry-run --workload select --client 4
+    contains "$output" "--client is pgbench's flag, and brings its defaults: --protocol simple"$'\n'
+    run -0 "$PARTBENCH" run --dry-run --clients 4
+    run -1 grep pgbench <<<"$output"
+}
+
 @test "a refused run leaves no results folder" {
     run -2 "$PARTBENCH" run --build "$PG_BIN" --set work_mme=4MB 3>&-
     [[ ! -e results ]]
@@ -139,7 +159,7 @@ refused() {
 
 @test "--help and --version work everywhere" {
     local command
-    for command in '' run report diff load cache; do
+    for command in '' run report diff summary bisect shards load cache; do
         run -0 --separate-stderr "$PARTBENCH" $command --help
         contains "$output" "Usage: partbench $command"
         run -0 --separate-stderr "$PARTBENCH" $command --version

@@ -1,7 +1,7 @@
 /* Feeds any bytes to the CSV reader and the readers of rows, and checks that text survives. */
+#include "base/arena.h"
 #include "base/mem.h"
-#include "store/fact_row.h"
-#include "store/sample_row.h"
+#include "store/entries.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -10,20 +10,19 @@ static void read_rows(const CsvTable *table)
     Latencies *latencies = mem_alloc(1, sizeof *latencies);
     Facts facts = {0};
     for (size_t i = 0; i < csv_row_count(table); i++) {
-        const Row row = {table, i};
-        const FactStyle style = i % 2 == 0 ? FACT_EXACT : FACT_MEASURED;
+        const Row row = {table, i, 1};
+        Fact fact;
         Sample sample;
         Error err = {0};
-        if (sample_row_read(row, &sample, latencies, &err) ? !sample_row_is_possible(&sample)
-                                                           : err.kind != ERROR_INPUT)
+        if (sample_read(row, &sample, latencies, &err) ? !sample_is_possible(&sample)
+                                                       : err.kind != ERROR_INPUT)
             abort();
-        if (!fact_row_read(row, style, &facts, &err) && err.kind != ERROR_INPUT)
+        if (columns_read(i % 2 == 0 ? &manifest_columns : &evidence_columns, row, &fact, &err))
+            *MEM_PUSH(facts.items, facts.count) = fact;
+        else if (err.kind != ERROR_INPUT)
             abort();
     }
     facts_remove_repeats(&facts);
-    facts_free(&facts);
-    free(latencies->statements);
-    free(latencies);
 }
 
 static void read_after(const char *header, const char *landmark, const char *bytes, size_t size)
@@ -35,8 +34,17 @@ static void read_after(const char *header, const char *landmark, const char *byt
     CsvTable *table = csv_parse("fuzz", text_string(&file), file.length, landmark, &err);
     if (table != NULL)
         read_rows(table);
-    csv_free(table);
-    text_free(&file);
+}
+
+static char *sample_header(int32_t version)
+{
+    CsvWriter csv = {0};
+    for (size_t i = 0; i < sample_columns.count; i++) {
+        if (sample_columns.items[i].since <= version)
+            csv_add_text(&csv, sample_columns.items[i].name);
+    }
+    csv_end_row(&csv);
+    return text_take(&csv.text);
 }
 
 static void check_round_trip(const char *text)
@@ -52,20 +60,18 @@ static void check_round_trip(const char *text)
     if (table == NULL || csv_row_count(table) != 1 || !str_equal(csv_text(table, 0, 0), text) ||
         !str_equal(csv_text(table, 0, 1), text))
         abort();
-    csv_free(table);
-    text_free(&csv.text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    Arena *arena = arena_begin();
     char *text = str_copy_bytes((const char *)data, size);
     read_after("", "a", text, size);
     read_after("kind;item;name;value\n", "kind", text, size);
-    read_after(SAMPLE_COLUMNS "\n", "round", text, size);
+    read_after(sample_header(2), "round", text, size);
     /* Chance alone would seldom get past the numbers, to the trace and the histograms. */
-    read_after(SAMPLE_COLUMNS "\n1,1,1,1,0,0,0,0,0,0,,,,,,,,", "round", text, size);
-    read_after(SAMPLE_COLUMNS_FROM_2 "," SAMPLE_COLUMNS "\n", "round", text, size);
+    read_after(str_format("%s1,1,1,1,0,0,0,0,0,0,,,,,,,,", sample_header(1)), "round", text, size);
     check_round_trip(text);
-    free(text);
+    arena_end(arena);
     return 0;
 }

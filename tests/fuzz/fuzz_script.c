@@ -1,6 +1,7 @@
 /* Compiles any bytes as a script under each protocol, and runs what compiles. */
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/mem.h"
 #include "base/text.h"
 #include "lang/script_state.h"
@@ -51,6 +52,7 @@ static void run(const Program *program)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    Arena *arena = arena_begin();
     char *text = str_copy_bytes((const char *)data, size);
     Pairs defines = {0};
     pairs_set(&defines, "parts", "100");
@@ -63,9 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             run(program);
         else
             require_placed(&err);
-        program_free(program);
     }
-    pairs_free(&defines);
-    free(text);
+    arena_end(arena);
     return 0;
 }

@@ -89,6 +89,36 @@ compare() {
     [ "$(summary_column second verdict patched)" = slower ]
 }
 
+# mark FILE FUNCTION: gives the function one more executable line.
+mark() {
+    awk -v name="$2(" 'index($0, name) == 1 { inside = 1 }
+        { print }
+        inside && /^{/ { print "\tvolatile int idle pg_attribute_unused() = 0;"; inside = 0 }' \
+        "$REPO/src/backend/$1" >edited
+    mv edited "$REPO/src/backend/$1"
+}
+
+@test "only the lines that a workload's own backends and workers run are counted" {
+    cd "$BATS_TEST_TMPDIR"
+    mark commands/tablecmds.c ATExecAttachPartition
+    mark executor/execParallel.c ParallelQueryMain
+    mark executor/execPartition.c get_partition_for_tuple
+    mark postmaster/postmaster.c BackendStartup
+    mark utils/init/postinit.c InitPostgres
+    tiny_git diff >marks.patch
+    tiny_git checkout --quiet .
+    local options=(--build "master=git:$REPO@later" --build "patched=git:$REPO@later+$PWD/marks.patch"
+        --layouts 1 --scheme hash --parts 4 --clients 2 --time 0.2 --rounds 2 --no-plots)
+    "$PARTBENCH" run "${options[@]}" --workload insert,select --out plain
+    [ "$(cut -d , -f 3,4 plain/coverage.csv | paste -s -d ' ' -)" = 'function,ran_in ATExecAttachPartition, ParallelQueryMain, get_partition_for_tuple,insert BackendStartup, InitPostgres,' ]
+    grep '^1 of the 5 changed lines of patched ran, in insert' plain/report.txt
+
+    printf '%s\n' 'SET parallel_setup_cost = 0;' 'SET min_parallel_table_scan_size = 0;' \
+        'SELECT sum(value) FROM bench;' >parallel.sql
+    "$PARTBENCH" run "${options[@]}" --script parallel.sql --connect --protocol simple --out other
+    [ "$(grep -v ',,' other/coverage.csv | cut -d , -f 3 | paste -s -d ' ' -)" = 'function ParallelQueryMain InitPostgres' ]
+}
+
 # described NAME SPEC [LAYOUTS]
 described() {
     "$BUILD/tools/resolve_build" "$2" '' '' "${3:-1}" | sed -n "s/^$1=//p"

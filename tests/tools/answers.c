@@ -14,7 +14,7 @@
 #include "base/interrupt.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "diagnose/answers.h"
+#include "answers/answers.h"
 
 static Answers *collect(AnswerRequest request, const char *conninfo, bool verbose, Error *err)
 {
@@ -25,7 +25,6 @@ static Answers *collect(AnswerRequest request, const char *conninfo, bool verbos
     Answers *answers = answers_collect(&request, err);
     if (verbose)
         printf("%.3f s, ", clock_seconds(clock_now() - began));
-    pairs_free(&endpoint);
     return answers;
 }
 
@@ -49,10 +48,6 @@ static bool compare(AnswerRequest request, char **databases, bool verbose, Error
         printf("%s%s", evidence.items[i].value, i + 1 < evidence.count ? "|" : "\n");
     if (ok && !differ)
         printf("same after %" PRId64 "\n", request.transactions);
-    facts_free(&evidence);
-    answers_free(baseline);
-    answers_free(other);
-    answers_free(again);
     return ok;
 }
 
@@ -95,9 +90,5 @@ int main(int argc, char **argv)
     ok = program != NULL && compare(request, argv + optind, verbose, &err);
     if (!ok)
         fprintf(stderr, "%s\n", err.message);
-    program_free(program);
-    pairs_free(&defines);
-    list_free(&texts);
-    free(scripts);
     return !ok;
 }

@@ -134,8 +134,6 @@ int main(int argc, char **argv)
         expand(rule, 0, &rng, &text);
         char *path = str_format("%s/%s.sql", argv[4], number_int(i).text);
         ok = file_write_string(path, text_string(&text), &err);
-        free(path);
-        text_free(&text);
     }
     if (!ok)
         fprintf(stderr, "language_cases: %s\n", err.message);

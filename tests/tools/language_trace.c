@@ -147,7 +147,6 @@ static int run(const Options *options, Error *err)
     bool ok = true;
     for (int64_t i = 0; ok && i < options->clients; i++)
         ok = run_client(program, &seeds[i], options->transactions, err);
-    program_free(program);
     return ok ? EXIT_SUCCESS : EXIT_ABORTED;
 }
 
@@ -159,7 +158,5 @@ int main(int argc, char **argv)
         read_options(argc, argv, &options, &err) ? run(&options, &err) : EXIT_REFUSED;
     if (status != EXIT_SUCCESS)
         fprintf(stderr, "language_trace: error: %s\n", err.message);
-    list_free(&options.texts);
-    pairs_free(&options.defines);
     return status;
 }

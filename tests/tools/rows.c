@@ -18,7 +18,6 @@ static bool call(PGconn *conn, const char *verb, const char *path, Error *err)
     const bool ok = rows_digest(conn, PATIENCE, &facts, err);
     if (ok)
         printf("%s %s\n", pairs_get(&facts, "rows"), pairs_get(&facts, "row_order"));
-    pairs_free(&facts);
     return ok;
 }
 
@@ -49,9 +48,6 @@ int main(int argc, char **argv)
     if (!ok)
         fprintf(stderr, "%s%s\n%s\n", err.kind == ERROR_SQL ? "SQL: " : "", err.message,
                 err.detail);
-    free(before);
-    free(after);
     PQfinish(conn);
-    pairs_free(&endpoint);
     return !ok;
 }

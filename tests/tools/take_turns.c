@@ -66,9 +66,7 @@ static int64_t timed_runs_of_last(const ArmLoad *arm, const Program *program)
     const size_t count = program_statement_count(program);
     Histogram *histograms = mem_alloc(count + 1, sizeof *histograms);
     client_set_add_latencies(arm->clients, &histograms[count], histograms);
-    const int64_t runs = (int64_t)histograms[count - 1].count;
-    free(histograms);
-    return runs;
+    return (int64_t)histograms[count - 1].count;
 }
 
 static void print_arm(size_t index, const ArmLoad *arm, const Program *program, int64_t elapsed)
@@ -130,8 +128,6 @@ int main(int argc, char **argv)
         if (ok)
             print_arm(i, &arms[i], programs[i], elapsed);
         client_set_free(arms[i].clients);
-        if (programs[i] != NULL)
-            program_free(programs[i]);
     }
     thread_pool_free(pool);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

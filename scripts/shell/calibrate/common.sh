@@ -114,7 +114,7 @@ stock_stop() {
 stock_tables() {
     "$bin/psql" -X -q -h "$work/$1" -v ON_ERROR_STOP=1 -o /dev/null \
         -c 'SET client_min_messages = error' -c 'DROP TABLE IF EXISTS bench' \
-        -f "$(echo "$work/$2"/repeat/setup1-*.sql)" -c 'VACUUM (FREEZE, ANALYZE)' -c CHECKPOINT
+        -f "$(echo "$work/$2"/repeat/setup1-*.sql)" -c CHECKPOINT
 }
 
 # stock_options NAME WORKLOAD CLIENTS SECONDS: fills $options, for pgbench or partbench load.

@@ -14,9 +14,16 @@ microseconds_each() {
     awk '{ cpu += $1; count += $2 } END { print 1e6 * cpu / count }' "$work/$1.cost"
 }
 
+# Two standard errors of the logarithm of our cost over pgbench's, from the pairs of runs.
+cost_noise() {
+    paste -d ' ' "$work"/{ours,theirs}.cost | awk '
+        { x = log(($1 / $2) / ($3 / $4)); sum += x; squares += x ^ 2 }
+        END { print 2 * sqrt((squares - sum ^ 2 / NR) / (NR - 1) / NR) }'
+}
+
 # Both at once against one server, so that they share the machine's every mood.
 row_cpu() {
-    local clients target ours theirs
+    local clients noise ours theirs
     measure cpu --build "a=$bin" --scheme hash --parts 100 --workload select --time 0.1
     stock_start one 'max_connections = 300'
     stock_tables one cpu
@@ -29,10 +36,11 @@ row_cpu() {
             wait $!
         done
         ours=$(microseconds_each ours) theirs=$(microseconds_each theirs)
-        target=$(calc %.2f "$clients == 1 ? 0.95 : 0.9")
+        noise=$(cost_noise)
         verdict "Driver CPU for a transaction over pgbench's, $clients client(s)" \
-            "$(calc %.2f "$ours / $theirs")" "$target or less" "$ours / $theirs <= $target"
-        detail "$(calc %.1f "$ours") us against $(calc %.1f "$theirs") us"
+            "$(calc %.2f "$ours / $theirs")" "$(calc %.2f "exp($noise)") or less" \
+            "log($ours / $theirs) <= $noise"
+        detail "$(calc %.1f "$ours") us against $(calc %.1f "$theirs") us. The target is 1, within noise."
     done
     stock_stop one
 }

@@ -45,7 +45,9 @@ row_layouts() {
         measure_patch layouts "$(moving_patch $((trial % 3)))" --setup "$work/rows.sql" \
             --script "$work/scan.sql" --time 3 --seed "$trial" --margin 0.3
         columns layouts b ratio ratio_lo ratio_hi >>"$work/layouts.txt"
-        [[ $(columns layouts b verdict) != @(faster|slower) ]] || false_verdicts=$((false_verdicts + 1))
+        case $(columns layouts b verdict) in
+        faster | slower) false_verdicts=$((false_verdicts + 1)) ;;
+        esac
     done
     read -r rms held count < <(truth_is_one <"$work/layouts.txt")
     verdict "Intervals that hold 1, of $count patches that only move code" "$held%" '90% or more' "$held >= 90"

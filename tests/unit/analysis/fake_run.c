@@ -11,8 +11,6 @@
 #include "base/tree.h"
 
 static char *scratch;
-static List kept;
-static Analysis *analysed;
 
 int fixture_setup(void **state)
 {
@@ -25,18 +23,7 @@ int fixture_setup(void **state)
 int fixture_teardown(void **state)
 {
     (void)state;
-    const bool removed = tree_remove(scratch);
-    free(scratch);
-    list_free(&kept);
-    analysis_free(analysed);
-    analysed = NULL;
-    return removed ? 0 : -1;
-}
-
-const char *fixture_keep(char *string)
-{
-    list_add_owned(&kept, string);
-    return string;
+    return tree_remove(scratch) ? 0 : -1;
 }
 
 void assert_succeeded(bool ok, const Error *err)
@@ -56,7 +43,7 @@ void assert_near(double value, double wanted, double share)
 
 const char *fixture_path(const char *name)
 {
-    return fixture_keep(path_join(scratch, name));
+    return path_join(scratch, name);
 }
 
 const char *fixture_read(const char *name)
@@ -64,7 +51,7 @@ const char *fixture_read(const char *name)
     Error err = {0};
     Text content = {0};
     assert_succeeded(file_read(fixture_path(name), GIGABYTE, &content, &err), &err);
-    return fixture_keep(text_take(&content));
+    return text_take(&content);
 }
 
 void fake_arm_set_tps(FakeArm *arm, double tps, size_t build)
@@ -107,7 +94,8 @@ static FakeArm usual_arm(size_t build)
                                   .server_cpu_seconds = NAN,
                                   .driver_cpu_seconds = NAN,
                                   .driver_busiest = NAN,
-                                  .wal_bytes = NAN};
+                                  .wal_bytes = NAN,
+                                  .blocks_read = NAN};
     fake_arm_set_tps(&arm, 1000, build);
     return arm;
 }
@@ -158,8 +146,6 @@ static void write_arm(Journal *journal, const Cell *cell, const char *build, con
         assert_succeeded(
             journal_add_outcome(journal, cell, build, arm->status, arm->message, arm->log, &err),
             &err);
-    free(latencies->statements);
-    free(latencies);
 }
 
 static List axis_of(const char *values, const char *usual)
@@ -193,8 +179,6 @@ static Cell *make_cells(const FakeRun *run, size_t *count)
                           .scheme = str_copy(values[5]),
                           .workload = str_copy(values[6])};
     }
-    for (size_t axis = 0; axis < COUNT_OF(axes); axis++)
-        list_free(&axes[axis]);
     return cells;
 }
 
@@ -206,9 +190,10 @@ static Facts make_manifest(const FakeRun *run, const List *builds)
     facts_set(&manifest, "run", "", "started", "2025-01-02T03:04:05Z");
     facts_set(&manifest, "run", "", "margin", "2");
     facts_set(&manifest, "host", "", "cores", "2");
+    if (run->format_1)
+        facts_set(&manifest, "run", "", "began_in_format", "1");
     if (run->shards > 0)
-        facts_set(&manifest, "run", "", "shard",
-                  fixture_keep(str_format("%d/%d", run->shard, run->shards)));
+        facts_set(&manifest, "run", "", "shard", str_format("%d/%d", run->shard, run->shards));
     for (size_t i = 0; i < builds->count; i++)
         facts_set(&manifest, "build", builds->items[i], "version", "18.1");
     for (size_t i = 0; run->facts != NULL && run->facts[i][0] != NULL; i++) {
@@ -227,13 +212,15 @@ static Axes add_axes(Facts *manifest, const FakeRun *run, const Cell *cells, siz
     Error err = {0};
     List names = {0};
     list_add_split(&names, run->compare != NULL ? run->compare : "", ",");
-    const AxisRequest request = {cells, count, builds, 0, facts_get(manifest, "run", "", "shape"),
-                                 &names};
+    const AxisRequest request = {.cells = cells,
+                                 .cell_count = count,
+                                 .build_count = builds,
+                                 .shape = facts_get(manifest, "run", "", "shape"),
+                                 .names = &names};
     ComparedAxes axes;
     assert_succeeded(axes_choose(&request, &axes, &err), &err);
-    list_free(&names);
     for (Axis axis = 0; axis < axis_count(cells); axis++) {
-        const char *name = fixture_keep(axis_option_name(cells, axis));
+        const char *name = axis_option_name(cells, axis);
         if (axes.all & AXES_OF(axis))
             facts_set(manifest, "axis", name, "role", axes.main & AXES_OF(axis) ? "main" : "other");
         if (axis == axes.of_tables)
@@ -255,7 +242,6 @@ static PlannedCell *plan_cells(const FakeRun *run, const Cell *cells, size_t cou
         planned[i] = (PlannedCell){&cells[i], run->shards > 0 ? first % run->shards + 1 : 1,
                                    first + 1, borrowed ? cells[0].scheme : NULL};
     }
-    free(firsts);
     return planned;
 }
 
@@ -273,18 +259,7 @@ static void measure(Journal *journal, const char *folder, const FakeRun *run, co
             assert_succeeded(
                 stacks_save(&arm.profile, folder, &planned, "profile", &arm.evidence, &err), &err);
         write_arm(journal, cell, builds->items[b], &arm);
-        stacks_free(&arm.profile);
-        facts_free(&arm.evidence);
     }
-}
-
-static void mark_format_1(const char *name)
-{
-    Error err = {0};
-    const char *manifest = fixture_keep(path_join(name, "manifest.csv"));
-    const char *older =
-        fixture_keep(str_replaced(fixture_read(manifest), "format_version,2", "format_version,1"));
-    assert_succeeded(file_write_string(fixture_path(manifest), older, &err), &err);
 }
 
 void fixture_write(const char *name, const FakeRun *run)
@@ -294,6 +269,8 @@ void fixture_write(const char *name, const FakeRun *run)
     Cell *cells = make_cells(run, &count);
     List builds = axis_of(run->builds, "master,patched");
     Facts manifest = make_manifest(run, &builds);
+    if (!run->format_1)
+        facts_set(&manifest, "run", "", "masked", "yes");
     const Axes spanned = run->format_1 ? 0 : add_axes(&manifest, run, cells, count, builds.count);
     PlannedCell *planned = plan_cells(run, cells, count, spanned);
     Journal *journal = journal_create(fixture_path(name), &manifest, planned, count, &err);
@@ -304,14 +281,6 @@ void fixture_write(const char *name, const FakeRun *run)
             measure(journal, fixture_path(name), run, &cells[i], &builds);
     }
     journal_close(journal);
-    if (run->format_1)
-        mark_format_1(name);
-    for (size_t i = 0; i < count; i++)
-        cell_free(&cells[i]);
-    facts_free(&manifest);
-    list_free(&builds);
-    free(planned);
-    free(cells);
 }
 
 void fixture_rewrite(const FakeRun *run)
@@ -326,9 +295,7 @@ const Analysis *fixture_analyse(const FakeRun *run, double gate)
     List folders = {0};
     list_add(&folders, fixture_path("run"));
     fixture_rewrite(run);
-    analysis_free(analysed);
-    analysed = analysis_read(&folders, gate, NULL, &err);
-    list_free(&folders);
+    const Analysis *analysed = analysis_read(&folders, gate, NULL, &err);
     assert_succeeded(analysed != NULL, &err);
     return analysed;
 }

@@ -60,8 +60,6 @@ int fixture_setup(void **state);
 int fixture_teardown(void **state);
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, fixture_setup, fixture_teardown)
 
-/* Every string that these give lasts until the test ends. */
-const char *fixture_keep(char *string);
 const char *fixture_path(const char *name);
 const char *fixture_read(const char *name);
 void fixture_write(const char *name, const FakeRun *run);

@@ -23,8 +23,6 @@ static ProfileChange change_with(int64_t extra, int64_t chance, double cost, Met
     Stacks after = stacks_with(extra, chance);
     const ProfileChange change =
         profile_change_between((Profile){&before, 100}, (Profile){&after, cost}, unit);
-    stacks_free(&before);
-    stacks_free(&after);
     return change;
 }
 
@@ -36,9 +34,8 @@ static void a_needless_loop_is_named_with_its_callers(void **state)
     assert_string_equal(change.functions[0].name, "needless");
     assert_string_equal(change.functions[0].caller, "route");
     assert_near(change.functions[0].after - change.functions[0].before, 25, 1e-9);
-    assert_string_equal(fixture_keep(list_join(&change.path, ";")), "insert;route;needless");
+    assert_string_equal(list_join(&change.path, ";"), "insert;route;needless");
     assert_near(change.path_change / change.total, 1, 1e-9);
-    profile_change_free(&change);
 }
 
 static void chance_names_nothing(void **state)
@@ -55,7 +52,6 @@ static void counts_of_instructions_have_no_chance_in_them(void **state)
     ProfileChange change = change_with(5, 0, 100.05, METRIC_INSTRUCTIONS);
     assert_int_equal(change.count, 1);
     assert_near(change.functions[0].after, 0.05, 1e-6);
-    profile_change_free(&change);
 }
 
 static void profiled(const Cell *cell, size_t build, FakeArm *arm)
@@ -73,7 +69,6 @@ static void only_a_change_that_the_cost_explains_has_a_cause(void **state)
     for (size_t i = 0; i < 3; i++) {
         ProfileChange change = profile_change_of(&analysis->ratios[i]);
         assert_int_equal(change.count, i == 0);
-        profile_change_free(&change);
     }
 }
 

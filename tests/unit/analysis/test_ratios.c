@@ -17,14 +17,17 @@ static void costs(const Cell *cell, size_t build, FakeArm *arm)
     fake_arm_set_cpu(arm, 200 * factor);
     fake_arm_set_instructions(arm, 50000 * factor, build);
     arm->pace = factor;
-    for (size_t i = 0; i < arm->rounds; i++)
+    for (size_t i = 0; i < arm->rounds; i++) {
         arm->samples[i].max_ms = arm->samples[i].planning_ms = 3 * factor;
+        arm->samples[i].blocks_read = 3000 * factor;
+        arm->samples[i].peak_backend_bytes = 3e7 * factor;
+    }
 }
 
 static void a_higher_cost_is_slower(void **state)
 {
     (void)state;
-    for (Metric metric = METRIC_SERVER_CPU; metric < METRIC_COUNT; metric++) {
+    for (Metric metric = METRIC_SERVER_CPU; metric < metric_count(); metric++) {
         const char *const facts[][4] = {{"run", "", "metric", metric_name(metric)}, {NULL}};
         const FakeRun run = {.parts = "50,200", .facts = facts, .adjust = costs};
         const Analysis *analysis = fixture_analyse(&run, 10);
@@ -37,6 +40,31 @@ static void a_higher_cost_is_slower(void **state)
         assert_int_equal(analysis->too_slow, 1);
         assert_int_equal(analysis->unjudged, 0);
     }
+}
+
+/* 2^20 ns is where a bucket starts, and the widest for its size. */
+static void across_a_bucket_edge(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)cell;
+    arm->pace = build == 0 ? 1.048575 : 1.048577;
+    if (build == 2)
+        arm->pace = 1.048575 * 1.01;
+}
+
+static void a_bucket_edge_is_no_change_of_the_median_and_the_mean_is_exact(void **state)
+{
+    (void)state;
+    const char *const p50[][4] = {{"run", "", "metric", "p50"}, {NULL}};
+    const char *const mean[][4] = {{"run", "", "metric", "mean"}, {NULL}};
+    FakeRun run = {.builds = "a,b,c", .facts = p50, .adjust = across_a_bucket_edge};
+    const Ratio *ratio = patched(fixture_analyse(&run, NAN), 0, metric_find("p50"));
+    assert_true(ratio->estimate.value > 1.02 && ratio->interval.low < 1);
+    assert_int_equal(ratio->verdict, VERDICT_UNDECIDED);
+    run.facts = mean;
+    const ArmAnalysis *arms = fixture_analyse(&run, NAN)->points[0].arms;
+    assert_near(arms[0].figures.metrics[metric_find("mean")].value, 1.048575, 1e-9);
+    assert_int_equal(arm_ratio(&arms[1], AXIS_BUILD, metric_find("mean"))->verdict, VERDICT_SAME);
+    assert_near(arm_ratio(&arms[2], AXIS_BUILD, metric_find("mean"))->estimate.value, 1.01, 1e-6);
 }
 
 static void instructions_have_a_margin_of_their_own(void **state)
@@ -218,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_higher_cost_is_slower),
+        FIXTURE_TEST(a_bucket_edge_is_no_change_of_the_median_and_the_mean_is_exact),
         FIXTURE_TEST(instructions_have_a_margin_of_their_own),
         FIXTURE_TEST(rounds_that_share_a_layout_count_as_one),
         FIXTURE_TEST(a_small_change_in_one_layout_could_be_layout),

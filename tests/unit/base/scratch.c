@@ -9,7 +9,7 @@ int scratch_setup(void **state)
     const char *parent = getenv("TMPDIR");
     char *pattern = path_join(parent != NULL ? parent : "/tmp", "partbench-test-XXXXXX");
     char *folder = mkdtemp(pattern) != NULL ? realpath(pattern, NULL) : NULL;
-    free(pattern);
+    mem_free(pattern);
     *state = folder;
     return folder != NULL ? chdir(folder) : -1;
 }
@@ -26,7 +26,7 @@ void scratch_write(const char *path, const char *content)
     Error err;
     char *folder = path_folder(path);
     assert_true(file_make_folders(folder, &err) && file_write_string(path, content, &err));
-    free(folder);
+    mem_free(folder);
 }
 
 void assert_file_holds(const char *path, const char *content)
@@ -39,5 +39,5 @@ void assert_owned_equal(char *owned, const char *wanted)
 {
     assert_non_null(owned);
     assert_string_equal(owned, wanted);
-    free(owned);
+    mem_free(owned);
 }

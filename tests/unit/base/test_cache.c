@@ -19,7 +19,7 @@ static bool fill(CacheEntry *entry, const Pairs *facts, Error *failure)
     char *path = path_join(cache_folder(entry), "data");
     const bool ok = file_write(path, content, sizeof content, failure) &&
                     cache_publish(entry, "a kilobyte", facts, failure);
-    free(path);
+    mem_free(path);
     return ok;
 }
 
@@ -67,7 +67,7 @@ static void unpublished_entry_goes_and_its_log_stays(void **state)
     assert_true(cache_trim(&err));
     assert_false(file_exists("cache/tables/a"));
     assert_true(file_exists(log));
-    free(log);
+    mem_free(log);
 }
 
 static void what_a_killed_process_left_is_never_used(void **state)

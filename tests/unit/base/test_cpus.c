@@ -1,15 +1,23 @@
 #include "scratch.h"
 
+#include <sched.h>
+
 #include "base/cpus.h"
+#include "base/platform.h"
+
+#ifdef PLATFORM_LINUX
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 
 static void describe_cpu(int cpu, const char *siblings, const char *kilohertz)
 {
     char *path = str_format("cpu%d/topology/thread_siblings_list", cpu);
     scratch_write(path, siblings);
-    free(path);
+    mem_free(path);
     path = str_format("cpu%d/cpufreq/cpuinfo_max_freq", cpu);
     scratch_write(path, kilohertz);
-    free(path);
+    mem_free(path);
 }
 
 static void assert_best(const char *available, int count, const char *expected)
@@ -82,6 +90,17 @@ static void test_a_container_sees_version_1_at_the_root(void **state)
     assert_in_range(cpus_usable(), 1, cpus_count(&available));
 }
 
+static void test_a_thread_can_wait_its_turn(void **state)
+{
+    (void)state;
+#ifdef PLATFORM_LINUX
+    cpus_wait_turns(0);
+    assert_int_equal(syscall(SYS_sched_getscheduler, 0), SCHED_BATCH);
+#else
+    skip();
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +108,7 @@ int main(void)
         FOLDER_TEST(test_without_a_topology_the_highest_are_taken),
         FOLDER_TEST(test_the_lowest_quota_of_version_2_counts),
         FOLDER_TEST(test_a_container_sees_version_1_at_the_root),
+        cmocka_unit_test(test_a_thread_can_wait_its_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,10 +51,10 @@ static void test_paths(void **state)
     assert_owned_equal(path_absolute("./x"), inside);
     setenv("HOME", folder, 1);
     assert_owned_equal(path_absolute("~/x"), inside);
-    free(inside);
+    mem_free(inside);
     char *shell = path_find_program("sh");
     assert_true(shell != NULL && file_is_program(shell));
-    free(shell);
+    mem_free(shell);
     assert_null(path_find_program("partbench-no-such-program"));
 }
 

@@ -67,7 +67,7 @@ static void test_this_machine(void **state)
     char *text = str_format("me@%s", host);
     if (!str_starts_with(host, "localhost") && !str_equal(host, "partbench"))
         assert_scrubbed(text, "me@HOST");
-    free(text);
+    mem_free(text);
 }
 
 static void test_an_ordinary_user_name_wrecks_nothing(void **state)
@@ -80,13 +80,80 @@ static void test_an_ordinary_user_name_wrecks_nothing(void **state)
         assert_scrubbed(text, text);
         char *refusal = str_format("role \"%s\" in /data/%s/pg", names[i], names[i]);
         assert_scrubbed(refusal, "role \"USER\" in /data/USER/pg");
-        free(refusal);
+        mem_free(refusal);
     }
+}
+
+static void test_harmless_values(void **state)
+{
+    (void)state;
+    static const char *const harmless[] = {"",
+                                           "0",
+                                           "-1.5",
+                                           "1e-05",
+                                           "123456789012345",
+                                           "64MB",
+                                           "5 min",
+                                           "7 days",
+                                           "on",
+                                           "FALSE",
+                                           "2024-02-29",
+                                           "12:30",
+                                           "2024-02-29 12:30:01.5+05:30",
+                                           "2024-02-29T12:30:01Z"};
+    static const char *const hidden[] = {"4111111111111111",
+                                         "hunter2",
+                                         "12ab",
+                                         "1e12345",
+                                         "-",
+                                         ".",
+                                         "1 ",
+                                         "on off",
+                                         "1,2",
+                                         "10.1.2.3",
+                                         "2024-02-29x",
+                                         "2024-02-29 ",
+                                         "12:30:01.123456789",
+                                         "078-05-1120",
+                                         "***"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        assert_string_equal(privacy_value(harmless[i]), harmless[i]);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        assert_false(privacy_value_is_harmless(hidden[i]));
+}
+
+static void test_harmless_settings(void **state)
+{
+    (void)state;
+    static const char *const harmless[][2] = {
+        {"plan_cache_mode", "force_generic_plan"},
+        {"DateStyle", "ISO, MDY"},
+        {"timezone", "Europe/Berlin"},
+        {"default_transaction_isolation", "read committed"},
+        {"shared_preload_libraries", "pg_stat_statements,auto_explain"},
+        {"app.limit", "10"}};
+    static const char *const hidden[][2] = {{"app.jwt", "abc"},
+                                            {"app.timezone", "abc"},
+                                            {"track", "abc"},
+                                            {"archive_command", "cp"},
+                                            {"primary_conninfo", "host=a"},
+                                            {"application_name", "abc"},
+                                            {"search_path", "abc"},
+                                            {"shared_preload_libraries", "/opt/abc/lib"},
+                                            {"patch_mode", "eager"}};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        assert_string_equal(privacy_setting(harmless[i][0], harmless[i][1]), harmless[i][1]);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        assert_string_equal(privacy_setting(hidden[i][0], hidden[i][1]), "***");
+    privacy_add_enum("patch_mode");
+    assert_true(privacy_setting_is_harmless("patch_mode", "eager"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_harmless_values),
+        cmocka_unit_test(test_harmless_settings),
         cmocka_unit_test(test_home_paths),
         cmocka_unit_test(test_uris),
         cmocka_unit_test(test_passwords),

@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -50,23 +51,6 @@ static void test_a_failure_shows_the_end_of_the_log(void **state)
     list_free(&argv);
 }
 
-static void test_a_child_is_fed_through_a_pipe(void **state)
-{
-    const char *folder = *state;
-    List argv = shell("cat > fed");
-    Error err;
-    int fd = -1;
-    int32_t status = -1;
-    const pid_t pid = process_start_fed(&(Command){.argv = &argv, .folder = folder}, &fd, &err);
-    assert_true(pid > 0 && file_write_all(fd, "abc", 3));
-    assert_false(process_wait(pid, 0, &status));
-    close(fd);
-    assert_true(process_wait(pid, 600 * NS_PER_S, &status));
-    assert_int_equal(status, 0);
-    assert_file_holds("fed", "abc");
-    list_free(&argv);
-}
-
 static void test_a_child_is_ended_and_collected(void **state)
 {
     (void)state;
@@ -79,12 +63,48 @@ static void test_a_child_is_ended_and_collected(void **state)
     list_free(&argv);
 }
 
+/* The script says when it is ready by making the file "ready". */
+static pid_t start_until_ready(const char *script, int32_t stop_signal)
+{
+    List argv = shell(script);
+    Error err;
+    const pid_t pid = process_start(&(Command){.argv = &argv, .stop_signal = stop_signal}, &err);
+    assert_true(pid > 0);
+    while (!file_exists("ready"))
+        clock_sleep(NS_PER_MS);
+    return pid;
+}
+
+static void test_a_grandchild_that_ignores_sigterm_is_ended_too(void **state)
+{
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    const pid_t pid = start_until_ready("(trap '' TERM; : >ready; exec sleep 600) & wait", 0);
+    close(ends[1]);
+    process_end(pid);
+    /* It inherited the pipe, which closes as it ends. */
+    assert_int_equal(poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, 60000), 1);
+    close(ends[0]);
+}
+
+static void test_a_stop_signal_goes_to_the_child_alone(void **state)
+{
+    (void)state;
+    process_end(
+        start_until_ready("trap ': >go; wait' TERM;"
+                          "(: >ready; until [ -e go ]; do sleep 0.01; done; echo ok >end) & wait",
+                          SIGTERM));
+    assert_file_holds("end", "ok\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(test_a_child_gets_its_arguments_folder_and_environment),
         FOLDER_TEST(test_a_failure_shows_the_end_of_the_log),
-        FOLDER_TEST(test_a_child_is_fed_through_a_pipe),
+        FOLDER_TEST(test_a_grandchild_that_ignores_sigterm_is_ended_too),
+        FOLDER_TEST(test_a_stop_signal_goes_to_the_child_alone),
         cmocka_unit_test(test_a_child_is_ended_and_collected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,6 @@ static void make_prefix(const char *prefix, const char *version)
         "chmod +x bin/postgres; cp bin/postgres bin/initdb; cp bin/postgres bin/psql",
         prefix, prefix, version);
     sandbox_shell(script);
-    free(script);
 }
 
 static void put_first_on_path(const char *folder)
@@ -23,8 +22,6 @@ static void put_first_on_path(const char *folder)
     char *absolute = path_absolute(folder);
     char *path = str_format("%s:%s", absolute, getenv("PATH"));
     setenv("PATH", path, 1);
-    free(path);
-    free(absolute);
 }
 
 static Build *resolve(const char *spec)
@@ -42,7 +39,6 @@ static void assert_leads_to(const char *spec, const char *bindir)
     Build *build = resolve(spec);
     char *expected = path_absolute(bindir);
     assert_string_equal(build->bindir, expected);
-    free(expected);
     build_free(build);
 }
 
@@ -173,7 +169,6 @@ static void flags_without_a_level_are_unoptimised_only_from_configure(void **sta
         Build *build = resolve("pg");
         assert_string_equal(build->optimised, cases[i][2]);
         build_free(build);
-        free(answers);
     }
 }
 
@@ -218,8 +213,6 @@ static void a_client_is_the_builds_own_or_else_the_newest(void **state)
     sandbox_assert_has(own, "/mine/bin/psql");
     sandbox_assert_has(other, "/newest/bin/psql");
     assert_null(build_find_client(NULL, "no-such-client"));
-    free(own);
-    free(other);
     build_free(build);
 }
 
@@ -280,9 +273,6 @@ static void absolute_specs_need_no_working_directory(void **state)
     assert_string_equal(source, expected);
     assert_true(str_starts_with(path, here));
     assert_string_equal(release, "release:12");
-    char *const owned[] = {here, commit, expected, source, path, release};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
 }
 
 int main(void)

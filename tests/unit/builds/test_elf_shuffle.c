@@ -14,7 +14,6 @@ static Text compiled_object(void)
     sandbox_shell("cc -c -ffunction-sections -fdata-sections a.c");
     assert_true(file_read("a.o", MEGABYTE, &object, &err));
     if (!str_starts_with(text_string(&object), "\177ELF\2")) {
-        text_free(&object);
         skip();
     }
     return object;
@@ -31,15 +30,12 @@ static void a_damaged_object_is_never_read_past_its_end(void **state)
         text_add_bytes(&copy, object.data, object.length);
         copy.data[rng_up_to(&rng, copy.length - 1)] = (char)rng_next(&rng);
         refused += !elf_shuffle(&copy, trial);
-        text_free(&copy);
     }
     assert_in_range(refused, 1, 1000);
     Text cut = {0};
     text_add_bytes(&cut, object.data, object.length - 1);
     assert_false(elf_shuffle(&cut, 1));
     assert_memory_equal(cut.data, object.data, cut.length);
-    text_free(&cut);
-    text_free(&object);
 }
 
 int main(void)

@@ -24,11 +24,8 @@ static bool apply(const char *before, const char *after)
         patch_read("p", &patch, &err) && patch_apply(&patch, "tree", "log", &changed, &err);
     if (ok && !str_equal(before, after))
         assert_true(list_has(&changed, "src/f.c"));
-    list_free(&changed);
-    patch_free(&patch);
     assert_true(file_read("tree/src/f.c", 1000, &content, &err));
     assert_string_equal(text_string(&content), after);
-    text_free(&content);
     return ok;
 }
 
@@ -73,7 +70,6 @@ static void damage_in_transit_changes_nothing(void **state)
         sandbox_shell(damages[i]);
         assert_true(patch_read("p", &patch, &err));
         assert_string_equal(patch.text, DIFF);
-        patch_free(&patch);
     }
 }
 

@@ -24,8 +24,6 @@ static void a_url_ends_at_its_ref_and_is_shown_without_secrets(void **state)
         char *url = str_copy_bytes(cases[i][0], mirror_url_length(cases[i][0]));
         char *shown = mirror_public_url(url);
         assert_string_equal(shown, cases[i][1]);
-        free(shown);
-        free(url);
     }
 }
 

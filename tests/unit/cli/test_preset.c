@@ -39,7 +39,6 @@ static void quotes_and_comments_go_only_where_they_cannot_be_text(void **state)
         Choices choices = {0};
         assert_true(read_preset(cases[i][0], &choices, &err));
         assert_string_equal(choices_value(&choices, cases[i][1]), cases[i][2]);
-        choices_free(&choices);
     }
 }
 
@@ -53,7 +52,6 @@ static void a_bad_value_is_blamed_on_its_line(void **state)
         Choices choices = {0};
         assert_false(read_preset(cases[i], &choices, &err));
         assert_non_null(strstr(err.message, ":2: "));
-        choices_free(&choices);
     }
 }
 

@@ -33,8 +33,6 @@ int sandbox_leave(void **state)
     Sandbox *sandbox = *state;
     const bool ok = chdir(sandbox->origin) == 0 && tree_remove(sandbox->folder) &&
                     setenv("PATH", sandbox->path, 1) == 0;
-    free(sandbox->path);
-    free(sandbox);
     return ok ? 0 : -1;
 }
 
@@ -44,7 +42,6 @@ void sandbox_write(const char *path, const char *content)
     char *folder = path_folder(path);
     assert_true(file_make_folders(folder, &err) && file_write_string(path, content, &err));
     assert_int_equal(chmod(path, 0755), 0);
-    free(folder);
 }
 
 void sandbox_shell(const char *script)
@@ -54,7 +51,6 @@ void sandbox_shell(const char *script)
     list_add_each(&argv, "/bin/sh", "-ec", script, NULL);
     if (!process_check(&(Command){.argv = &argv}, NULL, &err))
         fail_msg("%s: %s", script, err.detail);
-    list_free(&argv);
 }
 
 void sandbox_assert_has(const char *text, const char *part)

@@ -10,14 +10,13 @@
 static void assert_pieces(const char *content, const char *wanted)
 {
     char *copy = str_copy(content);
-    PsqlReader reader = {.file = fmemopen(copy, strlen(copy), "r")};
+    PsqlReader reader = {.lines.file = fmemopen(copy, strlen(copy), "r")};
     Text got = {0};
     while (psql_reader_next(&reader))
         text_addf(&got, "%c[%s]", "SCD"[reader.kind], text_string(&reader.piece));
     assert_string_equal(text_string(&got), wanted);
-    psql_reader_close(&reader);
-    text_free(&got);
-    free(copy);
+    Error err;
+    assert_true(psql_reader_close(&reader, "content", &err));
 }
 
 static void a_backslash_is_a_command_only_outside_quotes_and_comments(void **state)
@@ -29,6 +28,40 @@ static void a_backslash_is_a_command_only_outside_quotes_and_comments(void **sta
     assert_pieces("$a$ $$;\n\\x $a$ b$c$ $1;\n\\y", "S[$a$ $$;\n\\x $a$ b$c$ $1;\n]C[\\y]");
     assert_pieces("/* /* */\n\\x */\n\"\\\"\\;;\n\\y",
                   "S[/* /* */\n\\x */\n]S[\"\\\"\\;;\n]C[\\y]");
+}
+
+static void a_line_may_have_several_commands(void **state)
+{
+    (void)state;
+    assert_pieces("\\echo 'a\\'\\b' \"\\\" `\\` \\! x \\y\n",
+                  "C[\\echo 'a\\'\\b' \"\\\" `\\` ]C[\\! x \\y\n]");
+    assert_pieces("\\set a 1 \\\\ A \\g (x=y) | b \\c\n",
+                  "C[\\set a 1 ]C[\\\\]S[ A ]C[\\g (x=y) | b \\c\n]");
+}
+
+static void a_dump_connects_only_to_a_database(void **state)
+{
+    (void)state;
+    static const char *const allowed[] = {
+        "\\connect shop\n", "\\c \"Shop\"\n", "\\encoding SQL_ASCII\n", "\\gexec\n",
+        "\\connect -reuse-previous=on \"dbname='a b\\'c=\"\"'\"\n"};
+    static const char *const refused[] = {
+        "\\connect shop me elsewhere\n",
+        "\\c 'host=elsewhere'\n",
+        "\\c postgresql://elsewhere\n",
+        "\\c :where\n",
+        "\\connect -reuse-previous=on \"dbname='a' host='elsewhere'\"\n",
+        "\\connect -reuse-previous=on \"dbname='a\" me elsewhere \"'\"\n",
+        "\\! true\n",
+        "\\set a `true`\n",
+        "\\o file\n",
+        "\\g | cat\n",
+        "\\copy t to file\n",
+        "\\setenv PGHOST elsewhere\n"};
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        assert_true(dump_allows_command(allowed[i]));
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(dump_allows_command(refused[i]));
 }
 
 static void rows_run_from_copy_to_their_end_mark(void **state)
@@ -62,8 +95,6 @@ static void a_dump_names_its_roles(void **state)
         dump_note_needs(cases[i][0], &needs);
         char *roles = list_join(&needs.roles, " ");
         assert_string_equal(roles, cases[i][1]);
-        free(roles);
-        dump_needs_free(&needs);
     }
 }
 
@@ -71,6 +102,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_backslash_is_a_command_only_outside_quotes_and_comments),
+        cmocka_unit_test(a_line_may_have_several_commands),
+        cmocka_unit_test(a_dump_connects_only_to_a_database),
         cmocka_unit_test(rows_run_from_copy_to_their_end_mark),
         cmocka_unit_test(a_dump_names_its_roles),
     };

@@ -19,9 +19,7 @@ static bool load(Schema *schema, const char *content)
 {
     Pairs variables = some_variables();
     sandbox_write("s/main.sql", content);
-    const bool ok = schema_load(schema, "s/main.sql", &variables, &err);
-    pairs_free(&variables);
-    return ok;
+    return schema_load(schema, "s/main.sql", &variables, &err);
 }
 
 static void assert_reads_as(const char *content, size_t count, const char *expected)
@@ -31,8 +29,6 @@ static void assert_reads_as(const char *content, size_t count, const char *expec
     char *text = schema_as_psql(&schema);
     assert_string_equal(text, expected);
     assert_int_equal(schema.count, count);
-    free(text);
-    schema_free(&schema);
 }
 
 static void variables_are_replaced_outside_quotes(void **state)
@@ -45,15 +41,15 @@ static void variables_are_replaced_outside_quotes(void **state)
         {":partsx :unknown :", ":partsx :unknown :"},
         {"':parts' \":parts\" :parts", "':parts' \":parts\" 8"},
         {"$$ :parts $$ $a$ $$ :parts $a$ :parts", "$$ :parts $$ $a$ $$ :parts $a$ 8"},
+        {"/* it's :parts */ :parts -- :parts", "/* it's :parts */ 8 -- :parts"},
+        {"E'\\' :parts' a$$ :parts", "E'\\' :parts' a$$ 8"},
         {"$1 + :parts + $1", "$1 + 8 + $1"},
     };
     Pairs variables = some_variables();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *sql = schema_substitute(cases[i][0], &variables);
         assert_string_equal(sql, cases[i][1]);
-        free(sql);
     }
-    pairs_free(&variables);
 }
 
 static void a_statement_ends_with_its_line(void **state)
@@ -65,6 +61,23 @@ static void a_statement_ends_with_its_line(void **state)
     assert_reads_as("\xEF\xBB\xBF"
                     "A;\r\nB;\r\n",
                     2, "A;\nB;\n");
+}
+
+static void a_block_comment_hides_what_it_holds(void **state)
+{
+    (void)state;
+    assert_reads_as("/* it's -- */ A :parts;\nB;\n", 2, "/* it's -- */ A 8;\nB;\n");
+    assert_reads_as("A /* one;\n/* two; */\n\n*/ B;\n", 1, "A /* one;\n/* two; */\n\n*/ B;\n");
+    assert_reads_as("A; /* one */\nB \\gexec /* two\n*/\n/* three; */\n", 2, "A;\nB \\gexec\n");
+    assert_reads_as("/*\n\\ir absent.sql\n--# key: x\n*/ A;\n", 1,
+                    "/*\n\\ir absent.sql\n--# key: x\n*/ A;\n");
+    assert_reads_as("\\if off\n/*\n\\else\n*/ A;\n\\endif\nB;\n", 1, "B;\n");
+}
+
+static void a_string_hides_what_it_holds(void **state)
+{
+    (void)state;
+    assert_reads_as("A E'\\';\n\\endif \n';\nB;\n", 2, "A E'\\';\n\\endif \n';\nB;\n");
 }
 
 static void only_the_chosen_branches_are_read(void **state)
@@ -85,7 +98,6 @@ static void an_include_starts_from_its_own_file(void **state)
     assert_int_equal(schema.count, 3);
     assert_string_equal(schema.statements[1].sql, "B");
     assert_string_equal(schema.keys_query, "SELECT 8");
-    schema_free(&schema);
 }
 
 static void mistakes_give_their_place(void **state)
@@ -100,13 +112,14 @@ static void mistakes_give_their_place(void **state)
         {"--# bounds: any\nA;\n", "s/main.sql:1: \"bounds\" can only be \"disjoint\""},
         {"\\ir main.sql\n", "nested more than 16 deep"},
         {"\\ir absent.sql\n", "absent.sql"},
+        {"A;\n/* one\nB;\n", "s/main.sql:2: a quote or a comment is never closed"},
+        {"/* nothing; */\n", "has no SQL"},
         {"-- nothing\n;\n", "has no SQL"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Schema schema;
         assert_false(load(&schema, cases[i][0]));
         sandbox_assert_has(err.message, cases[i][1]);
-        schema_free(&schema);
     }
 }
 
@@ -115,6 +128,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_are_replaced_outside_quotes),
         SANDBOX_TEST(a_statement_ends_with_its_line),
+        SANDBOX_TEST(a_block_comment_hides_what_it_holds),
+        SANDBOX_TEST(a_string_hides_what_it_holds),
         SANDBOX_TEST(only_the_chosen_branches_are_read),
         SANDBOX_TEST(an_include_starts_from_its_own_file),
         SANDBOX_TEST(mistakes_give_their_place),

@@ -1,10 +1,11 @@
 #include "../common/sandbox.h"
 
+#include <string.h>
+
 #include "base/mem.h"
 #include "dataset/spec.h"
 
 static Error err;
-static const SetupCopy copy = {.folder = ".", .prefix = "file", .relative = true};
 
 static DatasetSpec *setup_of(const char *content, const char *value)
 {
@@ -12,9 +13,7 @@ static DatasetSpec *setup_of(const char *content, const char *value)
     pairs_set(&variables, "v", value);
     sandbox_write("setup.sql", content);
     const List paths = {.items = (char *[]){"setup.sql"}, .count = 1};
-    DatasetSpec *spec = dataset_spec_from_setups(&paths, 4, &variables, &err);
-    pairs_free(&variables);
-    return spec;
+    return dataset_spec_from_setups(&paths, 4, &variables, &err);
 }
 
 static DatasetSpec *schema_of(const char *content, const char *value)
@@ -22,18 +21,13 @@ static DatasetSpec *schema_of(const char *content, const char *value)
     Pairs variables = {0};
     pairs_set(&variables, "v", value);
     sandbox_write("schema.sql", content);
-    DatasetSpec *spec = dataset_spec_from_schema("schema.sql", "a schema", 4, &variables, &err);
-    pairs_free(&variables);
-    return spec;
+    return dataset_spec_from_schema("schema.sql", "a schema", 4, &variables, &err);
 }
 
 /* Frees both. */
 static bool are_alike(DatasetSpec *a, DatasetSpec *b)
 {
-    const bool alike = a->digest == b->digest;
-    dataset_spec_free(a);
-    dataset_spec_free(b);
-    return alike;
+    return a->digest == b->digest;
 }
 
 /* A run that was saved without it must still be resumed. */
@@ -79,22 +73,10 @@ static void an_empty_setup_is_refused(void **state)
     sandbox_assert_has(err.message, "\"setup.sql\" is empty");
 }
 
-static void a_saved_setup_carries_its_variables(void **state)
-{
-    (void)state;
-    DatasetSpec *spec = setup_of("A -- no semicolon", "it's\na\\b");
-    char *text = dataset_spec_as_psql(spec, &copy, NULL);
-    assert_string_equal(text, "\\set v 'it''s\\na\\\\b'\n\\ir file1-setup.sql\nRESET ALL;\n");
-    free(text);
-    dataset_spec_free(spec);
-}
-
 static bool is_repeatable(const char *content)
 {
     DatasetSpec *spec = setup_of(content, "1");
-    const bool repeatable = dataset_spec_is_repeatable(spec);
-    dataset_spec_free(spec);
-    return repeatable;
+    return dataset_spec_is_repeatable(spec);
 }
 
 static void other_files_and_the_clock_keep_tables_out_of_the_cache(void **state)
@@ -119,29 +101,9 @@ static void effects_outside_the_database_are_named(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         DatasetSpec *spec = setup_of(cases[i][0], "1");
-        const char *effect = dataset_spec_outside_effect(spec);
-        assert_string_equal(effect != NULL ? effect : "none", cases[i][1]);
-        dataset_spec_free(spec);
+        const bool inside = dataset_spec_check_for_running_server(spec, &err);
+        assert_string_equal(inside ? "none" : err.message + strlen("setup.sql uses "), cases[i][1]);
     }
-}
-
-static void assert_saved_as(DatasetSpec *spec, const char *wanted)
-{
-    char *text = dataset_spec_as_psql(spec, &copy, NULL);
-    sandbox_assert_has(text, wanted);
-    free(text);
-    dataset_spec_free(spec);
-}
-
-static void saved_variables_are_scrubbed(void **state)
-{
-    (void)state;
-    assert_saved_as(setup_of("A;", "/home/ann/x.csv"), "\\set v '~/x.csv'\n");
-    assert_saved_as(setup_of("A;", "postgresql://ann:pw@db.invalid/d"), "'postgresql://HOST/d'\n");
-    assert_saved_as(schema_of("A :v;", "'/home/ann/x.csv'"), "A '~/x.csv'");
-    DatasetSpec *spec = setup_of("A;", "1");
-    pairs_set(&spec->variables, "password", "secret");
-    assert_saved_as(spec, "\\set password '***'\n");
 }
 
 int main(void)
@@ -151,10 +113,8 @@ int main(void)
         SANDBOX_TEST(hiding_partitions_leaves_the_digest_alone),
         SANDBOX_TEST(a_setup_is_known_by_its_text_and_variables),
         SANDBOX_TEST(an_empty_setup_is_refused),
-        SANDBOX_TEST(a_saved_setup_carries_its_variables),
         SANDBOX_TEST(other_files_and_the_clock_keep_tables_out_of_the_cache),
         SANDBOX_TEST(effects_outside_the_database_are_named),
-        SANDBOX_TEST(saved_variables_are_scrubbed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

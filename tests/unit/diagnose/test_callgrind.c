@@ -28,7 +28,6 @@ static void each_instruction_is_counted_once_under_its_callers(void **state)
     assert_string_equal(stacks.items[1].frames, "main;outer");
     assert_int_equal(stacks.items[1].count, 15);
     assert_string_equal(stacks.items[2].frames, "main;outer;inner");
-    stacks_free(&stacks);
 }
 
 static void dumps_add_up(void **state)
@@ -44,7 +43,6 @@ static void dumps_add_up(void **state)
     callgrind_parse(worker, &stacks);
     assert_int_equal(stacks.count, 1);
     assert_int_equal(stacks.items[0].count, INT64_C(5000000007));
-    stacks_free(&stacks);
 }
 
 int main(void)

@@ -23,16 +23,12 @@ static void assert_scans(const char *plan, const char *expected)
     List lines = lines_of(plan);
     char *names = plan_text_scanned_tables(&lines);
     assert_string_equal(names, expected);
-    free(names);
-    list_free(&lines);
 }
 
 static bool has_parameter(const char *plan)
 {
     List lines = lines_of(plan);
-    const bool found = plan_text_has_parameter(&lines);
-    list_free(&lines);
-    return found;
+    return plan_text_has_parameter(&lines);
 }
 
 static void times_are_read_by_their_label(void **state)
@@ -45,7 +41,6 @@ static void times_are_read_by_their_label(void **state)
     assert_true(plan_text_milliseconds(&lines, "Planning Time:") == 0.125);
     assert_true(plan_text_milliseconds(&lines, "Execution Time:") == 1200.5);
     assert_true(isnan(plan_text_milliseconds(&lines, "JIT:")));
-    list_free(&lines);
 }
 
 static void only_tables_that_were_scanned_count(void **state)
@@ -92,14 +87,11 @@ static void a_long_plan_keeps_both_ends(void **state)
         list_add_owned(&lines, str_format("line %d", i));
     char *text = plan_text_shortened(&lines);
     assert_null(strstr(text, "left out"));
-    free(text);
     list_add(&lines, "line 42");
     text = plan_text_shortened(&lines);
     assert_true(str_starts_with(text, "line 1\n"));
     assert_non_null(strstr(text, "line 32\n... 2 lines left out ...\nline 35\n"));
     assert_true(str_ends_with(text, "\nline 42"));
-    free(text);
-    list_free(&lines);
 }
 
 int main(void)

@@ -35,6 +35,8 @@ static void tell(const Program *program, const Step *step)
         text_add(&told, step->sql);
         for (int32_t i = 0; i < program_statement(program, step->statement)->param_count; i++)
             text_addf(&told, "[%s]", step->params[i] != NULL ? step->params[i] : "unbound");
+        if (step->rows != NULL)
+            text_addf(&told, "<%s>", text_string(step->rows));
     } else if (step->kind == STEP_SLEEP) {
         text_addf(&told, "sleep %" PRId64, step->sleep_ns);
     } else {
@@ -73,7 +75,6 @@ const char *trace(const char *script, Protocol protocol)
         ScriptState *client = first_client(program);
         steps(program, client);
         script_state_free(client);
-        program_free(program);
     }
     return text_string(&told);
 }
@@ -84,8 +85,6 @@ const char *warnings(const char *script, Protocol protocol)
     char *joined = list_join(program_warnings(program), "|");
     text_clear(&told);
     text_add(&told, joined);
-    free(joined);
-    program_free(program);
     return text_string(&told);
 }
 

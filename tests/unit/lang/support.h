@@ -22,7 +22,7 @@ ScriptState *first_client(const Program *program);
 
 /* Each string below is valid until the next of these calls. */
 
-/* The steps up to the end, such as "SELECT $1[7]|sleep 1000|start|sync|end", or to "!ERROR". */
+/* The steps to the end or to "!ERROR", such as "SELECT $1[7]|COPY<rows>|sleep 10|start|end". */
 const char *steps(const Program *program, ScriptState *client);
 /* The steps of one pass, or "!ERROR" when the script is refused. */
 const char *trace(const char *script, Protocol protocol);

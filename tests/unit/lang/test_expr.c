@@ -4,7 +4,6 @@ static void check(const char *expression, const char *expected)
 {
     char *script = str_format("\\set x %s\n:x", expression);
     assert_string_equal(trace(script, PROTOCOL_SIMPLE), expected);
-    free(script);
 }
 
 static void operators_bind_as_in_pgbench(void **state)

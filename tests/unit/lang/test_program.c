@@ -11,7 +11,6 @@ static void check(const char *script, const char *expected)
 static void check_holds(char *script, const char *part)
 {
     assert_non_null(strstr(trace(script, PROTOCOL_PREPARED), part));
-    free(script);
 }
 
 static void branches_must_balance(void **state)
@@ -82,8 +81,6 @@ static void the_largest_scripts_compile_with_few_warnings(void **state)
     Program *program = compile(text_string(&script), PROTOCOL_PREPARED);
     assert_int_equal(program_statement_count(program), 100000);
     assert_int_equal(program_warnings(program)->count, 50);
-    program_free(program);
-    text_free(&script);
     check_holds(repeated("\\if 0\n", "\\elif 0\n", 100000, "\\else\nlast\n\\endif"), "last");
     check_holds(repeated("\\set x case", " when 0 then 1", 70000, " else 7 end\n:x"), "$1[7]");
 }
@@ -102,7 +99,6 @@ static void scripts_are_chosen_by_weight(void **state)
         counts[program_choose_script(program, &rng)]++;
     assert_in_range(counts[0], 2850, 3150);
     assert_int_equal(counts[1], 0);
-    program_free(program);
 
     assert_null(program_new(&scripts[1], 1, &options, &err));
     assert_string_equal(err.message, "b:1:1: every script has a weight of 0");

@@ -36,8 +36,6 @@ static void quotes_comments_and_bodies_hide_a_semicolon(void **state)
         char *script = str_format("%s z", whole[i]);
         char *expected = str_format("%s|z", whole[i]);
         check(script, expected);
-        free(script);
-        free(expected);
     }
 }
 
@@ -71,7 +69,6 @@ static void statements_describe_themselves(void **state)
     assert_string_equal(statement->file, "s.sql");
     assert_int_equal(statement->line, 3);
     assert_int_equal(statement->store, STORE_ASET);
-    program_free(program);
 }
 
 static void silent_mistakes_are_warned_of(void **state)

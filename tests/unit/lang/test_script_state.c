@@ -20,7 +20,6 @@ static void one_branch_runs_and_variables_outlive_a_pass(void **state)
     }
     assert_string_equal(steps(program, client), "");
     script_state_free(client);
-    program_free(program);
     check("\\if 1\na;\n\\elif 1/0\n\\endif", "a;");
     check("\\if 0\na;\n\\elif 1/0\n\\endif", "!s.sql:3: division by zero");
 }
@@ -65,7 +64,6 @@ static void stored_columns_keep_their_text(void **state)
     assert_false(script_state_store(client, 0, "?column?", "1", &err));
     assert_string_equal(err.message, "s.sql:1: \"p_?column?\" cannot name a variable");
     script_state_free(client);
-    program_free(program);
 }
 
 static void an_override_lasts_one_pass(void **state)
@@ -81,7 +79,6 @@ static void an_override_lasts_one_pass(void **state)
     script_state_begin(client, 0);
     assert_string_equal(steps(program, client), "1 2 1");
     script_state_free(client);
-    program_free(program);
 }
 
 static void defines_replace_the_presets(void **state)
@@ -98,12 +95,10 @@ static void defines_replace_the_presets(void **state)
     ScriptState *client = script_state_new(program, &seeds[2]);
     assert_string_equal(steps(program, client), "010 10 2 9");
     script_state_free(client);
-    program_free(program);
 
     pairs_set(&defines, "a-b", "1");
     assert_null(program_new(&script, 1, &options, &err));
     assert_string_equal(err.message, "cannot define a variable named \"a-b\"");
-    pairs_free(&defines);
 }
 
 static void shell_commands_compile_only_for_pgbench(void **state)
@@ -119,7 +114,6 @@ static void shell_commands_compile_only_for_pgbench(void **state)
     assert_false(script_state_step(client, &step, &err));
     assert_string_equal(err.hint, "Run this script with `--driver pgbench`.");
     script_state_free(client);
-    program_free(program);
 }
 
 int main(void)

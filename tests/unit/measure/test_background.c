@@ -62,6 +62,10 @@ static void a_writer_waits_for_a_short_naptime(void **state)
     assert_true(background_lead(&writer, 100000, INFINITY) == 0);
     assert_true(background_lead(&(ServerUsage){.wal_bytes = 56}, 10, 1) == 0);
     assert_true(background_lead(&(ServerUsage){.wal_bytes = 1120}, 10, 1) == 3);
+    assert_true(background_lead(&(ServerUsage){.wal_bytes = NAN, .transaction_ids = 10}, 10, 1) ==
+                3);
+    assert_true(background_lead(&(ServerUsage){.wal_bytes = NAN, .transaction_ids = 2}, 1000, 1) ==
+                0);
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 
 void choose(List *list, const char *items)
 {
-    list_free(list);
+    *list = (List){0};
     list_add_split(list, items, "|");
 }
 

@@ -10,7 +10,6 @@ static Error err;
 static void assert_owned(char *text, const char *expected)
 {
     assert_string_equal(text, expected);
-    free(text);
 }
 
 static void each_varied_name_is_an_axis(void **state)
@@ -29,7 +28,6 @@ static void each_varied_name_is_an_axis(void **state)
     Cell rest = cell_without(&cell, AXES_OF(AXIS_FIRST_VARIED) | AXES_OF(AXIS_PARTS));
     assert_owned(cell_describe(&rest),
                  "select, hash, 0 partitions, 2 clients, prepared, :Test=a=1");
-    cell_free(&rest);
 
     cell.settings = ":clients=3";
     assert_int_equal(axis_find(&cell, ":clients"), AXIS_SETTINGS);
@@ -54,7 +52,7 @@ static char *chosen_axes(const AxesCase *given)
     BuildChoices builds;
     Matrix matrix;
     assert_true(build_choices_make(&builds, &config, &err));
-    assert_true(matrix_make(&matrix, &config, &builds, &err));
+    assert_true(matrix_make(&matrix, &config, &builds, &(Survey){0}, &err));
     const AxisRequest request = {.cells = matrix.cells,
                                  .cell_count = matrix.count,
                                  .build_count = given->builds,
@@ -66,14 +64,9 @@ static char *chosen_axes(const AxesCase *given)
         char *name = axis_option_name(matrix.cells, axis);
         if (axes.all & AXES_OF(axis))
             text_addf(&text, "%s%s ", name, axes.main & AXES_OF(axis) ? "*" : "");
-        free(name);
     }
     char *along = axis_option_name(matrix.cells, axes.of_tables);
     text_addf(&text, ok ? "along %s" : "%s", ok ? along : err.message);
-    free(along);
-    matrix_free(&matrix);
-    build_choices_free(&builds);
-    config_free(&config);
     return text_take(&text);
 }
 

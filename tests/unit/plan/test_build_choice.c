@@ -11,9 +11,7 @@ static bool make(BuildChoices *chosen, const char *builds, const char *sets)
     Config config = config_defaults();
     choose(&config.builds, builds);
     choose(&config.sets, sets);
-    const bool ok = build_choices_make(chosen, &config, &err);
-    config_free(&config);
-    return ok;
+    return build_choices_make(chosen, &config, &err);
 }
 
 static void assert_builds(const char *builds, const char *sets, const char *expected)
@@ -30,8 +28,6 @@ static void assert_builds(const char *builds, const char *sets, const char *expe
         text_add(&text, "]");
     }
     assert_string_equal(text_string(&text), expected);
-    text_free(&text);
-    build_choices_free(&chosen);
 }
 
 static void assert_refused(const char *builds, const char *sets, const char *part)
@@ -39,7 +35,6 @@ static void assert_refused(const char *builds, const char *sets, const char *par
     BuildChoices chosen;
     assert_false(make(&chosen, builds, sets));
     assert_refusal(&err, part);
-    build_choices_free(&chosen);
 }
 
 static void builds_without_names_are_named_by_their_place(void **state)
@@ -94,14 +89,12 @@ static void the_limits_are_exact(void **state)
         text_addf(&builds, "%064d=/x|", i);
     assert_true(make(&chosen, text_string(&builds), ""));
     assert_int_equal(chosen.count, 32);
-    build_choices_free(&chosen);
     text_add(&builds, "/x");
     assert_refused(text_string(&builds), "", "33 builds");
 
     text_clear(&builds);
     text_addf(&builds, "%065d=/x", 0);
     assert_refused(text_string(&builds), "", "1 to 64 bytes");
-    text_free(&builds);
 }
 
 int main(void)

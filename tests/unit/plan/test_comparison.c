@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "plan/plan.h"
 
-#define PLAN_TEST(test) cmocka_unit_test_setup_teardown(test, start, finish)
+#define PLAN_TEST(test) cmocka_unit_test_setup(test, start)
 /* Planning connects to nothing. */
 #define TWO_BUILDS "a=postgresql:///a|b=postgresql:///b"
 
@@ -23,17 +23,9 @@ static int start(void **state)
     return 0;
 }
 
-static int finish(void **state)
-{
-    (void)state;
-    plan_free(&plan);
-    config_free(&config);
-    return 0;
-}
-
 static bool make(void)
 {
-    plan_free(&plan);
+    plan = (Plan){0};
     return plan_make(&plan, &config, &err);
 }
 
@@ -59,7 +51,6 @@ static void assert_ratios(const char *expected)
         text_add(&text, "]");
     }
     assert_string_equal(text_string(&text), expected);
-    text_free(&text);
 }
 
 static void arms_that_are_divided_take_turns(void **state)
@@ -117,8 +108,6 @@ static void assert_blocks(size_t room, const char *expected)
         text_add(&text, block->fits ? " " : "! ");
     }
     assert_string_equal(text_string(&text), expected);
-    text_free(&text);
-    blocks_free(blocks, count);
 }
 
 static void each_block_has_the_baseline_of_its_arms(void **state)

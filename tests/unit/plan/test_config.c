@@ -10,7 +10,6 @@ static void assert_script(const char *choice, const char *expected_path, int64_t
     assert_true(config_split_script(choice, &script, &err));
     assert_string_equal(script.path, expected_path);
     assert_int_equal(script.weight, expected_weight);
-    free(script.path);
 }
 
 static void a_weight_follows_the_last_at_sign_of_the_name(void **state)
@@ -31,7 +30,6 @@ static void a_bad_weight_is_refused(void **state)
         ScriptChoice script;
         assert_false(config_split_script(choices[i], &script, &err));
         assert_refusal(&err, choices[i]);
-        free(script.path);
     }
 }
 

@@ -19,10 +19,6 @@ static void assert_reads(const char *content, const char *wanted)
     char *names = list_join(&left_out, " ");
     text_addf(&got, "|%s", names);
     assert_string_equal(text_string(&got), wanted);
-    free(names);
-    text_free(&got);
-    list_free(&left_out);
-    pairs_free(&settings);
 }
 
 static void assert_refuses(const char *content, const char *part)
@@ -33,8 +29,6 @@ static void assert_refuses(const char *content, const char *part)
     assert_false(config_file_read("main.conf", &settings, &left_out, &err));
     assert_int_equal(err.kind, ERROR_INPUT);
     sandbox_assert_has(err.message, part);
-    list_free(&left_out);
-    pairs_free(&settings);
 }
 
 static void lines_are_read_as_the_server_reads_them(void **state)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "plan/matrix.h"
 
-#define MATRIX_TEST(test) cmocka_unit_test_setup_teardown(test, start, finish)
+#define MATRIX_TEST(test) cmocka_unit_test_setup(test, start)
 
 static Error err;
 static Config config;
@@ -17,22 +17,12 @@ static int start(void **state)
     return 0;
 }
 
-static int finish(void **state)
-{
-    (void)state;
-    matrix_free(&matrix);
-    config_free(&config);
-    return 0;
-}
-
 static bool make(void)
 {
+    matrix = (Matrix){0};
     BuildChoices builds;
-    matrix_free(&matrix);
-    const bool ok =
-        build_choices_make(&builds, &config, &err) && matrix_make(&matrix, &config, &builds, &err);
-    build_choices_free(&builds);
-    return ok;
+    return build_choices_make(&builds, &config, &err) &&
+           matrix_make(&matrix, &config, &builds, &(Survey){0}, &err);
 }
 
 static void assert_made(size_t count)
@@ -51,7 +41,6 @@ static void assert_cell(size_t index, const char *expected)
 {
     char *description = cell_describe(&matrix.cells[index]);
     assert_string_equal(description, expected);
-    free(description);
 }
 
 static void the_default_has_three_workloads_two_schemes_and_three_sizes(void **state)

@@ -23,7 +23,6 @@ static void assert_backend_on(const Placement *placement, int32_t thread, const 
     const Cpus cpus = placement_for_backend(placement, thread);
     char *list = cpus_describe(&cpus);
     assert_string_equal(list, expected);
-    free(list);
 }
 
 static void test_each_backend_shares_its_threads_cpu(void **state)
@@ -57,7 +56,6 @@ static void test_nothing_is_pinned_where_pairing_cannot_work(void **state)
     placement = choose(&config, 100);
     assert_int_equal(placement.threads, 2);
     assert_int_equal(cpus_count(&placement.driver), 0);
-    config_free(&config);
 }
 
 static void test_the_user_may_choose_the_cpus(void **state)

@@ -27,9 +27,6 @@ static void values_are_split_as_people_write_them(void **state)
         char *joined = list_join(&values, "|");
         assert_string_equal(name, cases[i][1]);
         assert_string_equal(joined, cases[i][2]);
-        free(joined);
-        free(name);
-        list_free(&values);
     }
 }
 
@@ -47,7 +44,6 @@ static void mistakes_are_named(void **state)
         List values = {0};
         assert_null(vary_parse(cases[i][0], &values, &err));
         assert_refusal(&err, cases[i][1]);
-        list_free(&values);
     }
 }
 

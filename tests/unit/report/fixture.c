@@ -10,12 +10,11 @@
 ReportRequest fixture_request(const char *names)
 {
     static List folders;
+    folders = (List){0};
     List list = {0};
     list_add_split(&list, names, ",");
-    list_free(&folders);
     for (size_t i = 0; i < list.count; i++)
         list_add(&folders, fixture_path(list.items[i]));
-    list_free(&list);
     return (ReportRequest){.folders = &folders, .fail_if_slower = NAN, .skip_plots = true};
 }
 
@@ -26,7 +25,7 @@ const char *fixture_report(ReportRequest request, ReportTotals *totals)
     ReportTotals unwanted;
     assert_succeeded(report_make(&request, &output, totals != NULL ? totals : &unwanted, &err),
                      &err);
-    return fixture_keep(text_take(&output));
+    return text_take(&output);
 }
 
 const char *fixture_refusal(ReportRequest request)
@@ -37,7 +36,7 @@ const char *fixture_refusal(ReportRequest request)
     assert_false(report_make(&request, &output, &totals, &err));
     assert_int_equal(err.kind, ERROR_INPUT);
     assert_int_equal(output.length, 0);
-    return fixture_keep(str_copy(err.message));
+    return str_copy(err.message);
 }
 
 const char *fixture_write_and_report(const FakeRun *run, ReportFormat format)
@@ -54,9 +53,7 @@ const char *fixture_field(const char *csv, size_t row, const char *column)
     CsvTable *table = csv_parse("the report", csv, strlen(csv), column, &err);
     assert_succeeded(table != NULL, &err);
     assert_true(row < csv_row_count(table));
-    const char *field = fixture_keep(str_copy(csv_text(table, row, csv_column(table, column))));
-    csv_free(table);
-    return field;
+    return str_copy(csv_text(table, row, csv_column(table, column)));
 }
 
 double fixture_number(const char *csv, size_t row, const char *column)
@@ -70,8 +67,7 @@ static bool says(const char *text, const char *words)
 {
     List pieces = {0};
     list_add_split(&pieces, text, " \n");
-    const char *squeezed = fixture_keep(list_join(&pieces, " "));
-    list_free(&pieces);
+    const char *squeezed = list_join(&pieces, " ");
     return strstr(squeezed, words) != NULL;
 }
 

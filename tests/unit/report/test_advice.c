@@ -10,17 +10,29 @@ static void fading(const Cell *cell, size_t build, FakeArm *arm)
     fake_arm_set_tps(arm, pruned ? 30000 : speeds[cell->parts / 100], build + (cell->parts > 0));
 }
 
+static void unsteady(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)build;
+    arm->samples[0].transactions /= cell->parts > 0 ? 2 : 1;
+}
+
 static void the_largest_count_is_one_that_the_interval_bears_out(void **state)
 {
     (void)state;
     FakeRun run = {.builds = "pg", .parts = "0,100,300", .adjust = fading};
     assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
-                "keeps 90% of the plain table's tps - 100. ");
+                "against the plain table - 100 partitions are 5.0% slower, 300 are 2.0 times "
+                "slower; 100 surely "
+                "keep 90%. ");
     run.parts = "0,100,200,300";
     assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
-                "- 100; the intervals cannot decide for 200.");
+                "100 surely keep 90%; the intervals cannot decide for 200.");
     run.parts = "0,300";
-    assert_says(fixture_write_and_report(&run, FORMAT_TEXT), "tps - none.");
+    assert_says(fixture_write_and_report(&run, FORMAT_TEXT),
+                "table - 300 partitions are 2.0 times slower. ");
+    run.parts = "0,100";
+    run.adjust = unsteady;
+    assert_silent(fixture_write_and_report(&run, FORMAT_TEXT), "What partitions cost");
 }
 
 static void ignores_parts(const Cell *cell, size_t build, FakeArm *arm)
@@ -36,7 +48,7 @@ static void a_setup_that_ignores_the_count_gets_no_advice(void **state)
     assert_silent(
         fixture_write_and_report(
             &(FakeRun){.builds = "pg", .parts = "0,100", .adjust = ignores_parts}, FORMAT_TEXT),
-        "largest count");
+        "partitions cost");
 }
 
 static void each_design_has_a_row(void **state)
@@ -51,10 +63,9 @@ static void each_design_has_a_row(void **state)
                          .adjust = fading};
     const char *text = fixture_write_and_report(&run, FORMAT_MARKDOWN);
     assert_says(text, "| design | insert | scan |");
-    assert_says(
-        text,
-        "| hash 300 | **0.500x slower** | **0.500x slower** | | range 300 | **0.500x slower** | "
-        "**3.00x faster** |");
+    assert_says(text, "| hash 300 | **0.500x (slower)** | **0.500x (slower)** | | range 300 | "
+                      "**0.500x (slower)** | "
+                      "**3.00x (faster)** |");
 }
 
 int main(void)

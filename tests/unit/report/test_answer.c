@@ -77,6 +77,30 @@ static void the_default_comparison_fits_in_a_mail(void **state)
         fail_msg("more than 60 lines:\n%s", text);
 }
 
+/* As 12 is to 11: gains everywhere, beside warnings and costs that the warm-up hides. */
+static void far_faster(const Cell *cell, size_t build, FakeArm *arm)
+{
+    locks_more(cell, build, arm);
+    fake_arm_set_tps(arm, build > 0 ? 20000 : 20000.0 / (1 + cell->parts / 50.0), build);
+    facts_set(&arm->evidence, "first", "", "ms", "3900");
+    facts_set(&arm->evidence, "memory", "", "backend_bytes", "15000000");
+    facts_set(&arm->evidence, "memory", "", "peak_backend_bytes", "335000000");
+    if (build == 0 && cell->parts == 1000 && str_equal(cell->scheme, "hash"))
+        facts_set(&arm->evidence, "warmup", "", "covered", "0.01");
+}
+
+static void a_mail_that_is_a_little_too_long_is_cut_down(void **state)
+{
+    (void)state;
+    FakeRun run = compare;
+    run.adjust = far_faster;
+    const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
+    assert_says(text, "timing began cold (3 of 30 arms).");
+    assert_says(text, "A new connection costs far more");
+    if (line_of(text, text + strlen(text) - 1) > 60)
+        fail_msg("more than 60 lines:\n%s", text);
+}
+
 static void the_conditions_are_all_there(void **state)
 {
     (void)state;
@@ -174,6 +198,27 @@ static void loops(const Cell *cell, size_t build, FakeArm *arm)
     stacks_add(&arm->profile, "main;insert;write", 10000);
     if (build == 1)
         stacks_add(&arm->profile, "main;insert;route;needless", 2500);
+}
+
+static void loops_and_saves(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, build == 0 ? 10000 : cell->parts, build);
+    fake_arm_set_cpu(arm, build == 0 ? 100 : 125);
+    stacks_add(&arm->profile, "main;insert;write", 9900);
+    for (int32_t i = 0; build == 0 && i < 10; i++)
+        stacks_add(&arm->profile, str_format("main;small%d", i), 10);
+    if (build == 1)
+        stacks_add(&arm->profile, "main;insert;route;needless", 2600);
+}
+
+static void no_share_of_a_change_is_over_100_percent(void **state)
+{
+    (void)state;
+    const char *text = fixture_write_and_report(
+        &(FakeRun){.parts = "8000", .adjust = loops_and_saves}, FORMAT_TEXT);
+    assert_says(text, "which is all of that and more, as other code moved the other way.");
+    assert_says(text, "The change is +26.0 us under insert > route > needless, and -1.00 us");
+    assert_silent(text, "104%");
 }
 
 static void the_cause_follows_the_change(void **state)
@@ -279,8 +324,9 @@ static void a_failed_baseline_is_not_the_arms_failure(void **state)
                          .adjust = plain_fails};
     const char *text = fixture_write_and_report(&run, FORMAT_TEXT);
     assert_says(text, "3 same, 0 undecided, 1 failed, 2 with a failed baseline.");
-    assert_says(text, "plain 1000 failed hash 5 1.000x same no ratio hash 10 1.000x same no ratio "
-                      "hash 20 1.000x same failed");
+    assert_says(text,
+                "plain 1000 failed hash 5 1.000x (same) no ratio hash 10 1.000x (same) no ratio "
+                "hash 20 1.000x (same) failed");
 }
 
 static void a_figure_that_was_not_measured_is_no_failure(void **state)
@@ -316,12 +362,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(the_default_comparison_fits_in_a_mail),
+        FIXTURE_TEST(a_mail_that_is_a_little_too_long_is_cut_down),
         FIXTURE_TEST(the_conditions_are_all_there),
         FIXTURE_TEST(the_rest_is_ruled_out_by_the_widest_interval),
         FIXTURE_TEST(an_undecided_interval_far_from_1_is_explained),
         FIXTURE_TEST(a_failed_setup_is_told_in_psqls_words),
         FIXTURE_TEST(a_skipped_baseline_is_no_failure),
         FIXTURE_TEST(the_cause_follows_the_change),
+        FIXTURE_TEST(no_share_of_a_change_is_over_100_percent),
         FIXTURE_TEST(a_small_change_may_be_layout),
         FIXTURE_TEST(planning_time_is_told_only_when_it_is_credible),
         FIXTURE_TEST(conditions_of_many_builds_stay_short),

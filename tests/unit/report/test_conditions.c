@@ -70,7 +70,7 @@ static const char *diff_of(ReportFormat format)
     Error err = {0};
     Text output = {0};
     assert_true(report_diff(fixture_path("before"), fixture_path("after"), format, &output, &err));
-    return fixture_keep(text_take(&output));
+    return text_take(&output);
 }
 
 static void a_diff_names_its_metric_and_shows_no_digest(void **state)
@@ -95,6 +95,10 @@ static void a_diff_names_its_metric_and_shows_no_digest(void **state)
     request.out = fixture_path("out");
     fixture_report(request, NULL);
     assert_says(fixture_read("out/plot-data/table.csv"), "server CPU (less is better)");
+    fixture_write(
+        "grid", &(FakeRun){.parts = "0,1", .clients = "1,4", .facts = after, .adjust = costs_more});
+    request.folders = fixture_request("grid").folders;
+    fixture_report(request, NULL);
     assert_says(fixture_read("out/plot-data/heatmap.csv"), "server CPU (less is better)");
 }
 

@@ -13,8 +13,8 @@ static void widths_count_columns(void **state)
     assert_int_equal(text_width("caf\u00E9"), 4);
     assert_int_equal(text_width("cafe\u0301"), 4);
     assert_int_equal(text_width("\u65E5\u672C"), 4);
-    assert_string_equal(fixture_keep(text_shortened("\u65E5\u672C\u65E5\u672C", 6)), "\u65E5...");
-    assert_string_equal(fixture_keep(text_clean("a\x1B[\n\xC0\x80\xE2\x82", false)), "a [ ????");
+    assert_string_equal(text_shortened("\u65E5\u672C\u65E5\u672C", 6), "\u65E5...");
+    assert_string_equal(text_clean("a\x1B[\n\xC0\x80\xE2\x82", false), "a [ ????");
 }
 
 static void labels_keep_useful_digits(void **state)
@@ -41,9 +41,7 @@ static void columns_line_up_by_width(void **state)
     document_add_table(&document, &table);
     Text out = {0};
     document_as_text(&document, &out);
-    document_free(&document);
-    assert_string_equal(fixture_keep(text_take(&out)),
-                        "name  tps\n----  ---\n\u00E9t\u00E9     5\n");
+    assert_string_equal(text_take(&out), "name  tps\n----  ---\n\u00E9t\u00E9     5\n");
 }
 
 static void markdown_holds_no_markup(void **state)
@@ -54,9 +52,7 @@ static void markdown_holds_no_markup(void **state)
     document_add(&document, BLOCK_CODE, "```");
     Text out = {0};
     document_as_markdown(&document, &out);
-    document_free(&document);
-    assert_string_equal(fixture_keep(text_take(&out)),
-                        "12\\. a\\_b\\|\\`c\\` \\<d\\>\n\n````\n```\n````\n");
+    assert_string_equal(text_take(&out), "12\\. a\\_b\\|\\`c\\` \\<d\\>\n\n````\n```\n````\n");
 }
 
 static void html_holds_no_markup(void **state)
@@ -69,8 +65,7 @@ static void html_holds_no_markup(void **state)
     document_add_image(&document, "", "foobar");
     Text out = {0};
     document_as_html(&document, "", &out);
-    document_free(&document);
-    const char *html = fixture_keep(text_take(&out));
+    const char *html = text_take(&out);
     assert_says(html, "<ul> <li>&lt;b&gt;&amp;&#39;</li> </ul>");
     /* The vectors of RFC 4648. */
     assert_says(html, "alt=\"&quot;\" src=\"data:image/svg+xml;base64,Zg==\"");

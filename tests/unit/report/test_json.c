@@ -48,10 +48,9 @@ static void the_range_is_the_intervals_two_ends(void **state)
     (void)state;
     const FakeRun run = {.adjust = erratic};
     const char *csv = fixture_write_and_report(&run, FORMAT_CSV);
-    assert_says(
-        fixture_write_and_report(&run, FORMAT_JSON),
-        fixture_keep(str_format("\"range\": \"%s to %s\",", fixture_field(csv, 1, "ratio_lo"),
-                                fixture_field(csv, 1, "ratio_hi"))));
+    assert_says(fixture_write_and_report(&run, FORMAT_JSON),
+                str_format("\"range\": \"%s to %s\",", fixture_field(csv, 1, "ratio_lo"),
+                           fixture_field(csv, 1, "ratio_hi")));
 }
 
 int main(void)

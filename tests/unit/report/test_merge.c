@@ -1,6 +1,7 @@
 /* Several folders: the shards of one run, and the difference between two runs. */
 #include "fixture.h"
 
+#include "base/tree.h"
 #include "base/mem.h"
 
 static void write_shards(FakeRun run)
@@ -46,13 +47,13 @@ static void no_ratio_crosses_folders(void **state)
     write_shards((FakeRun){.builds = "pg", .format_1 = true});
     const char *text = fixture_report(fixture_request("one,two,three"), NULL);
     assert_says(text, "against 0 - - -");
-    assert_silent(text, "largest count");
+    assert_silent(text, "partitions cost");
 }
 
 static void assert_refused(const char *name, const FakeRun *run, const char *why)
 {
     fixture_write(name, run);
-    const ReportRequest request = fixture_request(fixture_keep(str_format("first,%s", name)));
+    const ReportRequest request = fixture_request(str_format("first,%s", name));
     Error err = {0};
     Text output = {0};
     ReportTotals totals;
@@ -78,7 +79,7 @@ static const char *diff_of(ReportFormat format)
     Error err = {0};
     Text output = {0};
     assert_true(report_diff(fixture_path("before"), fixture_path("after"), format, &output, &err));
-    return fixture_keep(text_take(&output));
+    return text_take(&output);
 }
 
 static void regressed(const Cell *cell, size_t build, FakeArm *arm)
@@ -109,6 +110,52 @@ static void diff_shows_what_moved(void **state)
     const char *csv = diff_of(FORMAT_CSV);
     assert_string_equal(fixture_field(csv, 3, "verdict"), "slower");
     assert_string_equal(fixture_field(csv, 5, "tps_after"), "");
+}
+
+static void cheap(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)build;
+    fake_arm_set_cpu(arm, cell->parts == 100 ? 50 : 10);
+}
+
+static void dear(const Cell *cell, size_t build, FakeArm *arm)
+{
+    (void)build;
+    fake_arm_set_cpu(arm, cell->parts == 100 ? 100 : 10);
+}
+
+static void diff_compares_the_metric_of_the_runs(void **state)
+{
+    (void)state;
+    static const char *const cpu[][4] = {{"run", "", "metric", "server-cpu"}, {NULL}};
+    fixture_write("before", &(FakeRun){.parts = "0,100", .facts = cpu, .adjust = cheap});
+    fixture_write("after", &(FakeRun){.parts = "0,100", .facts = cpu, .adjust = dear});
+    const char *text = diff_of(FORMAT_TEXT);
+    assert_says(text, "master server CPU 50.0 us 100 us 2.00x");
+    assert_says(text, "1 of the 2 cells in both runs moved");
+    assert_silent(text, "master tps");
+    assert_silent(text, "the first run compared");
+    const char *csv = diff_of(FORMAT_CSV);
+    assert_string_equal(fixture_field(csv, 2, "figure"), "server-cpu");
+    assert_near(fixture_number(csv, 2, "figure_change"), 2, 1e-6);
+    assert_string_equal(fixture_field(csv, 2, "figure_verdict"), "slower");
+    assert_near(fixture_number(csv, 2, "change"), 1, 1e-6);
+    assert_string_equal(fixture_field(csv, 2, "verdict"), "same");
+}
+
+static void diff_says_what_it_compares_when_the_metrics_differ(void **state)
+{
+    (void)state;
+    static const char *const cpu[][4] = {{"run", "", "metric", "server-cpu"}, {NULL}};
+    static const char *const rate[][4] = {
+        {"run", "", "metric", "max"}, {"run", "", "rate", "1000"}, {NULL}};
+    fixture_write("before", &(FakeRun){.facts = cpu, .adjust = cheap});
+    fixture_write("after", &(FakeRun){0});
+    assert_says(diff_of(FORMAT_TEXT),
+                "compared server CPU and the second tps, so the cells are compared by tps");
+    assert_true(tree_remove(fixture_path("after")));
+    fixture_write("after", &(FakeRun){.facts = rate});
+    assert_says(diff_of(FORMAT_TEXT), "so the cells are compared by p99 latency");
 }
 
 static void diff_shows_values_as_they_were_typed(void **state)
@@ -236,6 +283,8 @@ int main(void)
         FIXTURE_TEST(no_ratio_crosses_folders),
         FIXTURE_TEST(strangers_do_not_merge),
         FIXTURE_TEST(diff_shows_what_moved),
+        FIXTURE_TEST(diff_compares_the_metric_of_the_runs),
+        FIXTURE_TEST(diff_says_what_it_compares_when_the_metrics_differ),
         FIXTURE_TEST(diff_shows_values_as_they_were_typed),
         FIXTURE_TEST(diff_matches_unlike_names_by_position),
         FIXTURE_TEST(diff_names_what_it_cannot_judge),

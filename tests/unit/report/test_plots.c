@@ -1,6 +1,8 @@
 /* The derived files, drawn by whichever gnuplot is on PATH. */
 #include "fixture.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "base/mem.h"
 
@@ -14,7 +16,6 @@ static void need_gnuplot(void)
 {
     char *gnuplot = path_find_program("gnuplot");
     const bool found = gnuplot != NULL;
-    free(gnuplot);
     if (!found)
         skip();
 }
@@ -29,7 +30,7 @@ static void derive(const char *run, const char *out, bool draw)
 
 static const char *name_of(const char *folder, const char *picture, const char *format)
 {
-    return fixture_keep(str_format("%s/%s.%s", folder, picture, format));
+    return str_format("%s/%s.%s", folder, picture, format);
 }
 
 static void one_failure(const Cell *cell, size_t build, FakeArm *arm)
@@ -46,8 +47,10 @@ static void every_picture_shows_names_and_failures(void **state)
 {
     (void)state;
     need_gnuplot();
-    const FakeRun run = {
-        .builds = "=a_b,`touch x`\"@<i>%s", .parts = "0,100", .adjust = one_failure};
+    const FakeRun run = {.builds = "=a_b,`touch x`\"@<i>%s",
+                         .parts = "0,100",
+                         .clients = "1,4",
+                         .adjust = one_failure};
     fixture_write("run", &run);
     derive("run", OUT, true);
     for (size_t i = 0; i < COUNT_OF(pictures); i++) {
@@ -90,14 +93,34 @@ static void a_change_is_drawn_with_its_cause(void **state)
 {
     (void)state;
     need_gnuplot();
-    fixture_write("run", &(FakeRun){.adjust = needless_loop});
+    fixture_write("run", &(FakeRun){.parts = "0,1", .adjust = needless_loop});
     derive("run", "run", true);
-    assert_says(fixture_read("run/ratios.svg"), "x slower");
+    assert_says(fixture_read("run/ratios.svg"), "x (slower)");
     assert_says(fixture_read("run/cause.svg"), "needless");
     assert_silent(fixture_read("run/cause.svg"), "all other functions");
     assert_says(fixture_read("run/series.svg"), "patched");
     assert_says(fixture_read("run/plot-data/partitions.csv"), "1e+06");
     assert_says(fixture_read("run/partitions.svg"), "1M");
+    assert_false(file_exists(fixture_path("run/clients.svg")));
+    assert_false(file_exists(fixture_path("run/heatmap.svg")));
+    const char *page = fixture_read("run/report.html");
+    assert_true(strstr(page, "<img") < strstr(page, ">Tables<"));
+}
+
+static void apart(const Cell *cell, size_t build, FakeArm *arm)
+{
+    fake_arm_set_tps(arm, str_equal(cell->workload, "slow") ? 100 : 60000, build);
+}
+
+static void panels_share_their_y_axis(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    fixture_write("run", &(FakeRun){.workloads = "slow,quick", .parts = "0,1", .adjust = apart});
+    derive("run", "run", true);
+    const char *top_tick = strstr(fixture_read("run/partitions.svg"), ">100k<");
+    assert_non_null(top_tick);
+    assert_non_null(strstr(top_tick + 1, ">100k<"));
 }
 
 static void all_fail(const Cell *cell, size_t build, FakeArm *arm)
@@ -112,7 +135,7 @@ static void a_run_without_figures_is_drawn_the_same_twice(void **state)
 {
     (void)state;
     need_gnuplot();
-    fixture_write("run", &(FakeRun){.adjust = all_fail});
+    fixture_write("run", &(FakeRun){.parts = "0,1", .adjust = all_fail});
     derive("run", "first", true);
     derive("run", "second", true);
     assert_says(fixture_read("first/partitions.svg"), "crashed");
@@ -143,7 +166,7 @@ static void the_page_comes_without_gnuplot(void **state)
 {
     (void)state;
     const char *search = getenv("PATH");
-    const char *saved = fixture_keep(str_copy(search != NULL ? search : ""));
+    const char *saved = str_copy(search != NULL ? search : "");
     fixture_write("run", &(FakeRun){0});
     setenv("PATH", fixture_path("nowhere"), 1);
     derive("run", "run", true);
@@ -163,7 +186,7 @@ static void output_survives_a_failed_write(void **state)
     ReportTotals totals;
     assert_false(report_make(&request, &output, &totals, &err));
     assert_int_equal(totals.finished, 1);
-    assert_says(fixture_keep(text_take(&output)), "master tps 1000");
+    assert_says(text_take(&output), "master tps 1000");
 }
 
 int main(void)
@@ -171,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(every_picture_shows_names_and_failures),
         FIXTURE_TEST(a_change_is_drawn_with_its_cause),
+        FIXTURE_TEST(panels_share_their_y_axis),
         FIXTURE_TEST(a_run_without_figures_is_drawn_the_same_twice),
         FIXTURE_TEST(only_stale_pictures_are_removed),
         FIXTURE_TEST(the_page_comes_without_gnuplot),

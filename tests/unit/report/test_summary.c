@@ -176,7 +176,7 @@ static void doubtful(const Cell *cell, size_t build, FakeArm *arm)
         sample->checkpoints = cell->parts == 2 && i == 1;
         sample->autovacuums = cell->parts == 3 && i == 2;
         sample->trace_count = 2;
-        sample->trace[0] = (TracePoint){cell->parts == 6 ? 400 : 500, 500000};
+        sample->trace[0] = (TracePoint){cell->parts == 6 && build == 0 ? 400 : 500, 500000};
         sample->trace[1] = (TracePoint){500 + (int64_t)i, 500000};
     }
 }

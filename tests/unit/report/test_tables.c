@@ -51,7 +51,6 @@ static void wide_tables_keep_to_72_columns(void **state)
         assert_in_range(strlen(lines.items[i]), 1, 72);
         assert_int_equal(text_width(lines.items[i]), strlen(lines.items[i]));
     }
-    list_free(&lines);
     assert_says(text, "partitions 8 9 10 10000");
     assert_says(text, "v3 / master");
 }
@@ -153,13 +152,13 @@ static void one_build_against_its_smallest_count(void **state)
         &(FakeRun){.builds = "pg", .parts = "0,100,1000", .adjust = fading}, FORMAT_TEXT);
     assert_says(text, "against 0 - 0.920x 0.500x");
     assert_silent(text, "not interleaved");
-    assert_says(text, "keeps 90% of the plain table's tps - 100, at 12 MB for each backend.");
+    assert_says(text, "100 surely keep 90%, at 12 MB for each backend.");
     assert_says(text, "a backend's memory from 2 MB to 102 MB.");
     text = fixture_write_and_report(
         &(FakeRun){.builds = "pg", .parts = "0,100", .format_1 = true, .adjust = fading},
         FORMAT_TEXT);
     assert_says(text, "not interleaved");
-    assert_silent(text, "largest count");
+    assert_silent(text, "partitions cost");
 }
 
 static void five_limits(const Cell *cell, size_t build, FakeArm *arm)
@@ -244,12 +243,10 @@ static void warnings_raised_while_measuring_are_shown(void **state)
     for (size_t i = 0; i < COUNT_OF(later); i++)
         assert_true(journal_add_warning(journal, &record->cells[0].cell, "master", later[i], &err));
     journal_close(journal);
-    record_free(record);
     assert_says(fixture_report(fixture_request("run"), NULL),
                 "%. Warning: early Warning: late Warning: last * insert");
     record = record_read(fixture_path("run"), &err);
     assert_int_equal(record->cells[0].results[0].evidence.count, 0);
-    record_free(record);
 }
 
 static void sharing_cpus(const Cell *cell, size_t build, FakeArm *arm)

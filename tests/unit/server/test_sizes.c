@@ -8,9 +8,7 @@ static int64_t size_of(CellNeeds needs, const char *name, int64_t otherwise)
     needs.builds = 1;
     needs.locks_each = 64;
     Pairs sizes = sizes_for_cell(&needs);
-    const int64_t value = number_int_or(pairs_get(&sizes, name), otherwise);
-    pairs_free(&sizes);
-    return value;
+    return number_int_or(pairs_get(&sizes, name), otherwise);
 }
 
 static int64_t room_for_locks(CellNeeds needs)

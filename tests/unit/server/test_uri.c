@@ -9,7 +9,6 @@ static void assert_becomes(const char *spec, const char *expected)
 {
     char *stripped = uri_without_password(spec);
     assert_string_equal(stripped, expected);
-    free(stripped);
 }
 
 static void a_password_before_the_host_goes(void **state)
@@ -44,7 +43,6 @@ static void a_password_among_the_parameters_goes(void **state)
     char *stripped = uri_without_password("postgresql://me:one@/app?oauth_client_secret=two");
     assert_string_equal(stripped,
                         PQlibVersion() >= 180000 ? "postgresql://me@/app" : "postgresql://");
-    free(stripped);
 }
 
 static void text_without_a_password_stays(void **state)

@@ -60,7 +60,6 @@ static void test_the_encoding_is_fixed_and_reads_back(void **state)
     assert_true(histogram_decode(&copy, text_string(&text)));
     histogram.max = 0; /* a sample keeps it in a column of its own */
     assert_memory_equal(&copy, &histogram, sizeof copy);
-    text_free(&text);
 }
 
 static void test_a_mean_alone_has_no_percentiles(void **state)

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/tree.h"
-#include "store/sample_row.h"
 
 const Cell fixture_cells[2] = {
     {"select", "hash", 10000, 4, "prepared", "logged", "a=1; b=2"},
@@ -22,7 +21,6 @@ int fixture_setup(void **state)
 int fixture_teardown(void **state)
 {
     const bool gone = tree_remove(*state);
-    free(*state);
     return gone ? 0 : -1;
 }
 
@@ -70,6 +68,7 @@ void fixture_write(const char *folder)
         {"run", "", "time", "0.5"},
         {"run", "", "memory_limit", "1073741824"},
         {"run", "", "shard", "1/2"},
+        {"run", "", "id", "r1"},
         {"build", "old", "version", "12.3"},
         {"build", "old", "cflags", "-O2 -g"},
         {"build", "17.10", "version", "17.10"},
@@ -120,7 +119,12 @@ char *fixture_dump(const char *folder)
             text_addf(&csv.text, " %d %s %s %s\n", record->cells[i].shard,
                       status_name(result->status), result->message, result->log);
             for (size_t k = 0; k < result->sample_count; k++) {
-                sample_row_add(&csv, &result->samples[k], result->latencies, record->version);
+                const SampleEntry entry = {result->samples[k], .latencies = result->latencies};
+                columns_write(&sample_columns, &entry, &csv);
+                csv_end_row(&csv);
+            }
+            for (size_t k = 0; k < result->series_count; k++) {
+                columns_write(&series_columns, &result->series[k], &csv);
                 csv_end_row(&csv);
             }
             dump_facts(&csv, &result->evidence);
@@ -128,7 +132,6 @@ char *fixture_dump(const char *folder)
     }
     for (size_t i = 0; i < record->notes.count; i++)
         text_addf(&csv.text, "note: %s\n", record->notes.items[i]);
-    record_free(record);
     return text_take(&csv.text);
 }
 
@@ -138,7 +141,6 @@ char *fixture_load(const char *folder, const char *name)
     Text content = {0};
     char *path = path_join(folder, name);
     assert_true(file_read(path, INT32_MAX, &content, &err));
-    free(path);
     return text_take(&content);
 }
 
@@ -147,7 +149,6 @@ void fixture_save(const char *folder, const char *name, const char *bytes, size_
     Error err;
     char *path = path_join(folder, name);
     assert_true(file_write(path, bytes, length, &err));
-    free(path);
 }
 
 void fixture_edit(const char *folder, const char *name, const char *from, const char *to)
@@ -156,8 +157,11 @@ void fixture_edit(const char *folder, const char *name, const char *from, const 
     assert_holds(before, from);
     char *after = str_replaced(before, from, to);
     fixture_save(folder, name, after, strlen(after));
-    free(before);
-    free(after);
+}
+
+void fixture_drop_checks(const char *folder, const char *name)
+{
+    fixture_edit(folder, name, ",check,", ",remark,");
 }
 
 void assert_holds(const char *text, const char *part)

@@ -35,6 +35,8 @@ char *fixture_load(const char *folder, const char *name);
 void fixture_save(const char *folder, const char *name, const char *bytes, size_t length);
 /* Replaces every `from`, of which there must be one. */
 void fixture_edit(const char *folder, const char *name, const char *from, const char *to);
+/* As a user does who means to change the file. */
+void fixture_drop_checks(const char *folder, const char *name);
 void assert_holds(const char *text, const char *part);
 
 #endif

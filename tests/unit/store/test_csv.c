@@ -29,7 +29,6 @@ static void test_the_writer_quotes_shields_and_leaves_gaps(void **state)
     assert_string_equal(text_string(&csv.text),
                         ",\"a,\"\"b\"\"\",'=1+1,'-O2,'@x,\\t=1,\\rx,it's,'tis,12.3,a\\b\n"
                         ",0.3333333333,123456789012,1235,-5,'12.3,12,'mar1\n");
-    text_free(&csv.text);
 }
 
 static void test_any_text_comes_back_exactly_from_one_line(void **state)
@@ -54,8 +53,6 @@ static void test_any_text_comes_back_exactly_from_one_line(void **state)
         assert_non_null(table);
         assert_string_equal(csv_text(table, 0, 1), text);
         assert_string_equal(csv_text(table, 0, 2), text);
-        csv_free(table);
-        text_free(&csv.text);
     }
 }
 
@@ -78,7 +75,6 @@ static void test_spellings_of_one_number(void **state)
         assert_non_null(table);
         assert_int_equal(csv_row_count(table), 1);
         assert_true(csv_real(table, 0, csv_column(table, "a"), &value, &err) && value == 1234.5);
-        csv_free(table);
     }
 }
 
@@ -104,7 +100,6 @@ static void test_other_numbers_settle_an_ambiguous_one(void **state)
             assert_holds(err.message, "\"t.csv\", line 2: a is");
         else
             assert_true(value == cases[i].value);
-        csv_free(table);
     }
 }
 
@@ -125,7 +120,6 @@ static void test_a_count_is_never_read_a_thousand_times_too_small(void **state)
         CsvTable *table = parse(cases[i].file, &err);
         assert_non_null(table);
         assert_int_equal(csv_int(table, 0, 0, &value, &err) ? value : 0, cases[i].value);
-        csv_free(table);
     }
 }
 

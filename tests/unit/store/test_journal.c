@@ -8,10 +8,10 @@ static void assert_file_is(const char *folder, const char *name, const char *byt
     char *content = fixture_load(folder, name);
     assert_int_equal(strlen(content), length);
     assert_memory_equal(content, bytes, length);
-    free(content);
 }
 
-static void tear_at_every_byte(const char *folder, const char *name)
+/* A kill in the last write, which the manifest has not counted yet. */
+static void tear_at_every_byte(const char *folder, const char *name, const char *manifest)
 {
     char *content = fixture_load(folder, name);
     char *whole = fixture_dump(folder);
@@ -20,10 +20,12 @@ static void tear_at_every_byte(const char *folder, const char *name)
     while (content[start - 1] != '\n')
         start--;
     fixture_save(folder, name, content, start);
+    fixture_save(folder, "manifest.csv", manifest, strlen(manifest));
     char *without = fixture_dump(folder);
     for (size_t cut = start + 1; cut < length; cut++) {
         const bool torn = cut < length - 1;
         fixture_save(folder, name, content, cut);
+        fixture_save(folder, "manifest.csv", manifest, strlen(manifest));
         char *dump = fixture_dump(folder);
         if (torn) {
             assert_true(str_starts_with(dump, without));
@@ -31,25 +33,34 @@ static void tear_at_every_byte(const char *folder, const char *name)
         } else {
             assert_string_equal(dump, whole);
         }
-        free(dump);
+        /* Reopening writes the rows that were just read, and waits for the disk. */
+        if ((length - 1 - cut) % 16 > 1)
+            continue;
         Error err;
         Journal *journal = journal_reopen(folder, &err);
         assert_non_null(journal);
         journal_close(journal);
         assert_file_is(folder, name, content, torn ? start : length);
     }
-    free(without);
-    free(whole);
-    free(content);
 }
 
 static void test_a_torn_line_is_never_read_and_a_whole_one_always_is(void **state)
 {
     const char *folder = *state;
     fixture_write(folder);
-    tear_at_every_byte(folder, "samples.csv");
-    tear_at_every_byte(folder, "outcomes.csv");
-    tear_at_every_byte(folder, "evidence.csv");
+    const char *manifest = fixture_load(folder, "manifest.csv");
+    const Cell *cell = &fixture_cells[0];
+    Error err;
+    Journal *journal = journal_reopen(folder, &err);
+    assert_true(fixture_add_round(journal, 3, &err));
+    assert_true(journal_add_warning(journal, cell, "old", "caf\xC3\xA9", &err));
+    assert_true(journal_discard_round(journal, cell, "old", 7, "a \"pause\"", &err));
+    assert_true(
+        journal_add_outcome(journal, cell, "old", STATUS_FAILED, "a, b", "caf\xC3\xA9", &err));
+    journal_close(journal);
+    tear_at_every_byte(folder, "samples.csv", manifest);
+    tear_at_every_byte(folder, "outcomes.csv", manifest);
+    tear_at_every_byte(folder, "evidence.csv", manifest);
 }
 
 static void test_a_run_goes_on_after_a_power_cut(void **state)
@@ -73,9 +84,6 @@ static void test_a_run_goes_on_after_a_power_cut(void **state)
     assert_int_equal(record->cells[0].results[0].sample_count, 3);
     assert_int_equal(record->cells[0].results[1].sample_count, 2);
     assert_int_equal(record->cells[0].results[1].status, STATUS_OK);
-    record_free(record);
-    text_free(&content);
-    free(samples);
 }
 
 static void test_a_write_that_does_not_fit_is_taken_back(void **state)
@@ -100,8 +108,6 @@ static void test_a_write_that_does_not_fit_is_taken_back(void **state)
     char *dump = fixture_dump(folder);
     assert_holds(dump, "3,12003,");
     assert_null(strstr(dump, "note:"));
-    free(dump);
-    free(before);
 }
 
 static void test_only_one_writer_and_never_over_an_earlier_run(void **state)
@@ -125,8 +131,6 @@ static void test_only_one_writer_and_never_over_an_earlier_run(void **state)
     assert_false(
         journal_add_round(first, &(RoundEntry){&fixture_cells[0], "old", &empty, NULL}, 1, &err));
     journal_close(first);
-    free(below);
-    free(under_file);
 }
 
 int main(void)

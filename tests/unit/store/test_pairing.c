@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "store/pairing.h"
+#include "analysis/pairing.h"
 
 static Sample sample_of(int32_t round, int64_t transactions)
 {

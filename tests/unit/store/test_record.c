@@ -38,7 +38,6 @@ static void test_a_run_reads_back(void **state)
     assert_true(isnan(facts_number(&old->evidence, "plan", "1", "text")));
     assert_int_equal(record->cells[0].results[1].status, STATUS_CRASHED);
     assert_string_equal(record->cells[0].results[1].message, "lost ~/pg");
-    record_free(record);
 }
 
 /* Adds a line's fields from last to first, with semicolons and decimal commas. */
@@ -62,7 +61,6 @@ static void add_resaved_line(Text *out, const char *line)
         text_addf(out, "%s;", field);
     }
     text_add(out, "remark\r\n;;;\r\n");
-    list_free(&fields);
 }
 
 static void test_a_spreadsheet_changes_nothing(void **state)
@@ -79,28 +77,23 @@ static void test_a_spreadsheet_changes_nothing(void **state)
         for (size_t k = 0; k < lines.count; k++)
             add_resaved_line(&out, lines.items[k == 0 ? 0 : lines.count - k]);
         fixture_save(folder, fixture_files[i], out.data, out.length);
-        text_free(&out);
-        list_free(&lines);
-        free(content);
     }
     char *after = fixture_dump(folder);
     assert_string_equal(after, before);
     Error err;
     assert_null(journal_reopen(folder, &err));
     assert_holds(err.message, "saved again by another program");
-    free(before);
-    free(after);
 }
 
 static void test_damage_is_named_with_its_file_and_line(void **state)
 {
     const char *folder = *state;
     static const char *const cases[][4] = {
-        {"manifest.csv", "version,2,1,end", "version,3,1,new,columns", "format version 3"},
+        {"manifest.csv", "version,3,", "version,4,new,columns,", "format version 4"},
         {"manifest.csv", "format_version", "format", "no format_version"},
         {"manifest.csv", "1073741824", "1.07E+09", "line 6: value is \"1.07E+09\""},
         {"manifest.csv", ",time,", ",seed,", "line 5: run seed is given twice"},
-        {"manifest.csv", "10,end\n", "10", "line 11: the row is incomplete"},
+        {"manifest.csv", "16,end\n", "16", "line 17: the row is incomplete"},
         {"cells.csv", ",shard", ",share", "no column named \"shard\""},
         {"cells.csv", "10000,4", "10000,0", "line 2: clients is 0"},
         {"samples.csv", "old,1,", "old,2,", "line 4: round 2 of the build \"old\""},
@@ -109,7 +102,7 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
         {"samples.csv", "12001,1.234", "12001,0", "line 4: seconds is \"0\""},
         {"samples.csv", "12001,1.234", "12001,1.23", "line 4: 12001 transactions in 1.23 seconds"},
         {"samples.csv", "12001,1.234", "12001,1234", "line 4: 12001 transactions in 1234 seconds"},
-        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 39 fields"},
+        {"samples.csv", "12001,1.234", "12001,1,234", "line 4: the row has 45 fields"},
         {"samples.csv", "0.875", "#VALUE!", "line 2: server_cpu_seconds is \"#VALUE!\""},
         {"samples.csv", "8@634000us", "8@634", "line 2: trace is damaged"},
         {"samples.csv", "50=1", "50=2", "line 2: statement_latency is damaged"},
@@ -121,6 +114,7 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
     fixture_write(folder);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *original = fixture_load(folder, cases[i][0]);
+        fixture_drop_checks(folder, cases[i][0]);
         fixture_edit(folder, cases[i][0], cases[i][1], cases[i][2]);
         Error err;
         assert_null(record_read(folder, &err));
@@ -128,7 +122,6 @@ static void test_damage_is_named_with_its_file_and_line(void **state)
         assert_holds(err.message, cases[i][0]);
         assert_holds(err.message, cases[i][3]);
         fixture_save(folder, cases[i][0], original, strlen(original));
-        free(original);
     }
 }
 
@@ -136,16 +129,15 @@ static void test_removed_rows_are_noted(void **state)
 {
     const char *folder = *state;
     fixture_write(folder);
+    fixture_drop_checks(folder, "samples.csv");
     fixture_edit(folder, "samples.csv", ",4,end", ",6,end");
     char *dump = fixture_dump(folder);
+    assert_holds(dump, "note: samples.csv has lost its column \"check\"");
     assert_holds(dump, "note: samples.csv lacks 2 of the rows");
-    free(dump);
     char *samples = fixture_load(folder, "samples.csv");
     fixture_save(folder, "samples.csv", samples, strcspn(samples, "\n"));
     dump = fixture_dump(folder);
     assert_holds(dump, "note: samples.csv has no rows for 1 of the results");
-    free(dump);
-    free(samples);
 }
 
 static void test_a_folder_that_is_no_run(void **state)
@@ -175,9 +167,6 @@ static void test_every_cell_of_a_large_matrix_is_found(void **state)
     for (size_t i = 0; i < CELLS; i++)
         assert_ptr_equal(record_find(record, &cells[i]), &record->cells[i]);
     assert_null(record_find(record, &fixture_cells[1]));
-    record_free(record);
-    free(planned);
-    free(cells);
 }
 
 int main(void)
