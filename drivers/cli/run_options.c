@@ -206,8 +206,8 @@ static const Option options[] = {
      OPTION_REAL, FIELD(precision), .least = 0.01, .most = 100, .fact = FACT_PRECISION},
     {"slice", "MS",
      "How long one arm is loaded before the next. 0 gives [unbroken "
-     "turns](method.md#background-work). Only 0 is allowed with a rate, `-L`, `--during` or "
-     "`--steady`. Default: [chosen from the latency](method.md#slices).",
+     "turns](method.md#background-work). Only 0 is allowed with `--during`, `--steady`, or `-L` "
+     "without a rate. Default: [chosen from the latency](method.md#slices).",
      OPTION_REAL, FIELD(slice_ms), .most = DAY * 1000.0, .fact = FACT_SLICE_MS},
     {"rounds", "N",
      "Rounds that share the time, each with fresh backends. Default: [more where they start "

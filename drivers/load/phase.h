@@ -71,6 +71,12 @@ typedef struct {
      */
     const double *script_rates;
     int64_t overtime; /* ns; 0 stops on time, as pgbench does */
+    /*
+     * For up to this many ns past `length`, a thread goes on until it has no transaction running or
+     * due. A queue that is left empty has no memory, so nothing is lost by resuming it later.
+     */
+    int64_t until_idle;
+    int64_t arrivals; /* phases with one number have the same schedule; 0 draws a new one */
     int64_t latency_limit;
     /* While this is true, a plain run goes on past `length`. May be NULL. */
     const atomic_bool *held_open;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/digest.h"
 #include "base/mem.h"
 
 /* A rate far above the server's leaves a backlog that would take longer to draw than the run. */
@@ -39,6 +40,7 @@ struct Schedule {
     const Program *program;
     size_t scripts;
     ClientRange clients;
+    uint64_t seed;
     const Phase *phase;
     Poisson *due_times; /* one for each script; a rate for the whole mix uses the first */
 };
@@ -49,6 +51,7 @@ Schedule *schedule_new(const Program *program, ClientRange clients, uint64_t see
     schedule->program = program;
     schedule->scripts = program_script_count(program);
     schedule->clients = clients;
+    schedule->seed = seed;
     schedule->due_times = mem_alloc(schedule->scripts, sizeof *schedule->due_times);
     for (size_t i = 0; i < schedule->scripts; i++)
         schedule->due_times[i].rng = rng_seeded(seed + i);
@@ -81,6 +84,9 @@ void schedule_start(Schedule *schedule, const Phase *phase, int64_t now)
             rate = phase->script_rates[i] * (double)own /
                    (double)clients_of_script(i, scripts, clients.all);
         }
+        if (phase->arrivals != 0)
+            schedule->due_times[i].rng =
+                rng_seeded(digest_int(schedule->seed + i, phase->arrivals));
         poisson_start(&schedule->due_times[i], rate, now);
     }
 }

@@ -28,6 +28,7 @@ struct ThreadState {
     PhaseTotals *totals;
     SliceWindow window; /* of a slice */
     int64_t ends_at;    /* of any other phase */
+    int64_t idle_by;    /* the latest that `ends_at` may become, in waiting for an empty queue */
     bool closed;        /* `ends_at` has passed, and is final */
     int32_t working;    /* clients that are not idle */
     int32_t on_a_timer; /* clients that are scheduled or sleeping */
@@ -154,7 +155,18 @@ static void record(ThreadState *thread, int32_t index, ClientProgress outcome, i
     }
 }
 
-/* Closes the phase once its time has passed, unless it is held open. */
+static bool has_work(const ThreadState *thread, int64_t now)
+{
+    for (int32_t i = 0; i < thread->count; i++) {
+        const ClientActivity *activity = client_activity(thread->clients[i]);
+        if (activity->state == ACTIVITY_SCHEDULED ? activity->wake_at <= now
+                                                  : activity->state != ACTIVITY_IDLE)
+            return true;
+    }
+    return false;
+}
+
+/* Closes the phase once its time has passed, unless it is held open or must wait to be idle. */
 static void note_time(ThreadState *thread, int64_t now)
 {
     const Phase *phase = thread->phase;
@@ -162,8 +174,9 @@ static void note_time(ThreadState *thread, int64_t now)
         return;
     if (phase->held_open != NULL && *phase->held_open)
         thread->ends_at = now + HELD_OPEN_STEP;
-    else
-        thread->closed = true;
+    else if (thread->ends_at < thread->idle_by && has_work(thread, now))
+        thread->ends_at = number_min(now + HELD_OPEN_STEP, thread->idle_by);
+    thread->closed = now >= thread->ends_at;
 }
 
 /* Whether a transaction that was due at `due` may still be tried. */
@@ -405,6 +418,7 @@ bool thread_state_run(ThreadState *thread, const Phase *phase, Slice *slice, Pha
     thread->totals = totals;
     thread->window = slice_join(slice, thread->count, began);
     thread->ends_at = has_end ? began + phase->length : INT64_MAX;
+    thread->idle_by = began + phase->length + phase->until_idle;
     thread->closed = false;
     schedule_start(thread->schedule, phase, began);
 

@@ -178,11 +178,23 @@ bool arm_round_open_sample(ArmRound *arm, Error *err)
            read_usage(arm, &arm->usage, err);
 }
 
-static void add_trace_point(Sample *sample, int64_t transactions, int64_t time)
+/* Once there are `most` points, it adds to the last. */
+static void add_trace_point(Sample *sample, int32_t most, int64_t transactions, int64_t time)
 {
-    sample->trace_count += sample->trace_count < SAMPLE_TRACE_POINTS;
+    sample->trace_count += sample->trace_count < most;
     sample->trace[sample->trace_count - 1].transactions += transactions;
     sample->trace[sample->trace_count - 1].microseconds += time / NS_PER_US;
+}
+
+void arm_round_add_load(ArmRound *arm, const PhaseTotals *totals)
+{
+    Sample *sample = &arm->sample;
+    sample->loaded_transactions += totals->succeeded;
+    sample->driver_cpu_seconds += clock_seconds(totals->cpu);
+    const double busiest = sample->driver_busiest * sample->loaded_seconds;
+    sample->loaded_seconds += clock_seconds(totals->wall);
+    sample->driver_busiest =
+        fmin((busiest + clock_seconds(totals->busiest_cpu)) / sample->loaded_seconds, 1);
 }
 
 void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
@@ -197,12 +209,15 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
      * transactions stand for is their total latency over the number of clients. Unlike a count
      * between two instants, this has no error from transactions cut off at either end.
      */
-    const int64_t timed = load->phase.kind == PHASE_SLICE ? totals->busy / clients : totals->wall;
+    const bool closed_loop = load->phase.kind == PHASE_SLICE;
+    const int64_t timed = closed_loop ? totals->busy / clients : totals->wall;
+    const int32_t points = closed_loop ? SAMPLE_TRACE_POINTS : 1; /* the others have a series */
     if (!load->phase.traced)
-        add_trace_point(sample, totals->transactions, timed);
+        add_trace_point(sample, points, totals->transactions, timed);
     for (size_t i = 0; load->phase.traced && i < PHASE_TRACE_POINTS; i++) {
         if (totals->trace[i].busy > 0)
-            add_trace_point(sample, totals->trace[i].transactions, totals->trace[i].busy / clients);
+            add_trace_point(sample, points, totals->trace[i].transactions,
+                            totals->trace[i].busy / clients);
     }
     sample->slices += slices;
     sample->transactions += totals->transactions;
@@ -214,12 +229,7 @@ void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices)
     sample->unstarted += totals->unstarted;
     sample->deadlocks += totals->deadlocks;
     sample->serialization_failures += totals->serialization_failures;
-    sample->loaded_transactions += totals->succeeded;
-    sample->driver_cpu_seconds += clock_seconds(totals->cpu);
-    const double busiest = sample->driver_busiest * sample->loaded_seconds;
-    sample->loaded_seconds += clock_seconds(totals->wall);
-    sample->driver_busiest =
-        fmin((busiest + clock_seconds(totals->busiest_cpu)) / sample->loaded_seconds, 1);
+    arm_round_add_load(arm, totals);
 }
 
 bool arm_round_close_sample(ArmRound *arm, Error *err)

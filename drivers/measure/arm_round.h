@@ -64,6 +64,8 @@ MUST_CHECK bool arm_round_launch(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_await(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_connect(ArmRound *arm, Error *err);
 MUST_CHECK bool arm_round_open_sample(ArmRound *arm, Error *err);
+/* Takes in load between the opening and closing of the sample, by which its costs are divided. */
+void arm_round_add_load(ArmRound *arm, const PhaseTotals *totals);
 /* Takes in some of its slices, as one point of the round's trace unless they bring their own. */
 void arm_round_add_slices(ArmRound *arm, const ArmLoad *load, int32_t slices);
 /* Its latencies must have been added. */

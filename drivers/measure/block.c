@@ -355,7 +355,7 @@ static const TurnOps *chosen_ops(const Config *config)
     if (config_uses_pgbench(config))
         return &pgbench_ops;
     if (config_has_series(config))
-        return &series_turn_ops;
+        return schedule_is_unbroken(config) ? &series_turn_ops : &series_slices_ops;
     return schedule_is_unbroken(config) ? &slices_unbroken_ops : &slices_ops;
 }
 

@@ -218,6 +218,13 @@ static void collect(Series *series, int64_t now)
         end_stretch(series, series->present.end);
 }
 
+void series_skip(Series *series, int64_t from, int64_t to)
+{
+    collect(series, from);
+    series->began += to - from;
+    series->present.end += to - from;
+}
+
 void series_note_action(Series *series, int64_t now, bool running)
 {
     collect(series, now);

@@ -1,6 +1,6 @@
 /*
- * Follows the transactions of one unbroken turn through time, in stretches, and around its action.
- * Its memory does not grow with the turn. Times are those of clock_now().
+ * Follows the transactions of one arm's round through time, in stretches, and around its action.
+ * Its memory does not grow with the round. Times are those of clock_now().
  *
  * Each of the load's threads records in counters of its own, and never waits. One other thread
  * makes all the other calls, which sum those counters.
@@ -21,6 +21,8 @@ Series *series_new(int32_t round, int32_t threads, size_t scripts, int64_t began
 
 /* A TransactionObserver. */
 void series_observe(void *context, const TransactionEnd *end);
+/* Leaves out a time in which the arm had no load. Its threads must not be running. */
+void series_skip(Series *series, int64_t from, int64_t to);
 void series_note_action(Series *series, int64_t now, bool running);
 /*
  * The array of the stretches that have ended since the last call. With `last`, the present

@@ -6,6 +6,7 @@
 #include "diagnose/lock_waits.h"
 #include "measure/action_session.h"
 #include "measure/series.h"
+#include "plan/schedule.h"
 #include "server/conn.h"
 
 #define STRETCHES 200
@@ -19,7 +20,10 @@ typedef struct {
     ArmRound *arm;
     const Config *config;
     Series *series;
-    int64_t end; /* as planned */
+    int64_t length;     /* of the arm's time in the round, as planned */
+    int64_t end;        /* of that time, if it is unbroken */
+    int64_t used;       /* of that time */
+    int64_t idle_since; /* the end of its last load */
     atomic_bool held_open;
 
     ActionSession action;
@@ -167,41 +171,68 @@ static void plan_action(SeriesTurn *turn, int64_t began)
     atomic_init(&turn->held_open, turn->action.action != NULL);
 }
 
-static bool take_one(ArmRound *arm, double seconds, Error *err)
+static void open_turn(SeriesTurn *turn, ArmRound *arm, double seconds)
 {
     const int64_t began = clock_now();
-    SeriesTurn turn = {.arm = arm,
-                       .config = arm->setup.config,
-                       .series = series_new(arm->sample.round, arm->sample.threads,
-                                            program_script_count(arm->target.program), began,
-                                            stretch_for(seconds)),
-                       .end = began + clock_from_seconds(seconds),
-                       .next_save = began + SERIES_TAKE_INTERVAL,
-                       .usage = arm->usage};
-    plan_action(&turn, began);
-    ArmLoad load = {.phase = arm_round_scheduled_phase(arm)};
-    load.phase.length = turn.end - began;
-    load.phase.overtime =
-        number_min(number_max(load.phase.length / 4, NS_PER_S), arm->target.timeout);
-    load.phase.held_open = &turn.held_open;
-    load.phase.observer = series_observe;
-    load.phase.observer_context = turn.series;
-    const Monitor monitor = {monitor_turn, &turn,
-                             turn.action.action != NULL ? ACTION_LOOK_INTERVAL
-                                                        : arm->target.monitor.interval};
+    *turn = (SeriesTurn){.arm = arm,
+                         .config = arm->setup.config,
+                         .series = series_new(arm->sample.round, arm->sample.threads,
+                                              program_script_count(arm->target.program), began,
+                                              stretch_for(seconds)),
+                         .length = clock_from_seconds(seconds),
+                         .end = began + clock_from_seconds(seconds),
+                         .idle_since = began,
+                         .next_save = began + SERIES_TAKE_INTERVAL,
+                         .usage = arm->usage};
+    plan_action(turn, began);
+}
 
+/* Loads the arm until it has had `until` of its time. Arms share the `slice`'s arrival times. */
+static bool run_load(SeriesTurn *turn, int64_t until, int32_t slice, Error *err)
+{
+    ArmRound *arm = turn->arm;
+    ArmLoad load = {.phase = arm_round_scheduled_phase(arm)};
+    load.phase.length = until - turn->used;
+    load.phase.until_idle = turn->length - until;
+    load.phase.arrivals = slice;
+    load.phase.overtime = number_min(number_max(turn->length / 4, NS_PER_S), arm->target.timeout);
+    load.phase.held_open = &turn->held_open;
+    load.phase.observer = series_observe;
+    load.phase.observer_context = turn->series;
+    const Monitor monitor = {monitor_turn, turn,
+                             turn->action.action != NULL ? ACTION_LOOK_INTERVAL
+                                                         : arm->target.monitor.interval};
+
+    const int64_t began = clock_now();
+    series_skip(turn->series, turn->idle_since, began);
     pause_watch_begin_timing(arm->setup.pause, began);
-    bool ok = client_set_run(arm->target.clients, &load.phase, &monitor, &load.totals, err);
-    const int64_t ended = clock_now();
-    pause_watch_end_timing(arm->setup.pause, ended, ok ? load.totals.longest : INT64_MAX / 2,
+    const bool ok = client_set_run(arm->target.clients, &load.phase, &monitor, &load.totals, err);
+    turn->idle_since = clock_now();
+    pause_watch_end_timing(arm->setup.pause, turn->idle_since,
+                           ok ? load.totals.longest : INT64_MAX / 2,
                            clock_from_seconds(arm->latency));
-    ok = ok && save_series(&turn, ended, true, err);
-    if (ok) {
-        /* A schedule may leave its last moments empty, and they count all the same. */
-        load.totals.wall = number_max(load.totals.wall, load.phase.length);
-        arm_round_add_slices(arm, &load, 1);
-        describe(&turn);
-    }
+    if (!ok)
+        return false;
+    /* A schedule may leave its last moments empty, and they count all the same. */
+    load.totals.wall = number_max(load.totals.wall, load.phase.length);
+    turn->used += load.totals.wall;
+    arm_round_add_slices(arm, &load, 1);
+    return true;
+}
+
+static bool close_turn(SeriesTurn *turn, Error *err)
+{
+    if (!save_series(turn, turn->idle_since, true, err))
+        return false;
+    describe(turn);
+    return true;
+}
+
+static bool take_one(ArmRound *arm, double seconds, Error *err)
+{
+    SeriesTurn turn;
+    open_turn(&turn, arm, seconds);
+    const bool ok = run_load(&turn, turn.length, 1, err) && close_turn(&turn, err);
     action_session_close(&turn.action);
     action_session_close(&turn.alongside);
     return ok;
@@ -211,6 +242,75 @@ static bool take(ArmRound *const *arms, size_t count, double seconds, size_t *cu
 {
     return turn_take_each(take_one, arms, count, seconds, culprit, err);
 }
+
+static Slicing slicing_of(const ArmRound *arm)
+{
+    const Phase phase = arm_round_scheduled_phase(arm);
+    double rate = phase.rate;
+    for (size_t i = 0; phase.script_rates != NULL && i < program_script_count(arm->target.program);
+         i++)
+        rate += phase.script_rates[i];
+    return (Slicing){.latency = arm->latency,
+                     .gap = 1 / rate,
+                     .clients = arm->state->cell->clients,
+                     .threads = arm->sample.threads};
+}
+
+/* A slice that had to wait for its queue has used the time of those after it. */
+static bool take_slice(SeriesTurn *turn, const Slicing *slicing, int32_t number, Error *err)
+{
+    const int64_t until = number == slicing->count ? turn->length : number * slicing->length;
+    if (until <= turn->used)
+        return true;
+    PhaseTotals lead;
+    if (!turn_run_lead(turn->arm, slicing->lead, &lead, err))
+        return false;
+    arm_round_add_load(turn->arm, &lead);
+    return run_load(turn, until, number, err) &&
+           (turn->idle_since < turn->next_save || save_series(turn, turn->idle_since, false, err));
+}
+
+static bool take_slices(ArmRound *const *arms, size_t count, double seconds, size_t *culprit,
+                        Error *err)
+{
+    if (count == 1)
+        return take(arms, count, seconds, culprit, err);
+    const RoundSetup *setup = &arms[0]->setup;
+    SeriesTurn *turns = mem_alloc(count, sizeof *turns);
+    Slicing *slicings = mem_alloc(count, sizeof *slicings);
+    int32_t *taken = mem_alloc(count, sizeof *taken);
+    size_t *order = mem_alloc(2 * count, sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        open_turn(&turns[i], arms[i], seconds);
+        slicings[i] = slicing_of(arms[i]);
+    }
+    schedule_slices(setup->config, false, seconds, slicings, count);
+    Rng rng = rng_seeded(setup->seed);
+    const int32_t pairs = schedule_pair_count(slicings, count);
+    for (int32_t pair = 0; pair < pairs && !pause_watch_saw_stop(setup->pause); pair++) {
+        const size_t length = schedule_pair(&rng, slicings, count, pair, order);
+        for (size_t i = 0; i < length; i++) {
+            *culprit = order[i];
+            if (!take_slice(&turns[order[i]], &slicings[order[i]], ++taken[order[i]], err))
+                return false;
+        }
+    }
+    for (*culprit = 0; *culprit < count; ++*culprit) {
+        if (!close_turn(&turns[*culprit], err))
+            return false;
+    }
+    return true;
+}
+
+const TurnOps series_slices_ops = {
+    .sharing = &turn_servers_together,
+    .alone = &series_turn_ops,
+    .warm_up = turn_warm_up,
+    .run_untimed = turn_run_untimed,
+    .take = take_slices,
+    .close_sample = turn_close_sample,
+    .connect_probes = turn_connect_probes,
+};
 
 const TurnOps series_turn_ops = {
     .sharing = &turn_servers_alone,

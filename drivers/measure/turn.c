@@ -48,13 +48,17 @@ bool turn_warm_up(ArmRound *arm, Error *err)
     return arm_round_connect(arm, err) && warmup_run(arm, err) && hit_rate_settle(arm, err);
 }
 
-bool turn_run_untimed(ArmRound *arm, double seconds, Error *err)
+bool turn_run_lead(ArmRound *arm, int64_t length, PhaseTotals *totals, Error *err)
 {
     Phase phase = arm_round_scheduled_phase(arm);
     phase.kind = PHASE_WARM_UP;
-    phase.length = clock_from_seconds(seconds);
-    PhaseTotals totals;
-    return arm_round_run(arm, &phase, &totals, err);
+    phase.length = length;
+    return arm_round_run(arm, &phase, totals, err);
+}
+
+bool turn_run_untimed(ArmRound *arm, double seconds, Error *err)
+{
+    return turn_run_lead(arm, clock_from_seconds(seconds), &(PhaseTotals){0}, err);
 }
 
 bool turn_close_sample(ArmRound *arm, Error *err)

@@ -45,6 +45,9 @@ typedef struct TurnOps {
 MUST_CHECK bool turn_take_each(TimedStep *step, ArmRound *const *arms, size_t count, double seconds,
                                size_t *culprit, Error *err);
 
+/* The arm's own load, untimed, for `length` ns. */
+MUST_CHECK bool turn_run_lead(ArmRound *arm, int64_t length, PhaseTotals *totals, Error *err);
+
 /* The steps of those that use partbench's own clients. */
 MUST_CHECK bool turn_warm_up(ArmRound *arm, Error *err);
 MUST_CHECK bool turn_run_untimed(ArmRound *arm, double seconds, Error *err);

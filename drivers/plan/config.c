@@ -51,10 +51,15 @@ bool config_has_rate(const Config *config)
     return found;
 }
 
+bool config_needs_long_turns(const Config *config)
+{
+    return config->actions.count > 0 || config->steady ||
+           (!isnan(config->latency_limit) && !config_has_rate(config));
+}
+
 bool config_has_series(const Config *config)
 {
-    return config_has_rate(config) || !isnan(config->latency_limit) || config->actions.count > 0 ||
-           config->steady;
+    return config_has_rate(config) || config_needs_long_turns(config);
 }
 
 bool config_counts_instructions(const Config *config)

@@ -64,7 +64,9 @@ bool config_shares_tables(const Config *config);
 
 /* Whether transactions start on a schedule: the whole mix's, or each script's own. */
 bool config_has_rate(const Config *config);
-/* Whether each arm runs alone and is followed through time, as a rate or an action needs. */
+/* Whether each arm must run alone for a whole round, as an action or a steady state needs. */
+bool config_needs_long_turns(const Config *config);
+/* Whether each arm is followed through time, as it is then and under a rate. */
 bool config_has_series(const Config *config);
 bool config_counts_instructions(const Config *config);
 /* The one that --metric names, or the default. */

@@ -10,6 +10,7 @@
 #define SHORTEST_NETWORK_TRIP_MS 0.1
 /* What waking the two processes may add to a round trip, or not, according to the load. */
 #define WAKING_MS 0.05
+#define HALF_A_BUCKET (0.5 / (1 << HISTOGRAM_SUB_BITS)) /* of a value in it, at most */
 
 /* Times are in ns, which is what they were counted in. */
 static Tally milliseconds(double ms)
@@ -18,9 +19,8 @@ static Tally milliseconds(double ms)
 }
 
 /* The middle of the last bucket may lie above the exact maximum. */
-static Tally percentile(const Histogram *latency, const Sample *sample, double share)
+static Tally percentile(double ms, const Sample *sample)
 {
-    const double ms = histogram_percentile_ms(latency, share);
     return milliseconds(sample->max_ms > 0 && ms > sample->max_ms ? sample->max_ms : ms);
 }
 
@@ -41,12 +41,23 @@ static Tally planning(const Sample *sample)
 
 static Tally p99(const Histogram *latency, const Sample *sample)
 {
-    return percentile(latency, sample, 0.99);
+    return percentile(histogram_percentile_ms(latency, 0.99), sample);
 }
 
 static Tally p50(const Histogram *latency, const Sample *sample)
 {
-    return percentile(latency, sample, 0.5);
+    return percentile(histogram_interpolate(latency, 0.5).ms, sample);
+}
+
+/*
+ * Latencies that are spread over many buckets give the median closely. Where one bucket has a third
+ * of them, they may lie anywhere in it, in every round alike.
+ */
+static double p50_error(const Sample *sample)
+{
+    return isnan(sample->median.ms)
+               ? 0
+               : sample->median.ms * HALF_A_BUCKET * fmin(3 * sample->median.bucket_share, 1);
 }
 
 static Tally mean(const Histogram *latency, const Sample *sample)
@@ -119,9 +130,8 @@ static const MetricInfo metrics[] = {
                     POOLED_ROUNDS, .of_latency = p99, .relative_error = 0.009, .is_latency = true},
     {"max", "maximum latency", .heading = "Maximum latency", UNIT_MS, LESS_IS_BETTER, POOLED_ROUNDS,
      .of_sample = maximum, .is_latency = true},
-    /* A median is so steady that two alike may stay a whole bucket apart in every round. */
     {"p50", "median latency", .heading = "Median latency", UNIT_MS, LESS_IS_BETTER, POOLED_ROUNDS,
-     .of_latency = p50, .relative_error = 0.016, .is_latency = true},
+     .of_latency = p50, .error_of = p50_error, .is_latency = true},
     {"mean", "mean latency", .heading = "Mean latency", UNIT_MS, LESS_IS_BETTER, POOLED_SUMS,
      .of_latency = mean, .is_latency = true},
     [METRIC_BLOCKS_READ] = {"blocks-read", "blocks read", .noun = "count of blocks read",
@@ -184,6 +194,7 @@ Metric metric_find(const char *name)
 
 void metrics_take_latency(Sample *sample, const Histogram *latency)
 {
+    sample->median = histogram_interpolate(latency, 0.5);
     for (Metric metric = 0; metric < metric_count(); metric++) {
         if (metrics[metric].of_latency != NULL)
             sample->of_latency[metric] = metrics[metric].of_latency(latency, sample);

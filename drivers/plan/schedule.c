@@ -8,6 +8,8 @@
 #define UNBROKEN_ROUNDS 4
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
+/* A round under a rate must show a backlog that grows slowly, and hold a percentile. */
+#define SHORTEST_RATED_ROUND 1.0
 #define SHORTEST_SLICE 0.008
 #define LONE_ARM_SLICE 0.04 /* with nothing to interleave, slices serve only the trace */
 #define LATENCIES_IN_A_SLICE 16
@@ -17,6 +19,8 @@
 #define SHORTEST_LEAD 0.0005 /* the time that a server takes to get its CPU's caches back */
 #define LONGEST_LEAD 0.05
 #define SLOW_LATENCY 0.02
+#define RATED_LEAD_TRANSACTIONS 2 /* for each client */
+#define RATED_LEAD_SHARE 0.25
 
 /* Student's t is 4.3 for three rounds, 3.2 for four and 2.8 for five, which is worth some time. */
 static double fewest_rounds(double overhead)
@@ -26,7 +30,7 @@ static double fewest_rounds(double overhead)
 
 bool schedule_is_unbroken(const Config *config)
 {
-    return config->slice_ms == 0 || config_uses_pgbench(config) || config_has_series(config);
+    return config->slice_ms == 0 || config_uses_pgbench(config) || config_needs_long_turns(config);
 }
 
 int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
@@ -42,7 +46,8 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
         return UNBROKEN_ROUNDS;
     const bool sequential = !isnan(config->precision);
     const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
-    const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, SHORTEST_ROUND));
+    const double shortest = config_has_rate(config) ? SHORTEST_RATED_ROUND : SHORTEST_ROUND;
+    const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, shortest));
     return (int32_t)fmax(
         fewest, fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : SCHEDULE_MOST_ROUNDS));
 }
@@ -52,7 +57,17 @@ static double wanted_length(const Config *config, const Slicing *arm, size_t arm
     if (!isnan(config->slice_ms))
         return fmax(config->slice_ms / 1000, arm->latency);
     return fmax(arm_count > 1 ? SHORTEST_SLICE : LONE_ARM_SLICE,
-                LATENCIES_IN_A_SLICE * arm->latency);
+                LATENCIES_IN_A_SLICE * fmax(arm->latency, arm->gap));
+}
+
+static double lead_for(const Slicing *arm, double length)
+{
+    if (arm->gap > 0)
+        return fmin(RATED_LEAD_TRANSACTIONS * arm->clients * arm->gap, RATED_LEAD_SHARE * length);
+    /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
+    return arm->clients == 1 && arm->latency > SLOW_LATENCY
+               ? 0
+               : fmax(SHORTEST_LEAD, LEAD_SHARE * length);
 }
 
 void schedule_slices(const Config *config, bool unbroken, double seconds, Slicing *arms,
@@ -71,15 +86,11 @@ void schedule_slices(const Config *config, bool unbroken, double seconds, Slicin
          * Where threads have unequal shares of the clients, so are the latencies. One transaction
          * from each would then weigh the slow ones too much, by a tenth for three on two.
          */
-        const bool uneven = arm->clients % arm->threads != 0;
+        const bool uneven = arm->gap == 0 && arm->clients % arm->threads != 0;
         const double length = fmax(seconds / slices, uneven ? 2 * arm->latency : 0);
-        /* A lone client has no ramp, and a slow one would give a whole transaction to the lead. */
-        const double lead = arm->clients == 1 && arm->latency > SLOW_LATENCY
-                                ? 0
-                                : fmax(SHORTEST_LEAD, LEAD_SHARE * length);
         arm->count = (int32_t)slices;
         arm->length = clock_from_seconds(length);
-        arm->lead = clock_from_seconds(fmin(lead, LONGEST_LEAD));
+        arm->lead = clock_from_seconds(fmin(lead_for(arm, length), LONGEST_LEAD));
     }
 }
 

@@ -19,9 +19,10 @@ bool schedule_is_unbroken(const Config *config);
  */
 int32_t schedule_rounds(const Config *config, bool unbroken, double overhead);
 
-/* The first three are the caller's to fill in. */
+/* The first four are the caller's to fill in. */
 typedef struct {
     double latency; /* seconds for a transaction */
+    double gap;     /* mean seconds between two that fall due under a rate, or 0 */
     int32_t clients;
     int32_t threads;
     int32_t count;  /* of its slices: one, or an even number */

@@ -94,9 +94,12 @@ static void add_counts(Text *out, const PatchCoverage *coverage, const char *bui
         text_addf(out, "The 1 changed line of %s never ran", build);
     else if (coverage->ran == 0)
         text_addf(out, "None of the %zu changed lines of %s ran", count, build);
+    else if (count == 1)
+        text_addf(out, "The 1 changed line of %s ran, in %s.", build,
+                  first_few(&coverage->reaching, MOST_NAMES));
     else
-        text_addf(out, "%zu of the %zu changed line%s of %s ran, in %s.", coverage->ran, count,
-                  plural((double)count), build, first_few(&coverage->reaching, MOST_NAMES));
+        text_addf(out, "%zu of the %zu changed lines of %s ran, in %s.", coverage->ran, count,
+                  build, first_few(&coverage->reaching, MOST_NAMES));
     if (coverage->ran == 0)
         text_addf(out, ", so these workloads do not show what %s.",
                   count == 1 ? "it costs" : "they cost");

@@ -135,13 +135,11 @@ const Ratio *findings_busiest_case(const Findings *findings, size_t function)
         if (probes[i].runs[function] > probes[busiest].runs[function])
             busiest = i;
     }
-    const Ratio *worst = findings->screened[busiest];
-    for (size_t i = 0; i < findings->screened_count; i++) {
-        const Ratio *other = findings->screened[i];
-        if (is_of_probe(other, worst) && goes_further(other, worst, DIRECTION_WORSE))
-            worst = other;
-    }
-    return worst;
+    const Ratio **worst =
+        findings_rank(findings, (Ranking){METRIC_TPS, DIRECTION_WORSE, .screened = true});
+    while (!is_of_probe(*worst, findings->screened[busiest]))
+        worst++;
+    return *worst;
 }
 
 /* Only at the screened count, since the functions' shares are not known at the others. */

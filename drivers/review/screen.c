@@ -60,12 +60,17 @@ static bool is_slow(const Screen *screen, size_t cell)
     return screen->reaches[cell].runs_change && screen->reaches[cell].latency > SLOW_LATENCY;
 }
 
+static bool is_unreached(const Screen *screen, size_t cell)
+{
+    return screen->fates[cell] == FATE_UNREACHED;
+}
+
 /* A probe's cells are neighbours, by rising count. */
-static bool is_slow_at_fewer(const Screen *screen, size_t cell)
+static bool is_so_at_fewer(const Screen *screen, size_t cell, bool (*is_so)(const Screen *, size_t))
 {
     const Cell *cells = screen->state->plan->matrix.cells;
     for (size_t i = cell; i-- > 0 && str_equal(cells[i].workload, cells[cell].workload);) {
-        if (is_slow(screen, i))
+        if (is_so(screen, i))
             return true;
     }
     return false;
@@ -84,12 +89,16 @@ static bool trace_cell(Screen *screen, size_t cell, Error *err)
             reach_find(run, comparison->arms[1], &screen->reaches[cell], err));
 }
 
-/* A patch that makes many probes crawl must not keep the rest from their turn. */
+/*
+ * A patch that makes many probes crawl must not keep the rest from their turn. Nor must the probes
+ * that ran no changed line on few partitions, since they seldom do on many.
+ */
 static bool screen_cell(Screen *screen, size_t cell, bool last_pass, Error *err)
 {
     SearchState *state = screen->state;
     const bool may_wait = !last_pass && !state->listed[cell];
-    if (may_wait && is_slow_at_fewer(screen, cell))
+    if (may_wait &&
+        (is_so_at_fewer(screen, cell, is_slow) || is_so_at_fewer(screen, cell, is_unreached)))
         return true;
     search_state_show(state, "screen", screen->done, screen->count, cell);
     if (!trace_cell(screen, cell, err))

@@ -16,10 +16,11 @@ static int32_t bucket_of(int64_t duration)
     return bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1;
 }
 
-static double middle_of(int32_t bucket)
+/* The value at that share of the way through a bucket. */
+static double within(int32_t bucket, double share)
 {
     const int32_t shift = bucket < SUB_BUCKETS ? 0 : bucket / SUB_BUCKETS - 1;
-    return ldexp(bucket - shift * SUB_BUCKETS, shift) + (ldexp(1, shift) - 1) / 2;
+    return ldexp(bucket - shift * SUB_BUCKETS, shift) + (ldexp(1, shift) - 1) * share;
 }
 
 /* Both are at least 0. No real run gets near the ceiling, but a damaged file can. */
@@ -59,20 +60,40 @@ double histogram_mean_ms(const Histogram *histogram)
     return histogram->count > 0 ? (double)histogram->sum / (double)histogram->count / 1e6 : NAN;
 }
 
+typedef struct {
+    int32_t bucket; /* HISTOGRAM_BUCKETS if all are empty */
+    double below;   /* how many values the earlier buckets hold */
+    double total;
+} Place;
+
+static Place place_of(const Histogram *histogram, double share)
+{
+    Place place = {0};
+    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+        place.total += (double)histogram->buckets[i];
+    /* The nearest rank. The nudge keeps 0.07 * 100, which comes out above 7, at rank 7. */
+    const double rank = fmax(fmin(ceil(share * place.total * (1 - 1e-15)), place.total), 1);
+    for (; place.bucket < HISTOGRAM_BUCKETS &&
+           place.below + (double)histogram->buckets[place.bucket] < rank;
+         place.bucket++)
+        place.below += (double)histogram->buckets[place.bucket];
+    return place;
+}
+
 double histogram_percentile_ms(const Histogram *histogram, double share)
 {
-    double total = 0;
-    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
-        total += (double)histogram->buckets[i];
-    /* The nearest rank. The nudge keeps 0.07 * 100, which comes out above 7, at rank 7. */
-    const double rank = fmin(fmax(ceil(share * total * (1 - 1e-15)), 1), total);
-    double seen = 0;
-    for (int32_t i = 0; total > 0 && i < HISTOGRAM_BUCKETS; i++) {
-        seen += (double)histogram->buckets[i];
-        if (seen >= rank)
-            return middle_of(i) / 1e6;
-    }
-    return NAN;
+    const Place place = place_of(histogram, share);
+    return place.bucket < HISTOGRAM_BUCKETS ? within(place.bucket, 0.5) / 1e6 : NAN;
+}
+
+Percentile histogram_interpolate(const Histogram *histogram, double share)
+{
+    const Place place = place_of(histogram, share);
+    if (place.bucket == HISTOGRAM_BUCKETS)
+        return (Percentile){NAN, 0};
+    const double held = (double)histogram->buckets[place.bucket];
+    return (Percentile){within(place.bucket, (share * place.total - place.below) / held) / 1e6,
+                        held / place.total};
 }
 
 void histogram_encode(const Histogram *histogram, Text *out)

@@ -31,6 +31,14 @@ int64_t histogram_max(const Histogram *histogram);
 double histogram_mean_ms(const Histogram *histogram);
 double histogram_percentile_ms(const Histogram *histogram, double share);
 
+typedef struct {
+    double ms;           /* as if its bucket's values were evenly spread, or NAN */
+    double bucket_share; /* of all values. The more one bucket holds, the less that is known */
+} Percentile;
+
+/* The percentile above is the middle of a bucket. This one is placed within it. */
+Percentile histogram_interpolate(const Histogram *histogram, double share);
+
 /*
  * As text that a spreadsheet leaves alone: "n=COUNT sum=SUM BUCKET=COUNT...". A histogram may have
  * a count and a sum but no buckets, as when pgbench gives only a mean.

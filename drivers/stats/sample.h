@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "stats/estimate.h"
+#include "stats/histogram.h"
 
 #define SAMPLE_TRACE_POINTS 16
 #define SAMPLE_MOST_METRICS 16
@@ -54,6 +55,7 @@ typedef struct {
     /* Not written: what each metric takes from the round's histogram, which is too large to keep.
      */
     Tally of_latency[SAMPLE_MOST_METRICS];
+    Percentile median;
 } Sample;
 
 #endif

@@ -8,7 +8,7 @@
 #include "stats/sample.h"
 #include "store/facts.h"
 
-/* One stretch of an unbroken round. */
+/* One stretch of an arm's time in a round. */
 typedef struct {
     int32_t round;
     double at_s;          /* its end, from the start of the round's timing */

@@ -13,6 +13,8 @@ source "$here/calibrate/common.sh"
 source "$here/calibrate/accuracy.sh"
 # shellcheck source=calibrate/equal_sides.sh
 source "$here/calibrate/equal_sides.sh"
+# shellcheck source=calibrate/intervals.sh
+source "$here/calibrate/intervals.sh"
 # shellcheck source=calibrate/source_builds.sh
 source "$here/calibrate/source_builds.sh"
 # shellcheck source=calibrate/cost.sh
@@ -26,7 +28,7 @@ source "$here/calibrate/review.sh"
 # shellcheck source=calibrate/designs.sh
 source "$here/calibrate/designs.sh"
 
-all_rows='error bursty axes equal background durable users scaling choice power bias rate tps cpu bench overhead memory'
+all_rows='error bursty axes equal background durable users scaling choice power bias rate latency scan tps cpu bench overhead memory'
 source_rows='layouts instructions tables probes patches planted harmless'
 all_rows+=" $source_rows"
 rows=() prefix='' keep='' repo=''

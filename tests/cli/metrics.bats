@@ -149,7 +149,7 @@ SQL
 no_file_to_repeat --every 1
 no_action_to_run --alongside table.sql
 own_driver --steady --driver pgbench
---slice_does_not_go --rate 10 --slice 5
+--slice_does_not_go --steady --slice 5
 tps_is_the_rate --rate 10 --metric tps
 stays_open --connect --instructions
 END

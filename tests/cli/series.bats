@@ -124,6 +124,34 @@ delayed_follows_its_limit() {
     done
 }
 
+# Usage: twins OPTION... Two servers under a rate, each with one client.
+twins() {
+    bench --build "a=$PG_BIN" --build "b=$PG_BIN" --clients 1 --rounds 1 "$@"
+}
+
+# bats test_tags=threads
+@test "under a rate the arms take slices, and a stall is charged to all that fall due in it" {
+    printf '%s\n' '\set i :i + 1' 'SELECT pg_sleep(CASE :i % 200 WHEN 0 THEN :nap ELSE 0 END / 1000.0);' >stalls.sql
+    run -0 twins --script stalls.sql --protocol simple --define i=0 --define a:nap=0 --define b:nap=100 \
+        --rate 500 --time 2 --metric mean
+    holds "$(csv out/samples.csv slices build=b) > 4"
+    # A stall delays 50 by 50 ms on average, and a quarter of them if the slice's end cuts it off.
+    holds "$(csv out/samples.csv latency build=b | sed 's/^n=\([0-9]*\) sum=\([0-9]*\).*/\2 \/ \1/') > 5e6"
+    local build
+    for build in a b; do
+        holds "($(summary transactions "build=$build") / $(summary seconds "build=$build") - 500) ^ 2 < 80 ^ 2"
+        same "$(csv out/series.csv transactions "build=$build" | awk '{ n += $1 } END { print n }')" \
+            "$(summary transactions "build=$build")"
+    done
+}
+
+@test "slices do not hide a backlog that grows" {
+    echo 'SELECT pg_sleep(:nap / 1000.0);' >slow.sql
+    run -0 twins --script slow.sql --protocol simple --define a:nap=0 --define b:nap=10 --rate 200 --time 0.6 --slice 40
+    contains "$(summary warnings build=b)" rate-not-held
+    holds "$(summary max_ms build=b) > 250"
+}
+
 # bats test_tags=long
 @test "each script has its own rate and row, and a rate that is not held is said to be" {
     echo 'SELECT pg_sleep(0.05);' >slow.sql

@@ -6,6 +6,7 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
+#include "lang/program.h"
 #include "load/schedule.h"
 
 static Poisson at_rate(double rate)
@@ -47,10 +48,34 @@ static void test_a_tiny_rate_does_not_overflow(void **state)
         assert_true(poisson_next(&schedule) > 1000000 * NS_PER_S);
 }
 
+static int64_t first_gap(Schedule *schedule, int64_t arrivals, int64_t now)
+{
+    const Phase phase = {.kind = PHASE_PLAIN, .rate = 1000, .arrivals = arrivals};
+    schedule_start(schedule, &phase, now);
+    return poisson_next(schedule_due_times(schedule, 0)) - now;
+}
+
+static void test_arms_have_the_same_arrivals_whatever_they_drew_before(void **state)
+{
+    (void)state;
+    Error err;
+    const ScriptSource script = {"script", "SELECT 1;", 1, NULL};
+    const Program *program = program_new(&script, 1, &(ProgramOptions){0}, &err);
+    Schedule *one = schedule_new(program, (ClientRange){0, 1, 1}, 7);
+    Schedule *other = schedule_new(program, (ClientRange){0, 1, 1}, 7);
+    const int64_t earlier = first_gap(one, 1, NS_PER_S);
+    const int64_t later = first_gap(one, 2, 2 * NS_PER_S);
+    assert_int_not_equal(later, earlier);
+    assert_int_equal(first_gap(other, 2, 3 * NS_PER_S), later);
+    schedule_free(one);
+    schedule_free(other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_count_is_the_rate_times_the_time),
+        cmocka_unit_test(test_arms_have_the_same_arrivals_whatever_they_drew_before),
         cmocka_unit_test(test_gaps_are_exponential),
         cmocka_unit_test(test_a_tiny_rate_does_not_overflow),
     };

@@ -183,12 +183,35 @@ static void none_is_lost_or_counted_twice_while_threads_record(void **state)
     assert_int_equal(period(&facts, "during").count, THREADS * EACH);
 }
 
+/* One a millisecond, in slices of 30 ms with the other arm's 70 ms between them. */
+static void the_other_arms_slices_are_left_out(void **state)
+{
+    (void)state;
+    Series *series = series_new(1, 1, 1, BEGAN, 100 * NS_PER_MS);
+    int64_t now = BEGAN;
+    for (int64_t ms = 0; ms < 300; ms++, now += NS_PER_MS) {
+        if (ms % 30 == 0) {
+            series_skip(series, now, now + 70 * NS_PER_MS);
+            now += 70 * NS_PER_MS;
+        }
+        series_observe(series, &(TransactionEnd){.scheduled = now, .ended = now + SERVICE});
+    }
+    size_t count = 0;
+    const SeriesPoint *points = series_take(series, now, true, &count);
+    assert_int_equal(count, 3);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(points[i].transactions, 100);
+        assert_true(fabs(points[i].at_s - 0.1 * (double)(i + 1)) < 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lock_of_300_ms_delays_300_transactions),
         cmocka_unit_test(transactions_that_a_lock_made_too_late_were_delayed),
         cmocka_unit_test(a_script_that_is_always_slow_is_not_delayed),
+        cmocka_unit_test(the_other_arms_slices_are_left_out),
         cmocka_unit_test(a_stall_is_one_of_all_threads),
         cmocka_unit_test(an_idle_threads_transactions_are_in_their_own_stretch),
         cmocka_unit_test(none_is_lost_or_counted_twice_while_threads_record),

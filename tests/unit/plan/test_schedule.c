@@ -69,7 +69,7 @@ static void test_a_slow_arm_does_not_stretch_the_turns_of_the_others(void **stat
 {
     (void)state;
     const Config config = config_defaults();
-    Slicing arms[] = {{1e-5, 2, 2}, {1e-3, 2, 2}, {0.1, 2, 2}};
+    Slicing arms[] = {{1e-5, 0, 2, 2}, {1e-3, 0, 2, 2}, {0.1, 0, 2, 2}};
     schedule_slices(&config, false, 8, arms, COUNT_OF(arms));
     assert_int_equal(arms[0].length, 16 * NS_PER_MS);
     assert_int_equal(arms[1].length, 16 * NS_PER_MS);

@@ -91,11 +91,26 @@ static void test_damaged_text_changes_nothing(void **state)
     }
 }
 
+static void test_the_median_of_spread_values_is_placed_within_its_bucket(void **state)
+{
+    (void)state;
+    for (int64_t median = 200000; median < 210000; median += 700) {
+        Histogram histogram = {0};
+        for (int64_t offset = -50000; offset <= 50000; offset += 10)
+            histogram_add(&histogram, median + offset);
+        const Percentile found = histogram_interpolate(&histogram, 0.5);
+        assert_near(found.ms * 1e6, (double)median, 20);
+        assert_near(found.bucket_share, 0.04096, 0.001);
+    }
+    assert_true(isnan(histogram_interpolate(&(Histogram){0}, 0.5).ms));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_value_is_within_the_error_bound),
         cmocka_unit_test(test_percentiles_take_the_nearest_rank),
+        cmocka_unit_test(test_the_median_of_spread_values_is_placed_within_its_bucket),
         cmocka_unit_test(test_extremes_land_in_the_end_buckets),
         cmocka_unit_test(test_the_encoding_is_fixed_and_reads_back),
         cmocka_unit_test(test_a_mean_alone_has_no_percentiles),
