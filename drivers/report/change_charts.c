@@ -62,8 +62,7 @@ static void fill_ratios(PlotData *data, const View *view, const Panel *panel)
         if (!is_drawn_with(ratio, first))
             continue;
         add_row_name(data, ++row, arm_describe(analysis, ratio->point, ratio->build));
-        char *said =
-            str_format("%s (%s)", label_estimate(ratio).text, verdict_name(ratio->verdict));
+        char *said = str_format("%s (%s)", label_estimate(ratio).text, label_verdict(ratio));
         plot_data_add(data,
                       &(PlotRow){"ratio", verdict_tone(ratio->verdict), ratio->estimate.value,
                                  (double)row, ratio->interval.low, ratio->interval.high, said});

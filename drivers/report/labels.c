@@ -1,5 +1,6 @@
 #include "report/labels.h"
 
+#include "analysis/choice.h"
 #include "base/mem.h"
 #include "dataset/design.h"
 
@@ -187,6 +188,12 @@ const char *label_build(const Analysis *analysis, size_t build)
     return named || version == NULL
                ? name
                : str_format("PostgreSQL %.*s", (int)strcspn(version, " "), version);
+}
+
+const char *label_verdict(const Ratio *ratio)
+{
+    const bool dropped = !ratio_is_a_change(ratio) && choice_dropped(ratio_arm(ratio));
+    return dropped ? "dropped" : verdict_name(ratio->verdict);
 }
 
 Tone verdict_tone(Verdict verdict)

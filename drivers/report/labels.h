@@ -29,6 +29,8 @@ Label label_statement(const Analysis *analysis, const char *workload, size_t bui
 Label label_change(const Ratio *ratio);
 /* A build's name. A lone one that the user did not name goes by its version. */
 const char *label_build(const Analysis *analysis, size_t build);
+/* The verdict's name, or "dropped" for a design that was given up before it had one. */
+const char *label_verdict(const Ratio *ratio);
 Tone verdict_tone(Verdict verdict);
 /* "" or "s". */
 const char *plural(double count);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/choice.h"
 #include "base/mem.h"
 #include "report/labels.h"
 
@@ -117,12 +116,8 @@ static void add_ratios(Table *table, const Group *group, size_t build, Axis axis
     table_row(table, "verdict");
     for (size_t i = 0; i < group->count; i++) {
         const Ratio *ratio = arm_ratio(&group->points[i]->arms[build], axis, metric);
-        const bool dropped =
-            !ratio_is_a_change(ratio) && choice_dropped(&group->points[i]->arms[build]);
         table_add(table, verdict_tone(ratio->verdict),
-                  isnan(ratio->estimate.value) ? "-"
-                  : dropped                    ? "dropped"
-                                               : verdict_name(ratio->verdict));
+                  isnan(ratio->estimate.value) ? "-" : label_verdict(ratio));
     }
 }
 
