@@ -5,6 +5,9 @@
 #include "base/clock.h"
 
 #define OVERHEAD_SHARE 0.12 /* of the measured time, to spend on starting rounds */
+/* What may be spent on starting the first five, as a share of the measured time or in seconds. */
+#define FEWEST_ROUNDS_SHARE 2.0
+#define FEWEST_ROUNDS_SECONDS 4.0
 #define UNBROKEN_ROUNDS 4
 #define MOST_SEQUENTIAL_ROUNDS 400
 #define SHORTEST_ROUND 0.15
@@ -23,9 +26,10 @@
 #define RATED_LEAD_SHARE 0.25
 
 /* Student's t is 4.3 for three rounds, 3.2 for four and 2.8 for five, which is worth some time. */
-static double fewest_rounds(double overhead)
+static double fewest_rounds(double time, double overhead)
 {
-    return overhead <= 0.6 ? 5 : overhead <= 1 ? 4 : 3;
+    const double allowed = fmax(FEWEST_ROUNDS_SHARE * time, FEWEST_ROUNDS_SECONDS);
+    return fmax(3, fmin(floor(allowed / overhead), 5));
 }
 
 bool schedule_is_unbroken(const Config *config)
@@ -45,7 +49,8 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
     if (unbroken)
         return UNBROKEN_ROUNDS;
     const bool sequential = !isnan(config->precision);
-    const double fewest = fmax(fewest_rounds(overhead), sequential ? 4 : 0); /* its first look */
+    const double fewest =
+        fmax(fewest_rounds(time, overhead), sequential ? 4 : 0); /* its first look */
     const double shortest = config_has_rate(config) ? SHORTEST_RATED_ROUND : SHORTEST_ROUND;
     const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, shortest));
     return (int32_t)fmax(

@@ -83,6 +83,13 @@ static void test_costly_rounds_are_fewer_but_still_give_an_interval(void **state
     Config config = config_defaults();
     assert_true(schedule_rounds(&config, false, 0.05) > schedule_rounds(&config, false, 0.2));
     assert_int_equal(schedule_rounds(&config, false, INFINITY), 3);
+    config.time = 1;
+    assert_int_equal(schedule_rounds(&config, false, 0.8), 5);
+    assert_int_equal(schedule_rounds(&config, false, 1), 4);
+    assert_int_equal(schedule_rounds(&config, false, 3), 3);
+    config.time = 10;
+    assert_int_equal(schedule_rounds(&config, false, 3), 5);
+    assert_int_equal(schedule_rounds(&config, false, 30), 3);
     config.precision = 1;
     assert_int_equal(schedule_rounds(&config, false, INFINITY), 4);
     config.rounds = 9;
