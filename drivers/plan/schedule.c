@@ -3,14 +3,12 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
+#include "stats/estimate.h"
 
-#define OVERHEAD_SHARE 0.12 /* of the measured time, to spend on starting rounds */
-/* What may be spent on starting the first five, as a share of the measured time or in seconds. */
-#define FEWEST_ROUNDS_SHARE 2.0
-#define FEWEST_ROUNDS_SECONDS 4.0
+#define FEWEST_ROUNDS 3
 #define UNBROKEN_ROUNDS 4
 #define MOST_SEQUENTIAL_ROUNDS 400
-#define SHORTEST_ROUND 0.15
 /* A round under a rate must show a backlog that grows slowly, and hold a percentile. */
 #define SHORTEST_RATED_ROUND 1.0
 #define SHORTEST_SLICE 0.008
@@ -25,12 +23,16 @@
 #define RATED_LEAD_TRANSACTIONS 2 /* for each client */
 #define RATED_LEAD_SHARE 0.25
 
-/* Student's t is 4.3 for three rounds, 3.2 for four and 2.8 for five, which is worth some time. */
-static double fewest_rounds(double time, double overhead)
-{
-    const double allowed = fmax(FEWEST_ROUNDS_SHARE * time, FEWEST_ROUNDS_SECONDS);
-    return fmax(3, fmin(floor(allowed / overhead), 5));
-}
+/*
+ * What further rounds are worth. Student's t is 4.3 for three of them, 2.8 for five and 2.3 for
+ * ten, and it falls little after that.
+ */
+static const struct {
+    double most;     /* rounds */
+    double share;    /* of the measured time, that starting them may take */
+    double seconds;  /* that it may take anyway */
+    double shortest; /* round, in seconds */
+} round_budgets[] = {{5, 2, 4, 0}, {10, 0.5, 0, 1}, {MOST_SEQUENTIAL_ROUNDS, 0.12, 0, 0.15}};
 
 bool schedule_is_unbroken(const Config *config)
 {
@@ -49,12 +51,16 @@ int32_t schedule_rounds(const Config *config, bool unbroken, double overhead)
     if (unbroken)
         return UNBROKEN_ROUNDS;
     const bool sequential = !isnan(config->precision);
-    const double fewest =
-        fmax(fewest_rounds(time, overhead), sequential ? 4 : 0); /* its first look */
-    const double shortest = config_has_rate(config) ? SHORTEST_RATED_ROUND : SHORTEST_ROUND;
-    const double affordable = floor(time / fmax(overhead / OVERHEAD_SHARE, shortest));
-    return (int32_t)fmax(
-        fewest, fmin(affordable, sequential ? MOST_SEQUENTIAL_ROUNDS : SCHEDULE_MOST_ROUNDS));
+    double rounds = sequential ? ESTIMATE_MIN_ROUNDS : FEWEST_ROUNDS;
+    for (size_t i = 0; i < COUNT_OF(round_budgets); i++) {
+        const double allowed = fmax(round_budgets[i].share * time, round_budgets[i].seconds);
+        const double shortest = round_budgets[i].shortest > 0 && config_has_rate(config)
+                                    ? SHORTEST_RATED_ROUND
+                                    : round_budgets[i].shortest;
+        rounds = fmax(
+            rounds, floor(fmin(fmin(allowed / overhead, time / shortest), round_budgets[i].most)));
+    }
+    return (int32_t)(sequential ? rounds : fmin(rounds, SCHEDULE_MOST_ROUNDS));
 }
 
 static double wanted_length(const Config *config, const Slicing *arm, size_t arm_count)

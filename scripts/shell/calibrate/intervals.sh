@@ -43,8 +43,8 @@ stock_scan() {
 }
 
 row_scan() {
-    local release ours truth settings=(shared_buffers=16MB max_parallel_workers_per_gather=0)
-    printf '%s\n' "CREATE TABLE t AS SELECT n, repeat('x', 200) AS note FROM generate_series(1, 200000) AS n;" \
+    local release turn ours truth settings=(shared_buffers=64MB max_parallel_workers_per_gather=0)
+    printf '%s\n' "CREATE TABLE t AS SELECT n, repeat('x', 200) AS note FROM generate_series(1, 400000) AS n;" \
         'VACUUM (FREEZE, ANALYZE);' >"$work/scanned.sql"
     echo 'SELECT count(*) FROM t;' >"$work/scan.sql"
     local options=(--setup "$work/scanned.sql" --script "$work/scan.sql" "${settings[@]/#/--set=}")
@@ -55,14 +55,17 @@ row_scan() {
         bin=$(release_bin "$release") stock_start "scan-$release" "${settings[@]}"
         "$bin/psql" -X -q -h "$work/scan-$release" -f "$work/scanned.sql" -c CHECKPOINT
     done
-    truth=$(for release in 17 18 18 17 17 18 18 17; do echo "$release $(stock_scan "$release" 3)"; done |
+    truth=$(for turn in {1..32}; do
+        release=$((17 + turn / 2 % 2))
+        echo "$release $(stock_scan "$release" 1)"
+    done |
         awk '{ sum[$1] += $2 } END { printf "%.2f", sum[18] / sum[17] }')
     stock_stop scan-17
     stock_stop scan-18
     ours=$(columns scan new ratio)
     verdict "That ratio, beside pgbench's" "$(calc %.2f "$ours")" "$truth +-10%" "abs($ours / $truth - 1) <= 0.1"
     measure scan-twins --build a=release:18 --build b=release:18 "${options[@]}" --time 1 \
-        --compare build --vary "calibrate.repeat=$(seq -s , 20)"
+        --compare build --vary ":repeat=$(seq -s , 20)"
     columns scan-twins b ratio ratio_lo ratio_hi >"$work/scan-twins.txt"
     check_held 'that scan on twins of 18' "$work/scan-twins.txt"
 }

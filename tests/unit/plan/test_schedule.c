@@ -88,6 +88,9 @@ static void test_costly_rounds_are_fewer_but_still_give_an_interval(void **state
     assert_int_equal(schedule_rounds(&config, false, 1), 4);
     assert_int_equal(schedule_rounds(&config, false, 3), 3);
     config.time = 10;
+    assert_int_equal(schedule_rounds(&config, false, 0.01), SCHEDULE_MOST_ROUNDS);
+    assert_int_equal(schedule_rounds(&config, false, 0.45), 10);
+    assert_int_equal(schedule_rounds(&config, false, 0.7), 7);
     assert_int_equal(schedule_rounds(&config, false, 3), 5);
     assert_int_equal(schedule_rounds(&config, false, 30), 3);
     config.precision = 1;
