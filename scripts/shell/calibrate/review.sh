@@ -69,7 +69,10 @@ row_patches() {
     review charged "$spec" --budget 400
     check_found charged 'Worst case' cached_plan_cost
     check_found charged 'Best case' cached_plan_cost
-    check_size charged "$spec" select-prepared 1000 tps slower 0.115
+    # Contention for locks depends on the machine, so an ordinary comparison gives this one's size.
+    measure_patch compared "$spec" --workload select --scheme range --parts 1000 --layouts 10
+    check_size charged "$spec" select-prepared-contended 1000 tps slower \
+        "$(calc %.3f "$(columns compared b ratio)")"
     check_size charged "$spec" select-prepared 4 tps faster 2.15
     spec=$(reports charged 'Crossover: a gain turns to a loss')
     verdict '  A crossover is named' "$spec" yes "\"$spec\" == \"yes\""
