@@ -5,3 +5,5 @@ SELECT format('CREATE %s TABLE bench_%s PARTITION OF bench '
 FROM generate_series(0, 100 - 1) AS n \gexec
 INSERT INTO bench SELECT id, 0 FROM generate_series(1, 100000) AS id;
 CREATE INDEX ON bench (id);
+
+VACUUM (FREEZE, ANALYZE);
