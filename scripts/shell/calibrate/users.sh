@@ -72,9 +72,12 @@ users_table() {
 }
 
 row_users() {
-    local setup script='SELECT sum(b) FROM t;' locale="LC_COLLATE 'en_US.UTF-8'"
+    local setup script locale="LC_COLLATE 'en_US.UTF-8'"
     users_start
+    # The filter takes the plan's cost past jit_above_cost, and is compiled for each partition.
+    script='SELECT sum(b) FROM t WHERE a % 7 <> b % 5;'
     users_case jit 8 "$(users_table 7000000 0)" "$(users_table 7000000 400)" "$script" "$script"
+    script='SELECT sum(b) FROM t;'
     users_case ring 3 "$(users_table 1600000 0)" "$(users_table 1600000 8)" "$script" "$script"
 
     setup="$(users_table 200000 0 | sed '1s/;/ WITH (autovacuum_enabled = false);/')
@@ -83,7 +86,8 @@ row_users() {
     users_case dead-rows 2 "$setup" "$setup UPDATE t SET b = b + 1;" "$script" "$script"
 
     setup="$(users_table 200000 8) CREATE INDEX ON t (a); CREATE INDEX ON t (b);"
-    script='SELECT count(*) FROM t x JOIN t y ON y.a = x.a + 1 WHERE x.b = 7;'
+    # Without the parent's statistics the first join seems large, so the second reads all of z.
+    script='SELECT count(*) FROM t x JOIN t y ON y.a = x.a JOIN t z ON z.a = y.b WHERE x.a BETWEEN 1 AND 20;'
     users_case parent 2 "$setup ANALYZE t;" "$setup" "$script" "$script"
 
     setup="-- PostgreSQL database dump
