@@ -9,7 +9,7 @@
 #define FEW_CONNECTIONS 3
 #define SHARE_OF_TIME 0.01
 /* The server makes a generic plan, and locks all that it may scan, at the sixth execution. */
-#define PREPARED_EXECUTIONS 7
+#define PREPARED_EXECUTIONS (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 1)
 #define SHORTEST_PATIENCE 2.0
 
 static ClientSet *connect_one(const Target *target, size_t attempt, Error *err)

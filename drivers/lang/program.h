@@ -8,6 +8,9 @@
 #include "base/rng.h"
 #include "lang/program_types.h"
 
+/* The execution at which the server settles on a prepared statement's plan. */
+#define EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN 6
+
 /* Copies what it needs. An ERROR_INPUT starts with "FILE:LINE:COLUMN: ". */
 MUST_CHECK Program *program_new(const ScriptSource *scripts, size_t script_count,
                                 const ProgramOptions *options, Error *err);

@@ -9,8 +9,7 @@
 #include "measure/action_session.h"
 #include "store/change_facts.h"
 
-/* Past the sixth, at which the server settles on a prepared statement's plan. */
-#define EXECUTIONS 8
+#define EXECUTIONS (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 2)
 /* An arm runs for so long, unless the run has so many that together they would take longer. */
 #define ARM_SECONDS 0.5
 #define RUN_SECONDS 15.0

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/mem.h"
 
-#define EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN 6
 /* Random keys leave e^-4, under 2%, of the partitions unmet after four draws for each. */
 #define DRAWS_FOR_A_PARTITION 4
 #define FEWEST_TRANSACTIONS 3 /* that each client has run when a sweep ends or is skipped */

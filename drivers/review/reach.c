@@ -8,8 +8,7 @@
 #include "measure/arm_state.h"
 #include "store/change_facts.h"
 
-/* Past the sixth, at which the server settles on a prepared statement's plan. */
-#define PREPARED_EXECUTIONS 7
+#define PREPARED_EXECUTIONS (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 1)
 #define LONGEST_WARM_UP (2 * NS_PER_S)
 #define STEADY_TIME (40 * NS_PER_MS)
 /* A function that only the warm-up ran may have left something behind, such as a chosen plan. */
