@@ -10,6 +10,7 @@
 #include "base/error.h"
 
 #define MEGABYTE (INT64_C(1) << 20)
+#define BLOCK_BYTES 8192 /* PostgreSQL's, unless it was configured otherwise */
 #define GIGABYTE (INT64_C(1) << 30)
 
 MUST_CHECK bool number_parse_int(const char *string, int64_t *value);

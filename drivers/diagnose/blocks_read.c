@@ -46,7 +46,7 @@ static bool run_on_each_backend(const Target *target, const char *sql, Error *er
     return ok;
 }
 
-static bool have_counts_reported(const Target *target, Error *err)
+bool blocks_await_counts(const Target *target, Error *err)
 {
     if (PQserverVersion(target->observer) >= 150000)
         return run_on_each_backend(target, "SELECT pg_catalog.pg_stat_force_next_flush()", err);
@@ -78,6 +78,6 @@ bool blocks_read_so_far(const Target *target, bool patient, double *blocks, Erro
     *blocks = NAN;
     if (!is_counted(target, patient))
         return true;
-    return have_counts_reported(target, err) ? ask_reads(target, blocks, err)
-                                             : err->kind == ERROR_SQL;
+    return blocks_await_counts(target, err) ? ask_reads(target, blocks, err)
+                                            : err->kind == ERROR_SQL;
 }

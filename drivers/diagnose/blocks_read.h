@@ -12,6 +12,8 @@ MUST_CHECK bool blocks_note_data_size(const Target *target, Error *err);
  * to arrive, so there it is NAN too, unless `patient`.
  */
 MUST_CHECK bool blocks_read_so_far(const Target *target, bool patient, double *blocks, Error *err);
+/* Has the idle clients report their counts. Before release 15 that takes over a second. */
+MUST_CHECK bool blocks_await_counts(const Target *target, Error *err);
 /* Comes first, so that the catalog blocks which the question itself reads are not the arm's. */
 MUST_CHECK bool blocks_rehearse(const Target *target, bool patient, Error *err);
 

@@ -37,6 +37,7 @@ typedef struct {
     Target target; /* its clients and its observer are NULL until they have connected */
     MemoryLimit memory;
     int64_t committed;   /* since the data was restored, timed or not */
+    int64_t once_only;   /* ns of its start that no later round will need */
     double latency;      /* seconds for a transaction, from the warm-up */
     double longest_turn; /* seconds for which its load may run in one round, or INFINITY */
     double *missed;     /* by script: the share of a sweep that the warm-up left out. May be NULL */
@@ -53,6 +54,9 @@ typedef struct {
     Error failure;
     char *log; /* the end of its server's, if it has failed */
 } ArmRound;
+
+/* A step of one arm, whose failure is that arm's. */
+typedef bool ArmStep(ArmRound *arm, Error *err);
 
 ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state);
 /* Stops its server and its clients, and keeps what they gave. */

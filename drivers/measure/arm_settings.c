@@ -38,6 +38,8 @@ CellNeeds arm_needs(const RunState *run, const Arm *arm)
             needs.largest_table = number_max(
                 needs.largest_table, dataset_count(dataset_of(run, other), "largest_table"));
         Pairs asked = asked_for(run, other);
+        needs.buffers_chosen =
+            number_max(needs.buffers_chosen, sizes_of_buffers(pairs_get(&asked, "shared_buffers")));
         const char *locks = pairs_get(&asked, LOCKS);
         needs.locks_chosen = needs.locks_chosen || locks != NULL || pairs_get(&own->kept, LOCKS);
         needs.prepared_chosen =
@@ -109,9 +111,8 @@ void arm_warn_of_ring(RunState *run, const Arm *arm)
     const char *buffers = pairs_get(&settings, "shared_buffers");
     if (buffers == NULL)
         buffers = pairs_get(&run->settings[arm->build_index].defaults.values, "shared_buffers");
-    int64_t bytes = number_int_or(buffers, 0) * 8192;
-    if (run->plan->config->production != NULL || buffers == NULL ||
-        (bytes == 0 && !number_parse_size(buffers, &bytes)) ||
+    const int64_t bytes = sizes_of_buffers(buffers);
+    if (run->plan->config->production != NULL || bytes == 0 ||
         dataset_count(dataset_of(run, arm), "largest_table") <= bytes / 4)
         return;
     run_state_warn(run,

@@ -49,6 +49,10 @@ bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
             (int32_t)number_int_or(facts_get(evidence, KIND_CHOICE, "", FACT_AFTER), 0);
     }
     state->stored_settings = dataset_stored_settings(state->dataset, TABLES_DATABASE_SETTING);
+    state->prewarm = mem_alloc(1, sizeof *state->prewarm);
+    state->prewarm->most_bytes = state->installation->remote != NULL
+                                     ? INT64_MAX
+                                     : sizes_most_prewarmed((int64_t)run->plan->builds.count);
     state->lacks_collation = lacks_collation(run, arm);
     state->found = run_state_found_sizes(run, arm);
     state->program = arm_program(arm, state->found, config_uses_pgbench(run->plan->config), err);

@@ -8,6 +8,13 @@
 
 #define SHORTEST_START_PATIENCE (30 * NS_PER_S)
 
+/* What fills its buffers in each round. */
+typedef struct {
+    int64_t most_bytes; /* that the machine has room for */
+    char *sql;          /* NULL until its first round has chosen the blocks */
+    int64_t blocks;
+} Prewarm;
+
 typedef struct {
     const Arm *arm;
     const Cell *cell; /* with its partition count known */
@@ -16,6 +23,7 @@ typedef struct {
     Pairs settings;
     FoundSizes found;
     Program *program;
+    Prewarm *prewarm;
     Pairs stored_settings; /* for its database or role */
     bool lacks_collation;  /* a linguistic one, where that could turn a verdict */
     Status *status;        /* the run's; STATUS_UNFINISHED while all is well */

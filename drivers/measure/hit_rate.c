@@ -9,7 +9,6 @@
 #include "measure/warmup.h"
 #include "server/conn.h"
 
-#define BLOCK_BYTES 8192
 /* In seconds. A window is to read half of the buffers, so that the warm-up adds few rows. */
 #define SHORTEST_WINDOW 0.02
 #define QUIET_WINDOW 0.1

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/mem.h"
+#include "measure/prewarm.h"
 #include "measure/warmup.h"
 #include "repeat/pgbench_options.h"
 #include "server/conn.h"
@@ -215,6 +216,11 @@ static bool skip_warm_up(ArmRound *arm, Error *err)
     return true;
 }
 
+static bool only_prewarm(ArmRound *arm, Error *err)
+{
+    return prewarm_after(skip_warm_up, arm, err);
+}
+
 static bool close_sample(ArmRound *arm, Error *err)
 {
     const bool ok = arm_round_close_sample(arm, err);
@@ -233,7 +239,7 @@ static bool connect_probes(ArmRound *arm, Error *err)
 const TurnOps pgbench_ops = {
     .sharing = &turn_servers_alone,
     .alone = &pgbench_ops,
-    .warm_up = skip_warm_up,
+    .warm_up = only_prewarm,
     .run_untimed = run_untimed,
     .take = take,
     .close_sample = close_sample,

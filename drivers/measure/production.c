@@ -9,7 +9,6 @@
 
 #define DIRECT_IO "debug_io_direct"
 #define FIRST_WITH_DIRECT_IO 16
-#define BLOCK_BYTES 8192
 /* The catalogs, and each partition's first and last blocks, do not shrink with the rows. */
 #define LEAST_MEMORY (8 * MEGABYTE)
 #define MEMORY_FOR_A_PARTITION (INT64_C(128) << 10)

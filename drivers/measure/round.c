@@ -78,7 +78,10 @@ static bool prepare(const LiveArms *live, double *overhead, Error *err)
     const RoundSetup *setup = live->setup;
     bool ok = each_arm(live, launch_if_restored, err) && each_arm(live, arm_round_await, err) &&
               each_arm(live, setup->ops->warm_up, err);
-    *overhead = TEARDOWN_FACTOR * clock_seconds(clock_now() - restored) / (double)live->count;
+    int64_t spent = clock_now() - restored;
+    for (size_t i = 0; i < live->count; i++)
+        spent -= live->arms[i]->once_only;
+    *overhead = TEARDOWN_FACTOR * clock_seconds(spent) / (double)live->count;
 
     ArmRound *arm = live->arms[0];
     if (ok && setup->lead > 0 && arm->status == STATUS_UNFINISHED)

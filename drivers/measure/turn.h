@@ -8,8 +8,6 @@
 #include "measure/arm_round.h"
 #include "measure/background.h"
 
-/* A step of one arm, whose failure is that arm's. */
-typedef bool ArmStep(ArmRound *arm, Error *err);
 typedef bool TimedStep(ArmRound *arm, double seconds, Error *err);
 /* A step that arms take together, for `seconds` each. On a failure, *culprit is the arm. */
 typedef bool JointStep(ArmRound *const *arms, size_t count, double seconds, size_t *culprit,

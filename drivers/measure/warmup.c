@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "measure/prewarm.h"
 
 /* Random keys leave e^-4, under 2%, of the partitions unmet after four draws for each. */
 #define DRAWS_FOR_A_PARTITION 4
@@ -166,7 +167,12 @@ static void skip_sweep(ArmRound *arm, int64_t times)
     note_missed(arm);
 }
 
-bool warmup_run(ArmRound *arm, Error *err)
+static bool settle(ArmRound *arm, Error *err)
+{
+    return work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = SETTLE_TIME}, err);
+}
+
+static bool warm_backends(ArmRound *arm, Error *err)
 {
     const Program *program = arm->target.program;
     const int64_t scripts = (int64_t)program_script_count(program);
@@ -189,8 +195,15 @@ bool warmup_run(ArmRound *arm, Error *err)
             return true;
         }
     }
-    return sweep(arm, err) &&
-           work(arm, &(Phase){.kind = PHASE_WARM_UP, .length = SETTLE_TIME}, err);
+    return sweep(arm, err) && settle(arm, err);
+}
+
+bool warmup_run(ArmRound *arm, Error *err)
+{
+    /* Filling many buffers changes the latency. */
+    return prewarm_after(warm_backends, arm, err) &&
+           (arm->state->prewarm->blocks <= PREWARM_FEW_BLOCKS ||
+            cost_of_transaction(arm) > VERY_SLOW_TRANSACTION || settle(arm, err));
 }
 
 bool warmup_run_counted(const ArmState *state, ClientSet *clients, int64_t most, double *covered,

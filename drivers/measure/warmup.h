@@ -12,10 +12,11 @@
 
 /*
  * Runs each statement past its sixth execution, where the server settles on a plan, then has each
- * backend meet each partition in use, with each script. Sets the arm's latency.
+ * backend meet each partition in use, with each script, and fills the buffers. Sets the arm's
+ * latency.
  *
- * It runs only the workload itself. One statement over all partitions would be quicker, but would
- * grow each backend's lock table and slow every later commit, which is an effect we measure.
+ * The clients run only the workload itself. One statement over all partitions would be quicker, but
+ * would grow each backend's lock table and slow every later commit, which is an effect we measure.
  */
 MUST_CHECK bool warmup_run(ArmRound *arm, Error *err);
 /* The same by counts alone, so that it repeats exactly. The sweep ends after `most`. */

@@ -14,6 +14,9 @@
 #define SHORTEST_SLICE 0.008
 #define LONE_ARM_SLICE 0.04 /* with nothing to interleave, slices serve only the trace */
 #define LATENCIES_IN_A_SLICE 16
+/* In a longer one the machine's speed changes. But each slice leaves a latency or two untimed. */
+#define LONG_SLICE 0.1
+#define LATENCIES_IN_A_LONG_SLICE 3
 /* Arms this close share a slice length, so that they alternate strictly and cool down alike. */
 #define LIKE_LENGTHS 4
 #define LEAD_SHARE 0.04
@@ -67,8 +70,11 @@ static double wanted_length(const Config *config, const Slicing *arm, size_t arm
 {
     if (!isnan(config->slice_ms))
         return fmax(config->slice_ms / 1000, arm->latency);
-    return fmax(arm_count > 1 ? SHORTEST_SLICE : LONE_ARM_SLICE,
-                LATENCIES_IN_A_SLICE * fmax(arm->latency, arm->gap));
+    const double length = fmax(arm_count > 1 ? SHORTEST_SLICE : LONE_ARM_SLICE,
+                               LATENCIES_IN_A_SLICE * fmax(arm->latency, arm->gap));
+    return arm_count == 1 || arm->gap > 0
+               ? length
+               : fmin(length, fmax(LONG_SLICE, LATENCIES_IN_A_LONG_SLICE * arm->latency));
 }
 
 static double lead_for(const Slicing *arm, double length)

@@ -11,7 +11,6 @@
 
 /* For each transaction. Fewer are a catalog's or a free space map's, and cost nothing. */
 #define FEWEST_BLOCKS_READ 0.01
-#define BLOCK_BYTES 8192
 #define NOTABLE_SHARE 0.01
 /* Of WAL for each transaction. A commit's record alone is longer. */
 #define FEWEST_BYTES_WRITTEN 32
@@ -46,8 +45,7 @@ static char *range_text(Range range, Label (*label)(double))
                                             : str_format("%s to %s", least.text, most.text);
 }
 
-/* Each round starts with empty buffers, so an arm whose data fits may still read each block once.
- */
+/* Where they could not be filled first, an arm whose data fits still reads each block once. */
 static bool only_filled_buffers(const Analysis *analysis)
 {
     const size_t builds = analysis->builds->count;

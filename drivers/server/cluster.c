@@ -17,10 +17,10 @@
 #include "preload/confine.h"
 #include "server/confinement.h"
 #include "server/preload.h"
+#include "server/sizes.h"
 
 #define SUPERUSER "partbench"
 #define PORT "5432"
-#define BLOCK_BYTES 8192
 
 struct Cluster {
     const Programs *tools;
@@ -170,9 +170,7 @@ bool cluster_launch(Cluster *cluster, const ClusterLaunch *launch, Error *err)
     if (pid < 0)
         return false;
     cluster->pid = pid;
-    const char *buffers = pairs_get(settings, "shared_buffers");
-    if (buffers == NULL || !number_parse_size(buffers, &cluster->shared_buffers))
-        cluster->shared_buffers = number_int_or(buffers, 0) * BLOCK_BYTES;
+    cluster->shared_buffers = sizes_of_buffers(pairs_get(settings, "shared_buffers"));
     return true;
 }
 

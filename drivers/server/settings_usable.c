@@ -53,8 +53,8 @@ static const char *lowered_value(const Pair *setting)
         const char *name;
         int64_t unit;
         int64_t divisor; /* of the machine's memory, for what it may take */
-    } sizes[] = {{"shared_buffers", 8192, 2},
-                 {"wal_buffers", 8192, 16},
+    } sizes[] = {{"shared_buffers", BLOCK_BYTES, 2},
+                 {"wal_buffers", BLOCK_BYTES, 16},
                  {"min_dynamic_shared_memory", MEGABYTE, 16}};
     if (str_equal(setting->name, "huge_pages") &&
         !str_is_among(setting->value, "try off false no 0"))

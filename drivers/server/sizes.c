@@ -14,6 +14,12 @@
 #define BYTES_FOR_A_BACKEND (3 * MEGABYTE)
 #define BACKEND_BYTES_FOR_A_RELATION (INT64_C(6) << 10)
 
+int64_t sizes_of_buffers(const char *setting)
+{
+    int64_t bytes = number_int_or(setting, 0) * BLOCK_BYTES;
+    return bytes > 0 || (setting != NULL && number_parse_size(setting, &bytes)) ? bytes : 0;
+}
+
 int64_t sizes_usual_relations(int64_t parts)
 {
     return 2 * number_max(parts, 0) + 16;
@@ -27,6 +33,11 @@ static int64_t relations_of(const CellNeeds *needs)
 static int64_t locks_of(const CellNeeds *needs)
 {
     return number_min(needs->clients * relations_of(needs), MOST_LOCKS_IN_ALL);
+}
+
+static int64_t most_buffers(const CellNeeds *needs)
+{
+    return host_memory() / 5 / needs->builds;
 }
 
 /* Coarse steps, so that shards and similar runs come to the same sizes. */
@@ -75,16 +86,23 @@ Pairs sizes_for_cell(const CellNeeds *needs)
      */
     const int64_t data = number_max(number_max(2 * needs->bytes, 5 * needs->largest_table),
                                     BYTES_FOR_A_PARTITION * needs->parts);
-    const int64_t buffers =
-        number_min(doubled_up_to(128 * MEGABYTE, data), host_memory() / 5 / needs->builds);
+    const int64_t buffers = number_min(doubled_up_to(128 * MEGABYTE, data), most_buffers(needs));
     char *megabytes = str_format("%sMB", number_int(number_max(buffers / MEGABYTE, 16)).text);
     pairs_set(&sizes, "shared_buffers", megabytes);
     return sizes;
 }
 
+int64_t sizes_most_prewarmed(int64_t builds)
+{
+    return host_memory() / 2 / builds;
+}
+
 int64_t sizes_expected_memory(const CellNeeds *needs)
 {
-    return BYTES_FOR_A_SERVER + number_min(needs->bytes, host_memory() / 5 / needs->builds) +
+    const int64_t buffers =
+        number_max(most_buffers(needs),
+                   number_min(needs->buffers_chosen, sizes_most_prewarmed(needs->builds)));
+    return BYTES_FOR_A_SERVER + number_min(needs->bytes, buffers) +
            BYTES_FOR_A_LOCK * locks_of(needs) +
            needs->clients *
                (BYTES_FOR_A_BACKEND + BACKEND_BYTES_FOR_A_RELATION * relations_of(needs));

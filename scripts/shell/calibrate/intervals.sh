@@ -54,6 +54,8 @@ row_scan() {
     for release in 17 18; do
         bin=$(release_bin "$release") stock_start "scan-$release" "${settings[@]}"
         "$bin/psql" -X -q -h "$work/scan-$release" -f "$work/scanned.sql" -c CHECKPOINT
+        # Each scan leaves only its ring in the buffers, so it takes hundreds to fill them.
+        stock_scan "$release" 8 >/dev/null
     done
     truth=$(for turn in {1..32}; do
         release=$((17 + turn / 2 % 2))

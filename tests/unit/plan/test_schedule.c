@@ -74,7 +74,7 @@ static void test_a_slow_arm_does_not_stretch_the_turns_of_the_others(void **stat
     assert_int_equal(arms[0].length, 16 * NS_PER_MS);
     assert_int_equal(arms[1].length, 16 * NS_PER_MS);
     assert_true(fabs(clock_seconds(arms[2].count * arms[2].length) - 8) < 1e-6);
-    assert_true(arms[2].length > NS_PER_S);
+    assert_in_range(arms[2].length, 300 * NS_PER_MS, 310 * NS_PER_MS);
 }
 
 static void test_costly_rounds_are_fewer_but_still_give_an_interval(void **state)
@@ -103,7 +103,7 @@ static void test_slices_fill_the_round_and_hold_many_transactions(void **state)
 {
     (void)state;
     Config config = config_defaults();
-    const double latencies[] = {1e-5, 1e-3, 0.02};
+    const double latencies[] = {1e-5, 1e-3, 0.01};
     for (size_t i = 0; i < 3; i++) {
         const Slicing slicing = slicing_of(&config, latencies[i], 4, 2);
         assert_int_equal(slicing.count % 2, 0);
@@ -124,6 +124,17 @@ static void test_slices_fill_the_round_and_hold_many_transactions(void **state)
     assert_int_equal(slicing_of(&config, 1e-4, 4, 2).length, 2 * NS_PER_S);
 }
 
+static void test_slow_transactions_take_turns_every_tenth_of_a_second(void **state)
+{
+    (void)state;
+    const Config config = config_defaults();
+    assert_int_equal(slicing_of(&config, 0.00625, 2, 2).length, 100 * NS_PER_MS);
+    assert_int_equal(slicing_of(&config, 0.03, 2, 2).length, 100 * NS_PER_MS);
+    assert_int_equal(slicing_of(&config, 1.0 / 6, 2, 2).length, 500 * NS_PER_MS);
+    /* A lone arm gains nothing by that. */
+    assert_int_equal(slicing_of(&config, 0.03, 2, 1).length, 500 * NS_PER_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +143,7 @@ int main(void)
         cmocka_unit_test(test_a_slow_arm_does_not_stretch_the_turns_of_the_others),
         cmocka_unit_test(test_costly_rounds_are_fewer_but_still_give_an_interval),
         cmocka_unit_test(test_slices_fill_the_round_and_hold_many_transactions),
+        cmocka_unit_test(test_slow_transactions_take_turns_every_tenth_of_a_second),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

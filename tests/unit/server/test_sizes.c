@@ -38,10 +38,23 @@ static void max_locks_per_transaction_is_the_last_to_be_raised(void **state)
     assert_int_equal(size_of(needs, "max_locks_per_transaction", 64), 64);
 }
 
+static void buffers_that_the_user_chose_count_towards_the_memory(void **state)
+{
+    (void)state;
+    CellNeeds needs = {.clients = 1, .builds = 1, .bytes = INT64_MAX / 8};
+    const int64_t usual = sizes_expected_memory(&needs);
+    needs.buffers_chosen = sizes_of_buffers("1024TB");
+    assert_true(sizes_expected_memory(&needs) > usual);
+    assert_in_range(sizes_expected_memory(&needs) - sizes_most_prewarmed(1), 0, 100 * MEGABYTE);
+    assert_int_equal(sizes_of_buffers("128"), MEGABYTE);
+    assert_int_equal(sizes_of_buffers(NULL), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(max_locks_per_transaction_is_the_last_to_be_raised),
+        cmocka_unit_test(buffers_that_the_user_chose_count_towards_the_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
