@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/progress.h"
-#include "diagnose/coverage.h"
 #include "measure/action_session.h"
+#include "measure/traced_server.h"
 #include "store/change_facts.h"
 
 #define EXECUTIONS (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 2)
@@ -15,6 +15,13 @@
 #define RUN_SECONDS 15.0
 /* The first executions may take this many times as long. */
 #define FIRST_FACTOR 4
+
+typedef struct {
+    const RunState *run;
+    const ArmState *arm;
+    int64_t transactions;
+    Facts evidence;
+} ArmTrace;
 
 static bool run_action(const RunState *run, const ArmState *arm, int64_t timeout, Error *err)
 {
@@ -31,9 +38,11 @@ static bool run_action(const RunState *run, const ArmState *arm, int64_t timeout
 }
 
 /* Each script has its turn, however small its weight. */
-static bool run_workload(const RunState *run, const ArmState *arm, ClientSet *clients,
-                         int64_t *transactions, Error *err)
+static bool run_workload(ClientSet *clients, void *context, Error *err)
 {
+    ArmTrace *trace = context;
+    const RunState *run = trace->run;
+    const ArmState *arm = trace->arm;
     const int64_t length =
         clock_from_seconds(fmin(ARM_SECONDS, RUN_SECONDS / (double)run->plan->arms.count));
     const Phase first = {.kind = PHASE_WARM_UP,
@@ -46,51 +55,27 @@ static bool run_workload(const RunState *run, const ArmState *arm, ClientSet *cl
                     (arm->arm->action == NULL ||
                      run_action(run, arm, clock_from_seconds(run->plan->config->timeout), err)) &&
                     client_set_run(clients, &rest, NULL, &totals[1], err);
-    *transactions = totals[0].ended + totals[1].ended;
+    trace->transactions = totals[0].ended + totals[1].ended;
     return ok;
 }
 
-static bool trace_arm(const RunState *run, const ArmState *arm, ThreadPool *pool, Facts *evidence,
-                      Error *err)
+static bool count_lines(TracedServer *server, void *context, Error *err)
 {
-    const Config *config = run->plan->config;
-    if (!arm_state_start_program(arm, clock_from_seconds(config->timeout), CHANGE_PROGRAM, err))
-        return false;
-    ClientSetOptions options = arm_state_client_options(arm, config);
-    options.threads = 1;
-    options.seed = (uint64_t)config->seed;
-    Tracing *tracing = coverage_begin(arm->server, pool, &options, err);
-    if (tracing == NULL)
-        return false;
-    Error later;
-    int64_t transactions = 0;
-    const bool ran = run_workload(run, arm, coverage_clients(tracing), &transactions, err);
-    if (!ran)
-        server_halt(arm->server);
-    const int64_t *counts = coverage_end(tracing, ran ? err : &later);
-    if (!ran || counts == NULL)
-        return false;
-    change_facts_add_counts(evidence, arm->installation->build->change, counts, transactions);
-    return true;
+    ArmTrace *trace = context;
+    const int64_t *counts = traced_server_count(server, run_workload, trace, err);
+    if (counts != NULL)
+        change_facts_add_counts(&trace->evidence, trace->arm->installation->build->change, counts,
+                                trace->transactions);
+    return counts != NULL;
 }
 
 static bool trace_and_save(RunState *run, ArmState *arm, Error *err)
 {
-    const Cpus anywhere = {0};
-    ThreadPool *pool =
-        arm_states_assign_servers(run, &arm, 1, err) ? thread_pool_new(1, &anywhere, err) : NULL;
-    if (pool == NULL)
-        return false;
     progress_update("finding which changed lines of \"%s\" run", arm->arm->build->name);
-    Error failure;
-    Facts evidence = {0};
-    const bool traced = trace_arm(run, arm, pool, &evidence, &failure);
-    server_halt(arm->server);
-    thread_pool_free(pool);
-    if (!traced && !interrupt_pending())
-        progress_warn("the changed lines of \"%s\" were not traced in %s: %s",
-                      arm->arm->build->name, cell_describe(arm->cell), failure.message);
-    return interrupt_check(err) && (!traced || arm_state_save_evidence(arm, run, &evidence, err));
+    ArmTrace trace = {.run = run, .arm = arm};
+    bool traced = false;
+    return traced_server_run(run, arm, count_lines, &trace, &traced, err) &&
+           (!traced || arm_state_save_evidence(arm, run, &trace.evidence, err));
 }
 
 bool changed_lines_trace_cell(RunState *run, ArmState *states, Error *err)

@@ -1,11 +1,9 @@
 #include "review/reach.h"
 
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/mem.h"
-#include "base/progress.h"
 #include "diagnose/coverage.h"
-#include "measure/arm_state.h"
+#include "measure/traced_server.h"
 #include "store/change_facts.h"
 
 #define PREPARED_EXECUTIONS (EXECUTIONS_BEFORE_A_PLAN_IS_CHOSEN + 1)
@@ -15,41 +13,43 @@
 #define WEIGHT_OF_WARM_UP 1e-4
 
 typedef struct {
-    const ArmState *arm;
-    ThreadPool *pool;
-    ClientSetOptions options;
+    Reach *reach;
+    int32_t clients;
+    bool connect_each;
     Phase warm_up;
+    PhaseTotals steady;
 } Tracer;
 
-/* The counts of the warm-up and then of `steady`, if that is not NULL. */
-static int64_t *trace(Tracer *tracer, PhaseTotals *steady, Error *err)
+static bool run_warm_up(ClientSet *clients, void *context, Error *err)
 {
-    Tracing *tracing = coverage_begin(tracer->arm->server, tracer->pool, &tracer->options, err);
-    if (tracing == NULL)
-        return NULL;
-    ClientSet *clients = coverage_clients(tracing);
-    const Phase rest = {.kind = PHASE_WARM_UP, .count = INT32_MAX, .length = STEADY_TIME};
-    PhaseTotals first = {0};
-    const bool ran = client_set_run(clients, &tracer->warm_up, NULL, &first, err) &&
-                     (steady == NULL || client_set_run(clients, &rest, NULL, steady, err));
+    Tracer *tracer = context;
+    PhaseTotals totals = {0};
+    const bool ok = client_set_run(clients, &tracer->warm_up, NULL, &totals, err);
     /* The next warm-up must do the same. */
-    tracer->warm_up = (Phase){.kind = PHASE_WARM_UP,
-                              .count = number_max(first.ended / tracer->options.clients, 1)};
-    if (!ran)
-        server_halt(tracer->arm->server);
-    Error later;
-    int64_t *counts = coverage_end(tracing, ran ? err : &later);
-    return ran ? counts : NULL;
+    tracer->warm_up =
+        (Phase){.kind = PHASE_WARM_UP, .count = number_max(totals.ended / tracer->clients, 1)};
+    return ok;
+}
+
+static bool run_until_steady(ClientSet *clients, void *context, Error *err)
+{
+    Tracer *tracer = context;
+    const Phase rest = {.kind = PHASE_WARM_UP, .count = INT32_MAX, .length = STEADY_TIME};
+    return run_warm_up(clients, tracer, err) &&
+           client_set_run(clients, &rest, NULL, &tracer->steady, err);
 }
 
 /* A backend's first transactions fill its caches, so a second one runs only those, to take off. */
-static bool count_functions(Tracer *tracer, Reach *reach, Error *err)
+static bool count_functions(TracedServer *server, void *context, Error *err)
 {
-    const Change *change = tracer->arm->installation->build->change;
-    PhaseTotals steady = {0};
-    const int64_t *counts = trace(tracer, &steady, err);
+    Tracer *tracer = context;
+    Reach *reach = tracer->reach;
+    const Change *change = server->arm->installation->build->change;
+    server->options.connect_each = tracer->connect_each;
+    const int64_t *counts = traced_server_count(server, run_until_steady, tracer, err);
     if (counts == NULL)
         return false;
+    const PhaseTotals steady = tracer->steady;
     reach->latency = clock_seconds(steady.wall) / (double)number_max(steady.ended, 1);
     size_t count = 0;
     const FunctionCount *all = coverage_by_function(change, counts, &count);
@@ -57,13 +57,13 @@ static bool count_functions(Tracer *tracer, Reach *reach, Error *err)
     for (size_t i = 0; i < count; i++)
         reach->runs_change = reach->runs_change || all[i].count > 0;
     const int64_t *early = reach->runs_change && count > 1
-                               ? trace(tracer, NULL, err)
+                               ? traced_server_count(server, run_warm_up, tracer, err)
                                : mem_alloc(change->line_count, sizeof *early);
     if (early == NULL)
         return false;
     const FunctionCount *first = coverage_by_function(change, early, &count);
     change_facts_add_counts(&reach->evidence, change, counts,
-                            steady.ended + tracer->warm_up.count * tracer->options.clients);
+                            steady.ended + tracer->warm_up.count * tracer->clients);
     for (size_t i = 0; i < count; i++) {
         const double later = (double)(all[i].count - first[i].count);
         if (all[i].count > 0)
@@ -76,7 +76,6 @@ static bool count_functions(Tracer *tracer, Reach *reach, Error *err)
 
 bool reach_find(RunState *run, const Arm *arm, Reach *reach, Error *err)
 {
-    const Config *config = run->plan->config;
     const Change *change = run->installations[arm->build_index]->build->change;
     *reach = (Reach){.runs_change = true};
     if (change == NULL || change->line_count == 0 ||
@@ -87,32 +86,15 @@ bool reach_find(RunState *run, const Arm *arm, Reach *reach, Error *err)
         return false;
     if (!arm_state_is_running(&state))
         return true;
-    if (!arm_states_assign_servers(run, &(ArmState *){&state}, 1, err))
-        return false;
     const bool prepared = program_protocol(state.program) == PROTOCOL_PREPARED;
-    const Cpus anywhere = {0};
-    Tracer tracer = {.arm = &state,
-                     .pool = thread_pool_new(1, &anywhere, err),
+    Tracer tracer = {.reach = reach,
+                     .clients = state.cell->clients,
+                     .connect_each = matrix_probe(&run->plan->matrix, arm->cell)->connect,
                      .warm_up = {.kind = PHASE_WARM_UP,
                                  .count = prepared ? PREPARED_EXECUTIONS : 1,
                                  .length = LONGEST_WARM_UP}};
-    if (tracer.pool == NULL)
-        return false;
-    Error failure;
-    bool traced = arm_state_start_program(&state, clock_from_seconds(config->timeout),
-                                          CHANGE_PROGRAM, &failure);
-    if (traced) {
-        tracer.options = arm_state_client_options(&state, config);
-        tracer.options.threads = 1;
-        tracer.options.seed = (uint64_t)config->seed;
-        tracer.options.connect_each = matrix_probe(&run->plan->matrix, arm->cell)->connect;
-        traced = count_functions(&tracer, reach, &failure);
-    }
-    server_halt(state.server);
-    thread_pool_free(tracer.pool);
-    if (!traced && !interrupt_pending())
-        progress_warn("the changed lines were not traced in %s: %s", cell_describe(state.cell),
-                      failure.message);
+    bool traced = false;
+    const bool ok = traced_server_run(run, &state, count_functions, &tracer, &traced, err);
     reach->runs_change = reach->runs_change || !traced || change->untraced.count > 0;
-    return interrupt_check(err);
+    return ok;
 }
