@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "diagnose/callgrind.h"
 #include "diagnose/hardware_counter.h"
+#include "measure/prewarm.h"
 #include "measure/warmup.h"
 #include "server/conn.h"
 
@@ -36,6 +37,7 @@ typedef struct {
     int counter; /* or else the hardware's */
     int64_t counted;
     ClientSet *client;
+    PGconn *observer; /* stays open, since callgrind reports each process that ends */
 } CountedServer;
 
 bool instruction_count_check(const RunState *run, Error *err)
@@ -103,6 +105,10 @@ static bool connect_and_count(CountedServer *server, const ArmState *arm, Facts 
                               Error *err)
 {
     const Counting *counting = server->counting;
+    server->observer = conn_open(server_endpoint(arm->server), counting->timeout, err);
+    if (server->observer == NULL ||
+        !prewarm_fill(arm->prewarm, server->observer, counting->timeout, &(List){0}, err))
+        return false;
     if (counting->valgrind == NULL) {
         server->counter = hardware_counter_open(cluster_pid(server_cluster(arm->server)),
                                                 COUNTER_INSTRUCTIONS, counting->account);
@@ -150,6 +156,7 @@ static bool count_arm(RunState *run, ArmState *arm, const Counting *counting, Er
              (!counted || arm_state_save_evidence(arm, run, &evidence, err));
     }
     client_set_free(server.client);
+    PQfinish(server.observer);
     if (server.counter >= 0)
         close(server.counter);
     if (server.dumps != NULL)

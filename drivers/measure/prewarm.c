@@ -26,13 +26,13 @@ typedef struct {
 } Relations;
 
 /* In a transaction that is rolled back. */
-static PGresult *ask(const Target *target, const char *sql, Error *err)
+static PGresult *ask(PGconn *conn, const char *sql, int64_t timeout, Error *err)
 {
-    if (!conn_execute(target->observer, BEGIN, target->timeout, err))
+    if (!conn_execute(conn, BEGIN, timeout, err))
         return NULL;
-    PGresult *result = conn_query(target->observer, sql, CONN_PATIENT, err);
+    PGresult *result = conn_query(conn, sql, CONN_PATIENT, err);
     if ((result != NULL || err->kind == ERROR_SQL) &&
-        !conn_execute(target->observer, "ROLLBACK", target->timeout, err)) {
+        !conn_execute(conn, "ROLLBACK", timeout, err)) {
         PQclear(result);
         return NULL;
     }
@@ -42,7 +42,7 @@ static PGresult *ask(const Target *target, const char *sql, Error *err)
 static bool read_relations(const Target *target, Relations *relations, Error *err)
 {
     const char *sql = file_read_text(assets_path("scripts/sql/relation_use.sql"), MEGABYTE, err);
-    PGresult *rows = sql != NULL ? ask(target, sql, err) : NULL;
+    PGresult *rows = sql != NULL ? ask(target->observer, sql, target->timeout, err) : NULL;
     for (int row = 0; rows != NULL && row < PQntuples(rows); row++) {
         const RelationUse relation = {.oid = number_int_or(PQgetvalue(rows, row, 0), 0),
                                       .blocks = number_int_or(PQgetvalue(rows, row, 1), 1),
@@ -98,32 +98,38 @@ static bool choose(const ArmRound *arm, Relations *relations, Error *err)
     return true;
 }
 
-static bool fill(ArmRound *arm, Error *err)
+bool prewarm_fill(const Prewarm *prewarm, PGconn *conn, int64_t timeout, List *warnings, Error *err)
 {
-    const Prewarm *prewarm = arm->state->prewarm;
     if (prewarm->blocks == 0)
         return true;
-    PGresult *result = ask(&arm->target, prewarm->sql, err);
+    PGresult *result = ask(conn, prewarm->sql, timeout, err);
     const bool filled = result != NULL;
     PQclear(result);
     if (!filled && err->kind == ERROR_SQL && prewarm->blocks > PREWARM_FEW_BLOCKS)
-        list_add(&arm->warnings,
+        list_add(warnings,
                  "a server lacks pg_prewarm or does not let us create it, so its rounds began "
                  "with cold buffers. Longer rounds make up for that: give fewer --rounds");
     return filled || err->kind == ERROR_SQL;
 }
 
+static bool warm_up_and_choose(ArmStep *warm_up, ArmRound *arm, Error *err)
+{
+    Relations relations = {0};
+    const int64_t began = clock_now();
+    if (!read_relations(&arm->target, &relations, err))
+        return false;
+    arm->once_only = clock_now() - began;
+    if (!warm_up(arm, err))
+        return false;
+    const int64_t warmed = clock_now();
+    const bool ok = choose(arm, &relations, err);
+    arm->once_only += clock_now() - warmed;
+    return ok;
+}
+
 bool prewarm_after(ArmStep *warm_up, ArmRound *arm, Error *err)
 {
-    if (arm->state->prewarm->sql != NULL)
-        return warm_up(arm, err) && fill(arm, err);
-    Relations relations = {0};
-    arm->once_only -= clock_now();
-    bool ok = read_relations(&arm->target, &relations, err);
-    arm->once_only += clock_now();
-    ok = ok && warm_up(arm, err);
-    arm->once_only -= clock_now();
-    ok = ok && choose(arm, &relations, err);
-    arm->once_only += clock_now();
-    return ok && fill(arm, err);
+    const Prewarm *prewarm = arm->state->prewarm;
+    return (prewarm->sql != NULL ? warm_up(arm, err) : warm_up_and_choose(warm_up, arm, err)) &&
+           prewarm_fill(prewarm, arm->target.observer, arm->target.timeout, &arm->warnings, err);
 }

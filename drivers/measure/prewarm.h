@@ -15,5 +15,8 @@
  * chooses the blocks for all rounds.
  */
 MUST_CHECK bool prewarm_after(ArmStep *warm_up, ArmRound *arm, Error *err);
+/* Reads the blocks that were chosen, if any. A server that refuses is no failure, but a warning. */
+MUST_CHECK bool prewarm_fill(const Prewarm *prewarm, PGconn *conn, int64_t timeout, List *warnings,
+                             Error *err);
 
 #endif
