@@ -34,6 +34,7 @@ ArmRound *arm_round_new(const RoundSetup *setup, const ArmState *state)
     ArmRound *arm = mem_alloc(1, sizeof *arm);
     arm->setup = *setup;
     arm->state = state;
+    arm->sharers = 1;
     arm->longest_turn = INFINITY;
     arm->target = (Target){.arm = state->arm,
                            .program = state->program,

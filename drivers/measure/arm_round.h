@@ -37,6 +37,7 @@ typedef struct {
     Target target; /* its clients and its observer are NULL until they have connected */
     MemoryLimit memory;
     int64_t committed;   /* since the data was restored, timed or not */
+    int32_t sharers;     /* arms that are up on its server, itself included */
     int64_t once_only;   /* ns of its start that no later round will need */
     double latency;      /* seconds for a transaction, from the warm-up */
     double longest_turn; /* seconds for which its load may run in one round, or INFINITY */

@@ -24,6 +24,21 @@ static bool lacks_collation(const RunState *run, const Arm *arm)
     return matters && pairs_get(&own->facts, COLLATION_LACKING) != NULL;
 }
 
+/*
+ * On a running server one arm's blocks would evict another's. And the extension takes a transaction
+ * id, after which the tables must be copied again.
+ */
+static Prewarm *new_prewarm(RunState *run, bool remote)
+{
+    Prewarm *prewarm = mem_alloc(1, sizeof *prewarm);
+    *prewarm = (Prewarm){
+        .most_bytes = remote ? INT64_MAX : sizes_most_prewarmed((int64_t)run->plan->builds.count),
+        .by_load = remote,
+        .any_by_load = &run->warms_by_load};
+    run->warms_by_load = run->warms_by_load || remote;
+    return prewarm;
+}
+
 bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
 {
     const size_t index = run_state_index(run, arm);
@@ -49,10 +64,7 @@ bool arm_state_open(ArmState *state, RunState *run, const Arm *arm, Error *err)
             (int32_t)number_int_or(facts_get(evidence, KIND_CHOICE, "", FACT_AFTER), 0);
     }
     state->stored_settings = dataset_stored_settings(state->dataset, TABLES_DATABASE_SETTING);
-    state->prewarm = mem_alloc(1, sizeof *state->prewarm);
-    state->prewarm->most_bytes = state->installation->remote != NULL
-                                     ? INT64_MAX
-                                     : sizes_most_prewarmed((int64_t)run->plan->builds.count);
+    state->prewarm = new_prewarm(run, state->installation->remote != NULL);
     state->lacks_collation = lacks_collation(run, arm);
     state->found = run_state_found_sizes(run, arm);
     state->program = arm_program(arm, state->found, config_uses_pgbench(run->plan->config), err);

@@ -5,14 +5,17 @@
 
 #include "measure/run_state.h"
 #include "load/client_set.h"
+#include "plan/prewarm_choice.h"
 
 #define SHORTEST_START_PATIENCE (30 * NS_PER_S)
 
 /* What fills its buffers in each round. */
 typedef struct {
     int64_t most_bytes; /* that the machine has room for */
-    char *sql;          /* NULL until its first round has chosen the blocks */
-    int64_t blocks;
+    int64_t room;       /* in blocks; 0 until its first round has found the `relations` */
+    Relations relations;
+    bool by_load;      /* and not by pg_prewarm */
+    bool *any_by_load; /* the run's */
 } Prewarm;
 
 typedef struct {

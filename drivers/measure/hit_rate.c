@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "diagnose/blocks_read.h"
+#include "measure/prewarm.h"
 #include "measure/warmup.h"
 #include "server/conn.h"
 
@@ -15,8 +16,9 @@
 #define LONGEST_WARM_UP 60.0
 #define LONGEST_STEP 3 /* times the window before */
 #define STEADY_CHANGE 0.1
-/* Reading takes this small a share of the time, at a tenth of a millisecond for a block. */
-#define NEGLIGIBLE_BLOCKS_A_SECOND 100
+#define NEGLIGIBLE_SHARE 0.01 /* of the time, for reading */
+#define SECONDS_FOR_A_DIRECT_READ 1e-4
+#define SECONDS_FOR_A_CACHED_READ 1e-5
 #define FILLS_THAT_SETTLE_ANY_LOAD 4
 /*
  * A sample takes rows as fast as production does, and so would soon outgrow its proportions. These
@@ -67,7 +69,9 @@ static bool read_alike(Work before, Work now)
 static bool run_windows(ArmRound *arm, const bool *scripts, double most_fills, Work *all,
                         Error *err)
 {
-    const double buffers = (double)arm->state->scaled_memory / BLOCK_BYTES;
+    const double buffers = (double)arm->state->prewarm->room;
+    const double read =
+        arm->state->scaled_memory > 0 ? SECONDS_FOR_A_DIRECT_READ : SECONDS_FOR_A_CACHED_READ;
     const double room =
         MOST_GROWTH_IN_A_WARM_UP * (double)dataset_count(arm->state->dataset, "bytes");
     Phase phase = {
@@ -82,7 +86,7 @@ static bool run_windows(ArmRound *arm, const bool *scripts, double most_fills, W
                       all->blocks + now.blocks, all->growth + now.growth};
         if (steady || !(all->blocks < most_fills * buffers) || all->growth >= room ||
             all->seconds >= LONGEST_WARM_UP ||
-            (now.seconds >= QUIET_WINDOW && now.blocks < NEGLIGIBLE_BLOCKS_A_SECOND * now.seconds))
+            (now.seconds >= QUIET_WINDOW && now.blocks * read < NEGLIGIBLE_SHARE * now.seconds))
             break;
         const double step =
             fmin(buffers / 2 / fmax(now.blocks, 1), (room - all->growth) / fmax(now.growth, 1));
@@ -115,7 +119,8 @@ static const bool *find_readers(const ArmRound *arm)
 /* The readers go first, since they can fill the buffers without adding a row. */
 bool hit_rate_settle(ArmRound *arm, Error *err)
 {
-    if (arm->state->scaled_memory == 0)
+    const bool scaled = arm->state->scaled_memory > 0;
+    if (!scaled && !prewarm_needs_load(arm))
         return true;
     const bool *readers = find_readers(arm);
     Work mixed = {0};
@@ -128,7 +133,7 @@ bool hit_rate_settle(ArmRound *arm, Error *err)
                  "a server's rate of blocks read was still falling after a minute's "
                  "warm-up, so it reads more than it would later. A smaller sample "
                  "settles sooner");
-    if (mixed.growth > 0 && !config_has_series(arm->setup.config))
+    if (scaled && mixed.growth > 0 && !config_has_series(arm->setup.config))
         arm->longest_turn = MOST_GROWTH_IN_A_ROUND * mixed.seconds / mixed.growth *
                             (double)dataset_count(arm->state->dataset, "bytes");
     return true;

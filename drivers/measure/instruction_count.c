@@ -107,7 +107,7 @@ static bool connect_and_count(CountedServer *server, const ArmState *arm, Facts 
     const Counting *counting = server->counting;
     server->observer = conn_open(server_endpoint(arm->server), counting->timeout, err);
     if (server->observer == NULL ||
-        !prewarm_fill(arm->prewarm, server->observer, counting->timeout, &(List){0}, err))
+        !prewarm_fill(arm->prewarm, server->observer, counting->timeout, err))
         return false;
     if (counting->valgrind == NULL) {
         server->counter = hardware_counter_open(cluster_pid(server_cluster(arm->server)),

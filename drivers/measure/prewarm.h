@@ -7,16 +7,16 @@
 
 #include "measure/arm_round.h"
 
-/* Reading these takes less time than asking which of them are used. */
-#define PREWARM_FEW_BLOCKS 4096
-
 /*
  * Runs `warm_up`, and then fills the buffers. In the arm's first round, what that step fetches
- * chooses the blocks for all rounds.
+ * chooses the relations for all rounds.
  */
 MUST_CHECK bool prewarm_after(ArmStep *warm_up, ArmRound *arm, Error *err);
-/* Reads the blocks that were chosen, if any. A server that refuses is no failure, but a warning. */
-MUST_CHECK bool prewarm_fill(const Prewarm *prewarm, PGconn *conn, int64_t timeout, List *warnings,
-                             Error *err);
+/* The filling alone. A server that refuses is no failure. */
+MUST_CHECK bool prewarm_fill(Prewarm *prewarm, PGconn *conn, int64_t timeout, Error *err);
+/* Whether the arm's own load must fill the buffers instead. */
+bool prewarm_needs_load(const ArmRound *arm);
+/* Whether there is more to read than a round's first moments would. */
+bool prewarm_is_large(const Prewarm *prewarm);
 
 #endif

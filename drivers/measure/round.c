@@ -135,12 +135,19 @@ static bool time_planning(const LiveArms *live, double seconds, Error *err)
 /* A running server has one WAL for all of its databases, so the evidence measures each arm's. */
 static void forget_shared_wal(const LiveArms *live)
 {
+    for (size_t i = 0; i < live->count; i++) {
+        if (live->arms[i]->sharers > 1)
+            live->arms[i]->sample.wal_bytes = NAN;
+    }
+}
+
+static void count_sharers(const LiveArms *live)
+{
     for (size_t i = 0; i < live->count * live->count; i++) {
         ArmRound *arm = live->arms[i / live->count];
         const ArmRound *other = live->arms[i % live->count];
-        if (arm != other &&
-            installations_share_a_server(arm->state->installation, other->state->installation))
-            arm->sample.wal_bytes = NAN;
+        arm->sharers += arm != other && installations_share_a_server(arm->state->installation,
+                                                                     other->state->installation);
     }
 }
 
@@ -150,6 +157,7 @@ static bool take_live(const LiveArms *live, double *seconds, RoundLength *length
 {
     const Round *round = live->round;
     double overhead = 0;
+    count_sharers(live);
     bool ok = prepare(live, &overhead, err);
     double longest = INFINITY;
     for (size_t i = 0; i < live->count; i++)

@@ -34,6 +34,7 @@ typedef struct {
     int64_t *scaled_memory;       /* for each of the plan's arms; 0 without --production */
     const char *uncached_library; /* for its servers, where some build has no direct I/O */
     Status *statuses;             /* for each of the plan's arms */
+    bool warms_by_load;           /* one of them cannot use pg_prewarm */
 
     Journal *journal;
     List warnings;

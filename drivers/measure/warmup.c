@@ -202,7 +202,7 @@ bool warmup_run(ArmRound *arm, Error *err)
 {
     /* Filling many buffers changes the latency. */
     return prewarm_after(warm_backends, arm, err) &&
-           (arm->state->prewarm->blocks <= PREWARM_FEW_BLOCKS ||
+           (!prewarm_is_large(arm->state->prewarm) || arm->target.options.connect_each ||
             cost_of_transaction(arm) > VERY_SLOW_TRANSACTION || settle(arm, err));
 }
 

@@ -1,10 +1,36 @@
 #include "plan/prewarm_choice.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/mem.h"
 #include "base/number.h"
+
+int64_t prewarm_blocks(Relations relations)
+{
+    int64_t blocks = 0;
+    for (size_t i = 0; i < relations.count; i++)
+        blocks += relations.items[i].blocks;
+    return blocks;
+}
+
+Relations prewarm_used(Relations before, Relations after)
+{
+    Relations all = {0};
+    Relations used = {0};
+    for (size_t i = 0, at = 0; i < before.count; i++) {
+        RelationUse one = before.items[i];
+        while (at < after.count && after.items[at].oid < one.oid)
+            at++;
+        if (at == after.count || after.items[at].oid != one.oid)
+            continue;
+        one.fetched = after.items[at].fetched - one.fetched;
+        one.root_fetched = after.items[at].root_fetched - one.root_fetched;
+        *MEM_PUSH(all.items, all.count) = one;
+        if (one.root_named || one.root_fetched > 0)
+            *MEM_PUSH(used.items, used.count) = one;
+    }
+    return used.count > 0 ? used : all;
+}
 
 /* Among equals a later OID wins, since a newer partition is the likelier to be used. */
 static int compare_use(const void *left, const void *right)
@@ -16,27 +42,16 @@ static int compare_use(const void *left, const void *right)
     return more != 0 ? (more > 0) - (more < 0) : (a->oid > b->oid) - (a->oid < b->oid);
 }
 
-static size_t keep_used(RelationUse *relations, size_t count)
+Relations prewarm_choose(Relations relations, int64_t room)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (relations[i].root_fetched > 0)
-            relations[kept++] = relations[i];
-    }
-    return kept > 0 ? kept : count;
-}
-
-size_t prewarm_choose(RelationUse *relations, size_t count, int64_t room)
-{
-    if (count == 0)
-        return 0;
-    count = keep_used(relations, count);
-    qsort(relations, count, sizeof *relations, compare_use);
-    size_t first = count;
-    for (; first > 0 && room > 0; room -= relations[first].blocks) {
+    RelationUse *sorted = mem_alloc(relations.count, sizeof *sorted);
+    for (size_t i = 0; i < relations.count; i++)
+        sorted[i] = relations.items[i];
+    qsort(sorted, relations.count, sizeof *sorted, compare_use);
+    size_t first = relations.count;
+    for (; first > 0 && room > 0; room -= sorted[first].blocks) {
         first--;
-        relations[first].blocks = number_min(relations[first].blocks, room);
+        sorted[first].blocks = number_min(sorted[first].blocks, room);
     }
-    memmove(relations, relations + first, (count - first) * sizeof *relations);
-    return count - first;
+    return (Relations){sorted + first, relations.count - first};
 }

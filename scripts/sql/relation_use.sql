@@ -1,5 +1,6 @@
 -- For each table, index and TOAST table of over two blocks, in the order of their OIDs: the OID, its
--- blocks, the blocks fetched from it so far, and those fetched from any part of its root table.
+-- blocks, the blocks fetched from it so far, those fetched from any part of its root table, and
+-- that table's name.
 -- Smaller ones may be thousands of partitions, which the warm-up meets anyway.
 SET LOCAL jit = off;
 -- The catalogs may have no statistics.
@@ -24,7 +25,8 @@ WITH RECURSIVE member (oid, root) AS (
     FROM member
     GROUP BY oid
 )
-SELECT *
-FROM (SELECT oid, blocks, fetched, sum(fetched) OVER (PARTITION BY root) FROM relation) AS counted
+SELECT counted.oid, blocks, fetched, root_fetched, c.relname
+FROM (SELECT *, sum(fetched) OVER (PARTITION BY root) AS root_fetched FROM relation) AS counted
+JOIN pg_catalog.pg_class AS c ON c.oid = root::oid
 WHERE blocks > 2
-ORDER BY oid
+ORDER BY counted.oid

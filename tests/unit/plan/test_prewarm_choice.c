@@ -8,19 +8,25 @@
 #include "base/mem.h"
 #include "plan/prewarm_choice.h"
 
-static void assert_chosen(const RelationUse *relation, int64_t oid, int64_t blocks)
+#define RELATIONS(array) ((Relations){array, COUNT_OF(array)})
+
+static void assert_relation(const RelationUse *relation, int64_t oid, int64_t blocks)
 {
     assert_int_equal(relation->oid, oid);
     assert_int_equal(relation->blocks, blocks);
 }
 
-static void a_used_table_is_kept_with_the_partitions_that_were_not_met(void **state)
+static void a_table_is_used_if_any_part_was_fetched_from_or_a_script_names_it(void **state)
 {
     (void)state;
-    RelationUse relations[] = {{1, 100, 0, 0}, {2, 100, 7, 7}, {3, 100, 0, 7}};
-    assert_int_equal(prewarm_choose(relations, COUNT_OF(relations), 1000), 2);
-    assert_chosen(&relations[0], 3, 100);
-    assert_chosen(&relations[1], 2, 100);
+    /* Idle since the setup; two partitions, one of them met; dropped; in a rare branch. */
+    RelationUse before[] = {
+        {1, 10, 5, 5}, {2, 20, 1, 1}, {3, 30, 0, 1}, {4, 40, 0, 0}, {5, 50, 0, 0, true}};
+    RelationUse after[] = {{1, 10, 5, 5}, {2, 20, 8, 8}, {3, 30, 0, 8}, {5, 50, 0, 0, true}};
+    const Relations used = prewarm_used(RELATIONS(before), RELATIONS(after));
+    assert_int_equal(used.count, 3);
+    assert_int_equal(prewarm_blocks(used), 20 + 30 + 50);
+    assert_int_equal(used.items[0].fetched, 7);
 }
 
 static void the_blocks_fetched_most_often_get_the_room(void **state)
@@ -28,26 +34,30 @@ static void the_blocks_fetched_most_often_get_the_room(void **state)
     (void)state;
     /* A heap, its index, and a partition that was not met. */
     RelationUse relations[] = {{1, 1000, 60, 90}, {2, 100, 30, 90}, {3, 500, 0, 90}};
-    assert_int_equal(prewarm_choose(relations, COUNT_OF(relations), 400), 2);
-    assert_chosen(&relations[0], 1, 300);
-    assert_chosen(&relations[1], 2, 100);
+    const Relations chosen = prewarm_choose(RELATIONS(relations), 400);
+    assert_int_equal(chosen.count, 2);
+    assert_relation(&chosen.items[0], 1, 300);
+    assert_relation(&chosen.items[1], 2, 100);
+    assert_int_equal(prewarm_blocks(prewarm_choose(RELATIONS(relations), INT64_MAX)), 1600);
 }
 
 static void without_counts_the_newest_relations_get_it(void **state)
 {
     (void)state;
     RelationUse relations[] = {{1, 100, 0, 0}, {2, 100, 0, 0}, {3, 100, 0, 0}};
-    assert_int_equal(prewarm_choose(relations, COUNT_OF(relations), 200), 2);
-    assert_chosen(&relations[0], 2, 100);
-    assert_chosen(&relations[1], 3, 100);
-    assert_int_equal(prewarm_choose(relations, 2, 0), 0);
-    assert_int_equal(prewarm_choose(NULL, 0, 200), 0);
+    const Relations all = prewarm_used(RELATIONS(relations), RELATIONS(relations));
+    const Relations chosen = prewarm_choose(all, 200);
+    assert_int_equal(chosen.count, 2);
+    assert_relation(&chosen.items[0], 2, 100);
+    assert_relation(&chosen.items[1], 3, 100);
+    assert_int_equal(prewarm_choose(all, 0).count, 0);
+    assert_int_equal(prewarm_choose((Relations){0}, 200).count, 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_used_table_is_kept_with_the_partitions_that_were_not_met),
+        cmocka_unit_test(a_table_is_used_if_any_part_was_fetched_from_or_a_script_names_it),
         cmocka_unit_test(the_blocks_fetched_most_often_get_the_room),
         cmocka_unit_test(without_counts_the_newest_relations_get_it),
     };
