@@ -28,6 +28,7 @@ teardown() {
     work_close
 }
 
+# bats test_tags=long
 @test "each format loads, keeps its rows out of repeat/, and can be put back there" {
     local name
     for name in shop.dump shop.dir shop.tar shop.sql.gz; do

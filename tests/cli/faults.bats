@@ -103,6 +103,7 @@ SQL
     nothing_is_left
 }
 
+# bats test_tags=long
 @test "a build that fails, crashes or hangs while it makes its tables does not end the run" {
     cat >setup.sql <<SQL
 DO \$do\$ BEGIN CASE current_setting('test.fault', true)

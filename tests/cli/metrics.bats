@@ -103,6 +103,7 @@ own() {
     [[ -z $(summary backend_bytes) ]] || contains "$(unfolded "$output")" 'during a warm transaction'
 }
 
+# bats test_tags=long
 @test "peak memory is compared, and a peak that only the warm-up has is told as hidden" {
     [ "$(uname)" = Linux ] || skip 'only Linux tells of peak memory'
     # The first transaction of each connection builds a value of :mb megabytes.

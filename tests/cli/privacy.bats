@@ -153,6 +153,7 @@ SQL
     contains "$(evidence load-wait statement)" "WHERE name = '***'"
 }
 
+# bats test_tags=long
 @test "--resume notices a hidden value that changed, and asks for those that it lacks" {
     hold >hold.sql
     local own=(--setup setup.sql --script hold.sql --config my.conf)

@@ -24,6 +24,7 @@ contents() {
     same "$(sed -n 's/^--# setup: \(.*\)/\1.sql/p' "$probes"/*.sql | sort -u)" "$(ls "$probes/setups")"
 }
 
+# bats test_tags=long
 @test "every probe runs, and leaves the rows and the definitions as they were" {
     server_start -c max_locks_per_transaction=1000 -c autovacuum=off -c jit=off
     # shellcheck disable=SC2034,SC2153 # for probes.sh, from common.bash

@@ -48,6 +48,7 @@ SQL
     check_a_third --build release:12
 }
 
+# bats test_tags=long
 @test "the warm-up does not let inserts outgrow the sample" {
     echo "INSERT INTO t SELECT repeat('x', 700) FROM generate_series(1, 2);" >insert.sql
     run -0 bench_setup --setup setup.sql --script script.sql@20 --script insert.sql --production 300GB:290GB

@@ -38,6 +38,7 @@ mail() {
     tr '\n' ' ' <"$1/report.txt"
 }
 
+# bats test_tags=long
 @test "lines that never ran are named, rule nothing out, and survive merging shards" {
     compare --workload select,insert --shard 1/2 --out one
     compare --workload select,insert --shard 2/2 --out two
@@ -56,6 +57,7 @@ mail() {
     [ "$(cat out/coverage.csv)" = "$NEVER_RUN" ]
 }
 
+# bats test_tags=long
 @test "without gcov nothing is claimed" {
     mkdir tools
     printf '#!/bin/sh\nexec gcc "$@"\n' >tools/own-gcc

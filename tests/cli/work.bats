@@ -58,6 +58,7 @@ END
     same "$(grep -c '^Given up by range, 4 partitions' out/report.txt)" 3
 }
 
+# bats test_tags=long
 @test "what rightly differs between designs keeps its verdict" {
     cat >>setup.sql <<'END'
 CREATE TABLE log (n serial, id int);
@@ -78,6 +79,7 @@ END
     same "$(csv out/evidence.csv workload kind=answers name=same_in | paste -s -d , -)" right,queue
 }
 
+# bats test_tags=long
 @test "settings are checked over the same rows, and variables that give other rows are not" {
     echo 'DELETE FROM t WHERE id > :kept;' >>setup.sql
     script count 'SELECT count(*), 1 = NULL FROM t WHERE id > 0 OR v = NULL;'
