@@ -171,7 +171,8 @@ row_durable() {
         --define a:twice=1 --define b:twice=0
     detail "the last sliced run had $(csv "$work/sliced/samples.csv" slices | median) slices in a round"
     measure_twins unequal "${options[@]}" --workload insert --time 2 --set b:synchronous_commit=off
-    slices=$(csv "$work/unequal/samples.csv" slices | sort -n | tail -n 1)
+    # The last round, since samples.csv also keeps the sliced ones that were discarded.
+    slices=$(csv "$work/unequal/samples.csv" slices | tail -n 1)
     verdict "Slices in a round, when only one twin's commits wait" "$slices" '1' "$slices == 1"
 }
 
