@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/mem.h"
 
-#define BLOCK_BYTES 16384
+#define READ_BYTES 16384
 
 List lines_decompressor(const char *path)
 {
@@ -46,7 +46,7 @@ bool lines_open(Lines *lines, const char *path, const List *unpacker, Error *err
 static void decode(Lines *lines, const char *bytes, size_t length)
 {
     text_add_bytes(&lines->raw, bytes, length);
-    char utf8[2 * BLOCK_BYTES];
+    char utf8[2 * READ_BYTES];
     char *from = lines->raw.data;
     char *to = utf8;
     size_t room = sizeof utf8;
@@ -60,7 +60,7 @@ static void decode(Lines *lines, const char *bytes, size_t length)
 
 static bool read_block(Lines *lines)
 {
-    char bytes[BLOCK_BYTES];
+    char bytes[READ_BYTES];
     const size_t length = lines->undecodable ? 0 : fread(bytes, 1, sizeof bytes, lines->file);
     const bool first = !lines->begun;
     lines->begun = true;

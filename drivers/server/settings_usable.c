@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "base/interrupt.h"
 #include "base/number.h"
+#include "server/sizes.h"
 #include "base/mem.h"
 #include "base/privacy.h"
 
@@ -61,9 +62,8 @@ static const char *lowered_value(const Pair *setting)
         return "try";
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const int64_t most = host_memory() / sizes[i].divisor;
-        int64_t bytes = number_min(number_int_or(setting->value, 0), INT32_MAX) * sizes[i].unit;
         if (str_equal(setting->name, sizes[i].name) &&
-            (bytes != 0 || number_parse_size(setting->value, &bytes)) && bytes > most)
+            sizes_of_setting(setting->value, sizes[i].unit) > most)
             return str_format("%sMB", number_int(most / 2 / MEGABYTE).text);
     }
     return NULL;

@@ -14,10 +14,15 @@
 #define BYTES_FOR_A_BACKEND (3 * MEGABYTE)
 #define BACKEND_BYTES_FOR_A_RELATION (INT64_C(6) << 10)
 
+int64_t sizes_of_setting(const char *setting, int64_t unit)
+{
+    int64_t bytes = number_min(number_int_or(setting, 0), INT32_MAX) * unit;
+    return bytes > 0 || (setting != NULL && number_parse_size(setting, &bytes)) ? bytes : 0;
+}
+
 int64_t sizes_of_buffers(const char *setting)
 {
-    int64_t bytes = number_int_or(setting, 0) * BLOCK_BYTES;
-    return bytes > 0 || (setting != NULL && number_parse_size(setting, &bytes)) ? bytes : 0;
+    return sizes_of_setting(setting, BLOCK_BYTES);
 }
 
 int64_t sizes_usual_relations(int64_t parts)

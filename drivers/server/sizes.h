@@ -19,7 +19,9 @@ typedef struct {
     bool prepared_chosen;   /* the user set max_prepared_transactions */
 } CellNeeds;
 
-/* The bytes in a value of shared_buffers, which counts blocks unless it has a unit. 0 for NULL. */
+/* The bytes in a setting's value, where a bare number counts `unit` bytes each. 0 for NULL. */
+int64_t sizes_of_setting(const char *setting, int64_t unit);
+/* The same for shared_buffers. */
 int64_t sizes_of_buffers(const char *setting);
 /* The settings. */
 Pairs sizes_for_cell(const CellNeeds *needs);

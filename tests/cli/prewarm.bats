@@ -42,7 +42,7 @@ SQL
 }
 
 # bats test_tags=long
-@test "so it is where the counts of blocks come late, and under pgbench" {
+@test "the buffers are filled on release 12, whose counts come late, and under pgbench" {
     needs_releases 12
     lookups --build release:12
     holds "$(summary blocks_read) < 0.01"
